@@ -1,0 +1,19 @@
+/* Every allocation of ours goes through here, so that a test can fail each in turn. Release with free(). */
+#ifndef NR_BASE_MEMORY_H
+#define NR_BASE_MEMORY_H
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Zeroed and aligned to 64 bytes. NULL if the size overflows or the memory is not there. */
+void *memory_new(size_t count, size_t size, Error *error);
+
+/* Like realloc: on failure the old block stays valid. New bytes are not zeroed, nor specially aligned. */
+void *memory_resize(void *block, size_t count, size_t size, Error *error);
+
+char *memory_printf(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif

@@ -1,0 +1,75 @@
+/* A network's weights. A Model never changes once it is open, so any thread may read it. */
+#ifndef NR_MODEL_MODEL_H
+#define NR_MODEL_MODEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/half.h"
+#include "base/log.h"
+
+enum { HEAD_CHANNELS = 32, WINDOW_SIDE = 8, WINDOW_TOKENS = 64, FEATURE_LANES = 16, OUTPUT_LANES = 4 };
+
+/* `count` E4M3 matrices end to end, in the file's fragment order, with the NaN codes replaced by 0x00. */
+typedef struct {
+    const uint8_t *bytes; /* NULL where the block has no such matrix */
+    int rows;             /* K, the input channels of one matrix */
+    int columns;          /* N, its output channels */
+    int count;
+} Matrix;
+
+/* One of the `count` matrices. */
+static inline Matrix matrix_slice(const Matrix *matrix, int index)
+{
+    const size_t size = (size_t)matrix->rows * (size_t)matrix->columns;
+    return (Matrix){matrix->bytes + (size_t)index * size, matrix->rows, matrix->columns, 1};
+}
+
+static inline uint8_t matrix_at(const Matrix *matrix, int k, int n)
+{
+    return matrix->bytes[k / 32 * 32 * matrix->columns + n / 16 * 512 + n % 8 * 64 + k % 8 / 2 * 16 +
+                         n % 16 / 8 * 8 + k % 32 / 16 * 4 + k % 16 / 8 * 2 + k % 2];
+}
+
+/* What a block does before its attention. */
+typedef enum {
+    FEED_NONE,    /* the exit from the ViT, which is only a merge */
+    FEED_DENSE,   /* C = 32: w1, w2 */
+    FEED_EXPERTS, /* C = 64 to 256: C/32 of w1 and w2, then w3 */
+    FEED_SLICED,  /* C = 512: w0, 8 of w1 and w2, then w3 */
+    FEED_VIT,     /* C = 1024: w1, w2 */
+} FeedKind;
+
+/* Pointers are NULL for the parts that a block lacks. Halves are aligned and in plain row-major order. */
+typedef struct {
+    FeedKind feed;
+    int channels;
+    Matrix w0, w1, w2, w3, qkv, proj, up, down;
+    const Half *ffn_scale, *attn_scale, *skip_scale, *up_scale; /* [channels] */
+    const Half *prior;                                          /* [head][query][key] */
+    const Half *temperature;                                    /* [head], already rounded to half */
+    const Half *adapter;                                        /* [FEATURE_LANES][32] */
+    const Half *head;                                           /* [32][OUTPUT_LANES] */
+} BlockWeights;
+
+typedef struct ModelStorage ModelStorage;
+
+typedef struct {
+    char *name; /* as the user gave it */
+    int block_count;
+    BlockWeights *blocks;
+    Half blend_scale;
+    bool is_synthetic;
+    ModelStorage *storage;
+} Model;
+
+/* `name` is a model directory or "synthetic"; NULL means $NRFILTER_MODEL, else the built-in model. */
+Model *model_open(const char *name, const Log *log, Error *error);
+Model *model_synthesize(int block_count, uint32_t seed, Error *error);
+void model_close(Model *model);
+
+/* SHA-256 that names the weights, whatever the stages, order and padding that they were stored with. */
+bool model_hash(const Model *model, char hex[65], Error *error);
+
+#endif

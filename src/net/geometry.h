@@ -1,0 +1,22 @@
+/* The sizes at which the network runs for a picture. */
+#ifndef NR_NET_GEOMETRY_H
+#define NR_NET_GEOMETRY_H
+
+#include "base/error.h"
+
+enum { LEVEL_COUNT = 6, MAX_PICTURE_SIDE = 8192 };
+
+typedef struct {
+    int width, height;
+} Size;
+
+typedef struct {
+    Size picture;
+    Size field; /* padded; the picture is its top left */
+    Size levels[LEVEL_COUNT];
+} Geometry;
+
+/* Refuses a picture past MAX_PICTURE_SIDE, and the few narrow ones for which the network is undefined. */
+bool geometry_init(Geometry *geometry, int width, int height, Error *error);
+
+#endif

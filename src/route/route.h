@@ -1,0 +1,83 @@
+/* A route is one way to compute the network: a model's weights, ready on one device. */
+#ifndef NR_ROUTE_ROUTE_H
+#define NR_ROUTE_ROUTE_H
+
+#include <stdio.h>
+
+#include "base/log.h"
+#include "model/model.h"
+#include "net/arithmetic.h"
+#include "net/plan.h"
+
+typedef enum { ROUTE_AUTO, ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENCE } RouteKind;
+
+enum { ANY_DEVICE = -1 };
+
+typedef struct {
+    RouteKind kind;
+    int device;  /* or ANY_DEVICE */
+    int threads; /* 0: one for each CPU */
+    bool needs_native_noise;
+    bool needs_arithmetic; /* take only a route that computes `arithmetic` */
+    Arithmetic arithmetic;
+    const Geometry *geometry; /* if known, so that ROUTE_AUTO can pass over a device that is too small */
+} RouteRequest;
+
+typedef struct {
+    RouteKind kind;
+    Arithmetic arithmetic;
+    char device[256];
+} RouteInfo;
+
+/* A route and all that is opened from it belong to one thread at a time, unless a header says otherwise. */
+typedef struct Route Route;
+
+const char *route_name(RouteKind kind);
+
+/* Borrows the model and the log. A named route never falls back: it fails with STATUS_UNAVAILABLE. */
+Route *route_open(const RouteRequest *request, const Model *model, const Log *log, Error *error);
+void route_close(Route *route);
+const RouteInfo *route_info(const Route *route);
+
+/* Lists the devices, the routes that each can run, and why not the others. */
+void route_print_devices(FILE *file, const Log *log);
+
+/* Overwrites lanes 0 to 2 of `features[field][FEATURE_LANES]`. Needs `needs_native_noise`. */
+bool route_native_noise(Route *route, Size field, uint32_t seed, Half *features, Error *error);
+
+/* A plan, ready to run on a route. Close it before the route. */
+typedef struct Network Network;
+
+/* Is shown each named tensor but the features, in running order. The bytes last only for the call. */
+typedef struct {
+    bool (*see)(void *context, const Tensor *tensor, const void *bytes, Error *error);
+    void *context;
+} TensorObserver;
+
+/* One launch or step of a profiled run. */
+typedef struct {
+    char name[48];
+    double milliseconds, flop;
+    double floor_milliseconds; /* what the device's matrix units need at the least; 0 if unknown */
+} ProfileRow;
+
+/* PLAN_HEAD_ONLY gives the fused kernels that filter video; PLAN_ALL_TENSORS an instrumented run. */
+Network *network_open(Route *route, const Geometry *geometry, PlanScope scope, Error *error);
+void network_close(Network *network);
+const Plan *network_plan(const Network *network);
+
+/* Bytes of weights and tensors on the route's device. */
+size_t network_memory(const Network *network);
+
+/* From `features[field][FEATURE_LANES]` to `head[field][OUTPUT_LANES]`. An observer needs PLAN_ALL_TENSORS.
+ */
+bool network_run(Network *network, const Half *features, Half *head, const TensorObserver *observer,
+                 Error *error);
+
+/* Times `runs` runs after a warm-up, with the features already on the device. */
+bool network_time(Network *network, const Half *features, int runs, double *milliseconds, Error *error);
+
+/* The caller frees the rows. */
+ProfileRow *network_profile(Network *network, const Half *features, int *row_count, Error *error);
+
+#endif

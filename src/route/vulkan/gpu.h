@@ -1,0 +1,136 @@
+/* A Vulkan device as the routes use it: buffers, compute shaders, and commands that are recorded once. */
+#ifndef NR_ROUTE_VULKAN_GPU_H
+#define NR_ROUTE_VULKAN_GPU_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan.h>
+
+#include "base/error.h"
+#include "base/log.h"
+
+/* Submitting and waiting are safe from any thread; all else belongs to one thread at a time. */
+typedef struct Gpu Gpu;
+
+typedef struct {
+    VkPhysicalDeviceProperties properties;
+    size_t max_allocation;
+    size_t free_memory;     /* when the device was opened */
+    bool has_binary_import; /* VK_NVX_binary_import is enabled, and buffers have addresses */
+    bool has_kernel_launch; /* likewise VK_NV_cuda_kernel_launch */
+    int multiprocessors;    /* from VK_NV_shader_sm_builtins; else 0 */
+    int warps_per_multiprocessor;
+} GpuInfo;
+
+/* `index` counts as `nrtool devices` does. Failures of the device have STATUS_UNAVAILABLE. */
+Gpu *gpu_open(int index, const Log *log, Error *error);
+void gpu_close(Gpu *gpu);
+const GpuInfo *gpu_info(const Gpu *gpu);
+
+/* For extensions' own calls. */
+VkDevice gpu_device(const Gpu *gpu);
+PFN_vkVoidFunction gpu_function(const Gpu *gpu, const char *name);
+
+/* Every Vulkan call that returns a result goes through this. */
+#define GPU_CALL(error, table, function, ...) gpu_succeeded((table)->function(__VA_ARGS__), #function, error)
+bool gpu_succeeded(VkResult result, const char *call, Error *error);
+
+/* Buffers */
+
+typedef enum { GPU_MEMORY_DEVICE, GPU_MEMORY_UPLOAD, GPU_MEMORY_DOWNLOAD } GpuMemory;
+
+typedef struct {
+    VkBuffer handle;
+    VkDeviceMemory memory;
+    size_t size;
+    void *mapped;     /* coherent; NULL for GPU_MEMORY_DEVICE */
+    uint64_t address; /* 0 on a device that cannot launch PTX */
+} GpuBuffer;
+
+typedef struct {
+    const GpuBuffer *buffer;
+    size_t offset, size;
+} GpuRange;
+
+static inline GpuRange gpu_whole(const GpuBuffer *buffer)
+{
+    return (GpuRange){buffer, 0, buffer->size};
+}
+
+bool gpu_buffer_open(Gpu *gpu, GpuBuffer *buffer, size_t size, GpuMemory memory, Error *error);
+void gpu_buffer_close(Gpu *gpu, GpuBuffer *buffer); /* accepts a zeroed one */
+
+/* Blocking copies, ordered after all earlier work of GPU_QUEUE_COMPUTE. Not for the per-frame path. */
+bool gpu_upload(Gpu *gpu, GpuRange to, const void *from, Error *error);
+bool gpu_download(Gpu *gpu, GpuRange from, void *to, Error *error);
+
+/* Shaders */
+
+typedef struct GpuShader GpuShader;
+
+typedef struct {
+    const uint32_t *code;
+    size_t code_size; /* in bytes */
+    int buffer_count; /* storage buffers at bindings 0, 1, ... of set 0 */
+    size_t push_size;
+    const uint32_t *constants; /* specialisation constants 0, 1, ... */
+    int constant_count;
+} GpuShaderSource;
+
+GpuShader *gpu_shader_open(Gpu *gpu, const GpuShaderSource *source, Error *error);
+void gpu_shader_close(Gpu *gpu, GpuShader *shader);
+
+/* Commands */
+
+/* A device with too few queues serves several of these with one. Buffers are shared by all of them. */
+typedef enum { GPU_QUEUE_COMPUTE, GPU_QUEUE_UPLOAD, GPU_QUEUE_DOWNLOAD } GpuQueue;
+
+/* Recording functions keep their first failure, and gpu_commands_end reports it. */
+typedef struct GpuCommands GpuCommands;
+
+/* The commands may be submitted any number of times, also while an earlier submission runs. */
+GpuCommands *gpu_commands_begin(Gpu *gpu, GpuQueue queue, Error *error);
+bool gpu_commands_end(GpuCommands *commands, Error *error);
+void gpu_commands_close(GpuCommands *commands);
+VkCommandBuffer gpu_commands_handle(GpuCommands *commands);
+
+void gpu_dispatch(GpuCommands *commands, const GpuShader *shader, const GpuRange *buffers, const void *push,
+                  uint32_t groups_x, uint32_t groups_y, uint32_t groups_z);
+void gpu_copy(GpuCommands *commands, GpuRange from, GpuRange to);
+
+/* Orders dispatches and launches after earlier ones. */
+void gpu_barrier(GpuCommands *commands);
+
+/* Also orders copies and the host's reads, which costs tens of microseconds. */
+void gpu_full_barrier(GpuCommands *commands);
+
+/* What follows goes in a submission of its own, to keep each short of a desktop's watchdog. */
+void gpu_split(GpuCommands *commands);
+
+/* Marks a time once all earlier commands are done. Returns the mark's number, counted from 0. */
+int gpu_mark_time(GpuCommands *commands);
+
+/* Milliseconds from mark 0 to each of the first `count` marks, in the last finished submission. */
+bool gpu_read_times(GpuCommands *commands, int count, double *milliseconds, Error *error);
+
+/* Timelines */
+
+typedef struct {
+    VkSemaphore timeline;
+    uint64_t value;
+} GpuPoint;
+
+bool gpu_timeline_open(Gpu *gpu, VkSemaphore *timeline, Error *error);
+void gpu_timeline_close(Gpu *gpu, VkSemaphore timeline);
+
+bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, GpuPoint signal, Error *error);
+
+/* Fails, and never hangs, if the device is lost. */
+bool gpu_wait(Gpu *gpu, GpuPoint point, Error *error);
+
+/* Submits and waits. */
+bool gpu_run(GpuCommands *commands, Error *error);
+
+#endif

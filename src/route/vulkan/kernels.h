@@ -1,0 +1,69 @@
+/* What the two GPU routes supply: kernels that take a plan's features to its head. */
+#ifndef NR_ROUTE_VULKAN_KERNELS_H
+#define NR_ROUTE_VULKAN_KERNELS_H
+
+#include "route/backend.h"
+#include "route/vulkan/gpu.h"
+
+typedef struct GpuKernels GpuKernels;
+
+/* The `state` of a Route on vulkan_backend. */
+typedef struct {
+    Gpu *gpu;
+    const GpuKernels *kernels;
+    void *state; /* the kernels' own: modules and weights */
+} GpuRoute;
+
+/* The `state` of a Network on vulkan_backend. The back end owns the two buffers; kernels never write
+ * `features`. */
+typedef struct {
+    GpuBuffer features; /* halves, [field][FEATURE_LANES] */
+    GpuBuffer head;     /* halves, [field][OUTPUT_LANES] */
+    int launch_count;   /* set by the kernels */
+    void *state;        /* the kernels' own: tensors and launches */
+} GpuNetwork;
+
+/* The close functions are called after a failed open too. */
+struct GpuKernels {
+    /* Why the device cannot run these kernels, or NULL if it is worth trying. */
+    const char *(*obstacle)(const GpuInfo *info);
+
+    /* Runs the start-up self-test alone. Fails with STATUS_UNAVAILABLE if the device has neither arithmetic.
+     */
+    bool (*self_test)(Gpu *gpu, Arithmetic *arithmetic, Error *error);
+
+    /* Passes the self-test, sets `route->info.arithmetic` and uploads the weights. */
+    bool (*open)(Route *route, Error *error);
+    void (*close)(Route *route);
+
+    /* Device memory for the weights and for this plan's tensors, less the features and the head. */
+    size_t (*memory_needed)(const Model *model, const Plan *plan);
+
+    /* Adds its own bytes to `network->memory`. */
+    bool (*network_open)(Network *network, Error *error);
+    void (*network_close)(Network *network);
+
+    /* Records one launch. The caller puts a gpu_barrier between launches. */
+    void (*record)(Network *network, int launch, GpuCommands *commands);
+
+    /* Fills all of the row but `milliseconds`. */
+    void (*describe)(const Network *network, int launch, ProfileRow *row);
+
+    /*
+     * With PLAN_ALL_TENSORS, once `launch` has run and before the next one does: shows the observer the named
+     * tensors that it completed. The head is the caller's to show.
+     */
+    bool (*observe)(Network *network, int launch, const TensorObserver *observer, Error *error);
+
+    /* Overwrites lanes 0 to 2, with the 32-bit seed that `seed` holds when the commands run. NULL if it
+     * cannot. */
+    void (*record_native_noise)(Route *route, Size field, GpuRange seed, GpuRange features,
+                                GpuCommands *commands);
+};
+
+extern const GpuKernels tensor_kernels, shader_kernels;
+
+/* Records every launch of a network on vulkan_backend, with barriers between them but not around them. */
+void gpu_record_network(Network *network, GpuCommands *commands);
+
+#endif

@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Sourced by every shell test. BUILD names the build folder; the test runs in a scratch folder of its own.
+# A test defines functions named test_* and ends with `run_tests "$@"`. Arguments pick some of them.
+
+: "${BUILD:?BUILD must name the build folder}"
+BUILD=$(cd "$BUILD" && pwd)
+SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+export BUILD SOURCE PATH="$BUILD:$BUILD/obj/tests/tools:$PATH"
+unset NRFILTER_MODEL
+
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+cd "$SCRATCH" || exit 1
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+skip() {
+    echo "$*" >&2
+    exit 77
+}
+
+# expect_equal GOT WANTED
+expect_equal() {
+    [ "$1" = "$2" ] || fail "got '$1', wanted '$2'"
+}
+
+# expect_failure STATUS PATTERN COMMAND...: the command exits so, and its stderr matches.
+expect_failure() {
+    local wanted=$1 pattern=$2 status=0
+    shift 2
+    "$@" 2>stderr.txt || status=$?
+    [ "$status" = "$wanted" ] || fail "$*: exit status $status, wanted $wanted: $(cat stderr.txt)"
+    grep -Eq -- "$pattern" stderr.txt || fail "$*: no '$pattern' in: $(cat stderr.txt)"
+}
+
+# Each test gets `set -e` and an empty folder below $SCRATCH. Prints "ok", "skip" or "FAIL" and its name.
+run_tests() {
+    local names=("$@") name result=0
+    [ $# -gt 0 ] || mapfile -t names < <(compgen -A function test_)
+    set +e
+    for name in "${names[@]}"; do
+        mkdir "$SCRATCH/$name"
+        (
+            set -euo pipefail
+            cd "$SCRATCH/$name"
+            "$name"
+        ) </dev/null >"$SCRATCH/$name.log" 2>&1
+        case $? in
+        0) echo "ok $name" ;;
+        77) echo "skip $name: $(tail -n 1 "$SCRATCH/$name.log")" ;;
+        *)
+            echo "FAIL $name"
+            sed 's/^/    /' "$SCRATCH/$name.log"
+            result=1
+            ;;
+        esac
+    done
+    return $result
+}
