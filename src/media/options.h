@@ -1,0 +1,58 @@
+/* What the user may say about inputs and outputs. Strings are borrowed, and NULL means "not given". */
+#ifndef NR_MEDIA_OPTIONS_H
+#define NR_MEDIA_OPTIONS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/log.h"
+
+enum { MEDIA_MAX_SIDE = 8192, MEDIA_NOT_GIVEN = -1 };
+
+typedef struct {
+    const Log *log; /* required */
+    bool strict;    /* a damaged frame or a dropped stream is an error */
+    bool exact;     /* libav's bit-exact modes; implies `strict` */
+    int threads;    /* for each of the decoder and the encoder; 0 leaves it to libav */
+
+    bool sequence;    /* %d or %04d in a name, on either side, is a frame number */
+    int start_number; /* not given: the lowest number that an input has; for an output the same, else 1 */
+
+    /* Optional. Asked from the reader's thread, and ten times a second while a pipe is silent. Once it says
+     * true, the call in progress fails with STATUS_INTERRUPTED. */
+    bool (*interrupted)(void *context);
+    void *interrupt_context;
+} MediaOptions;
+
+typedef struct {
+    const char *raw;                                   /* WxH:PIXFMT[@FPS] */
+    const char *fps;                                   /* for inputs that have no rate of their own */
+    const char *matrix, *range, *transfer, *primaries; /* FFmpeg's names */
+
+    /* Other streams are trimmed to match, and with `start` the output's clock begins at that frame. */
+    int64_t start;
+    int64_t frames; /* not given: all */
+} InputOptions;
+
+typedef struct {
+    const char *format, *codec, *pixel_format;
+    const char *crf;
+    const char *const *encoder_options; /* each KEY=VALUE */
+    size_t encoder_option_count;
+    bool compare;
+    bool overwrite;
+} OutputOptions;
+
+#define MEDIA_DEFAULTS ((MediaOptions){.start_number = MEDIA_NOT_GIVEN})
+#define INPUT_DEFAULTS ((InputOptions){.frames = MEDIA_NOT_GIVEN})
+#define OUTPUT_DEFAULTS ((OutputOptions){0})
+
+/* Call once, before any thread starts. libav's own messages are shown only at LOG_DETAIL. */
+void media_start(const Log *log);
+
+/* These find wrong usage (STATUS_USAGE) without opening anything. Opening checks the same again. */
+bool input_options_check(const InputOptions *options, Error *error);
+bool output_options_check(const OutputOptions *options, Error *error);
+
+#endif
