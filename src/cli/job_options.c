@@ -1,0 +1,206 @@
+#include "cli/job_options.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define AT(field) offsetof(JobSettings, field)
+#define MAX_FRAME_INDEX 1e12
+
+/* What an option affects. */
+enum { FRAMES = 1, CONTAINER = 2 };
+
+static const Option look_options[] = {
+    {"style", OPTION_CHOICE, AT(look.style), "default|natural|cinematic", "the network's style",
+     .affects = FRAMES},
+    {"intensity", OPTION_FLOAT, AT(look.intensity), "X", "how much of the change to apply", .max = 2,
+     .affects = FRAMES},
+    {"tone", OPTION_FLOAT, AT(look.tone), "X", "change of light and colour", .max = 2, .affects = FRAMES},
+    {"structure", OPTION_FLOAT, AT(look.structure), "X", "change of detail", .max = 2, .affects = FRAMES},
+    {"skin", OPTION_FLOAT, AT(look.skin), "X", "the same on skin; below 0 follows --structure", .min = -1,
+     .max = 2, .affects = FRAMES},
+    {"no-auto-mask", OPTION_UNSET, AT(look.auto_mask), NULL, "treat skin like all else", .affects = FRAMES},
+    {"color-strength", OPTION_FLOAT, AT(look.color_strength), "X", "0 keeps the source's colours", .max = 2,
+     .affects = FRAMES},
+    {"seed", OPTION_UINT32, AT(look.seed), "N", "seed of the noise", .max = UINT32_MAX, .affects = FRAMES},
+    {"noise", OPTION_CHOICE, AT(look.noise), "portable|native", "native needs an NVIDIA GPU",
+     .affects = FRAMES},
+    {"paper-white", OPTION_FLOAT, AT(look.paper_white), "NITS", "white of PQ and HLG input", .min = 1,
+     .max = 10000, .affects = FRAMES},
+    {0},
+};
+
+static const Option time_options[] = {
+    {"history", OPTION_CHOICE, AT(look.history), "motion|static|off", "how the last result is carried over",
+     .affects = FRAMES},
+    {"scene-cut", OPTION_FLOAT, AT(scene_cut), "X|off", "a lower value finds more cuts", .min = 0.01,
+     .max = 1, .affects = FRAMES},
+    {"warmup", OPTION_INT, AT(look.warmup), "N", "extra runs of a shot's first frame", .max = 100,
+     .affects = FRAMES},
+    {"motion-in", OPTION_TEXT, AT(motion_in), "PATTERN", "read motion from .flo files, like mv/%04d.flo",
+     .affects = FRAMES},
+    {"start", OPTION_INT64, AT(start), "N", "the first frame to filter", .max = MAX_FRAME_INDEX,
+     .affects = FRAMES},
+    {"frames", OPTION_INT64, AT(frames), "N", "filter at most this many frames", .min = 1,
+     .max = MAX_FRAME_INDEX, .affects = FRAMES},
+    {0},
+};
+
+static const Option input_options[] = {
+    {"raw", OPTION_TEXT, AT(raw), "WxH:PIXFMT[@FPS]", "the input is headerless frames", .affects = FRAMES},
+    {"sequence", OPTION_FLAG, AT(sequence), NULL, "%04d in a name is a frame number", .affects = FRAMES},
+    {"start-number", OPTION_INT, AT(start_number), "N", "number of a sequence's first file", .max = INT32_MAX,
+     .affects = FRAMES},
+    {"fps", OPTION_TEXT, AT(fps), "R", "frame rate of a sequence, like 24 or 30000/1001", .affects = FRAMES},
+    {"in-matrix", OPTION_TEXT, AT(in_matrix), "NAME", "set the YUV matrix, like bt709", .affects = FRAMES},
+    {"in-range", OPTION_TEXT, AT(in_range), "NAME", "set the range: tv or pc", .affects = FRAMES},
+    {"in-transfer", OPTION_TEXT, AT(in_transfer), "NAME", "set the transfer curve, like smpte2084",
+     .affects = FRAMES},
+    {"in-primaries", OPTION_TEXT, AT(in_primaries), "NAME", "set the primaries, like bt2020",
+     .affects = FRAMES},
+    {0},
+};
+
+static const Option output_options[] = {
+    {"codec", OPTION_TEXT, AT(codec), "NAME", "video encoder (default: by container)", .letter = 'c',
+     .affects = CONTAINER},
+    {"pix-fmt", OPTION_TEXT, AT(pix_fmt), "NAME", "pixel format (default: the nearest to the input's)",
+     .affects = FRAMES},
+    {"crf", OPTION_FLOAT, AT(crf), "N", "the encoder's quality; lower is better", .max = 63,
+     .affects = CONTAINER},
+    {"encoder-option", OPTION_PAIRS, AT(encoder_options), "KEY=VALUE", "pass to the encoder; repeatable",
+     .max = MAX_ENCODER_OPTIONS, .letter = 'e', .affects = CONTAINER},
+    {"format", OPTION_TEXT, AT(format), "NAME", "container (default: by the output's name)", .letter = 'f',
+     .affects = CONTAINER},
+    {"compare", OPTION_FLAG, AT(compare), NULL, "source and result side by side", .affects = FRAMES},
+    {"overwrite", OPTION_FLAG, AT(overwrite), NULL, "replace an existing output", .letter = 'y'},
+    {0},
+};
+
+static const Option checking_options[] = {
+    {"strict", OPTION_FLAG, AT(strict), .help = "a damaged frame or a dropped stream is an error",
+     .affects = CONTAINER},
+    {"exact", OPTION_FLAG, AT(exact), .help = "the same frames on any machine and route; implies --strict",
+     .affects = CONTAINER},
+    {"hashes", OPTION_TEXT, AT(hashes), "FILE", .help = "write each frame's SHA-256"},
+    {"capture", OPTION_TEXT, AT(capture), "DIR", .help = "write frames as fixtures; implies --exact"},
+    {"capture-frames", OPTION_TEXT, AT(capture_frames), "LIST", .help = "like 0,10-12 (default: all)"},
+    {"stats", OPTION_TEXT, AT(stats), "FILE", .help = "write counts and timings as JSON"},
+    {0},
+};
+
+static const Option long_job_options[] = {
+    {"out-dir", OPTION_TEXT, AT(out_dir), "DIR", .help = "filter every INPUT into this folder"},
+    {"resume", OPTION_FLAG, AT(resume), .help = "keep checkpoints, and go on from the last one"},
+    {"checkpoint", OPTION_FLOAT, AT(checkpoint_seconds), "SECONDS", "time between checkpoints", .max = 86400},
+    {"plan", OPTION_TEXT, AT(plan), "FILE", .help = "a plan from nrtool split"},
+    {"chunk", OPTION_INT, AT(chunk), "K", "the chunk of the plan to filter", .max = INT32_MAX},
+    {"queue-depth", OPTION_INT, AT(queue_depth), "N", "frames in flight", .min = 1, .max = MAX_QUEUE_DEPTH},
+    {0},
+};
+
+static void set_defaults(JobSettings *settings)
+{
+    *settings = (JobSettings){.look = look_defaults(),
+                              .scene_cut = 0.5F,
+                              .frames = NOT_GIVEN,
+                              .start_number = NOT_GIVEN,
+                              .crf = NOT_GIVEN,
+                              .checkpoint_seconds = 60,
+                              .chunk = NOT_GIVEN,
+                              .queue_depth = 6};
+}
+
+static bool check_combination(const JobSettings *settings, Error *error)
+{
+    const bool has_chunk = settings->chunk != NOT_GIVEN;
+    const struct {
+        bool broken;
+        const char *message;
+    } rules[] = {
+        {settings->exact && settings->look.noise == NOISE_NATIVE,
+         "--exact and --capture need portable noise: native noise differs between machines"},
+        {settings->motion_in && settings->look.history != HISTORY_MOTION,
+         "--motion-in needs --history motion"},
+        {settings->capture_frames && !settings->capture, "--capture-frames needs --capture"},
+        {settings->raw && settings->fps && strchr(settings->raw, '@'), "--raw and --fps both give a rate"},
+        {settings->start_number != NOT_GIVEN && !settings->sequence, "--start-number needs --sequence"},
+        {has_chunk != (settings->plan != NULL), "--plan and --chunk need each other"},
+        {has_chunk && (settings->start || settings->frames != NOT_GIVEN),
+         "a plan says which frames to filter: leave out --start and --frames"},
+        {settings->out_dir && (has_chunk || settings->hashes || settings->capture),
+         "--plan, --hashes and --capture are for one input, not for --out-dir"},
+    };
+    for (size_t index = 0; index < COUNT_OF(rules); index++)
+        if (rules[index].broken)
+            return FAIL_WITH(error, STATUS_USAGE, "%s", rules[index].message);
+    return true;
+}
+
+static bool describe(const Syntax *syntax, const JobSettings *settings, unsigned affects, char *text,
+                     Error *error)
+{
+    JobSettings defaults;
+    set_defaults(&defaults);
+    FILE *file = fmemopen(text, OPTIONS_TEXT_SIZE, "w");
+    if (!file)
+        return FAIL(error, "out of memory");
+    for (size_t index = 0; index < syntax->group_count; index++)
+        options_describe(file, syntax->groups[index].options, settings, &defaults, affects);
+    const bool fits = !fflush(file) && !ferror(file) && ftell(file) < OPTIONS_TEXT_SIZE - 1;
+    fclose(file);
+    return fits ||
+           FAIL_WITH(error, STATUS_USAGE, "the options take more than %d bytes", OPTIONS_TEXT_SIZE - 2);
+}
+
+static bool parse(JobOptions *options, const char *usage, int argc, char **argv, Error *error)
+{
+    JobSettings *settings = &options->settings;
+    set_defaults(settings);
+    const OptionGroup groups[] = {
+        common_options(&options->common),          {"Look", look_options, settings},
+        {"Time", time_options, settings},          {"Input", input_options, settings},
+        {"Output", output_options, settings},      {"Checking", checking_options, settings},
+        {"Long jobs", long_job_options, settings},
+    };
+    const Syntax syntax = {"nrfilter", usage, groups, COUNT_OF(groups), 0, usage ? INT_MAX : 0};
+    if (!options_parse(&syntax, argc, argv, &options->files, error))
+        return false;
+    if (options->files.answered)
+        return true;
+
+    settings->threads = options->common.threads;
+    settings->exact |= settings->capture != NULL;
+    settings->strict |= settings->exact;
+    if (!check_combination(settings, error) ||
+        !describe(&syntax, settings, FRAMES, settings->frame_options, error) ||
+        !describe(&syntax, settings, CONTAINER, settings->file_options, error))
+        return false;
+    if (settings->motion_in)
+        settings->look.history = HISTORY_GIVEN;
+    return true;
+}
+
+bool job_options_parse(JobOptions *options, int argc, char **argv, Error *error)
+{
+    static const char usage[] = "nrfilter [OPTIONS] INPUT OUTPUT\n"
+                                "       nrfilter [OPTIONS] --out-dir DIR INPUT...\n"
+                                "Sends each frame of a video or picture through a neural network.\n"
+                                "INPUT or OUTPUT may be - for a pipe.";
+    if (!parse(options, usage, argc, argv, error))
+        return false;
+    const int count = options->files.count;
+    if (options->files.answered || (options->settings.out_dir ? count > 0 : count == 2))
+        return true;
+    if (options->settings.out_dir)
+        return FAIL_WITH(error, STATUS_USAGE, "--out-dir needs at least one INPUT");
+    return FAIL_WITH(error, STATUS_USAGE, "%s",
+                     count > 2 ? "too many files: give one INPUT and one OUTPUT, or use --out-dir"
+                               : "give an INPUT and an OUTPUT; see --help");
+}
+
+bool job_options_parse_set(JobOptions *options, int count, char **words, Error *error)
+{
+    return parse(options, NULL, count, words, error);
+}

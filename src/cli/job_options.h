@@ -1,0 +1,20 @@
+/* The options of nrfilter. */
+#ifndef NR_CLI_JOB_OPTIONS_H
+#define NR_CLI_JOB_OPTIONS_H
+
+#include "cli/options.h"
+#include "pipeline/settings.h"
+
+typedef struct {
+    CommonOptions common;
+    JobSettings settings;
+    Operands files;
+} JobOptions;
+
+/* Reads nrfilter's command line. The result points into the words, which are reordered. */
+bool job_options_parse(JobOptions *options, int argc, char **argv, Error *error);
+
+/* The same for a stored set of options, which names no input or output. `words[0]` is skipped too. */
+bool job_options_parse_set(JobOptions *options, int count, char **words, Error *error);
+
+#endif
