@@ -32,4 +32,16 @@ Half sum64(const Half e[64]);
 Half dot_e4m3(Arithmetic arithmetic, const E4m3 *a, const E4m3 *w, int length, Half seed);
 Half dot_half(Arithmetic arithmetic, const Half *a, const Half *w, int length);
 
+enum { FACTOR_RUN = 32 };
+
+/* Operands taken apart once, for a row or column that enters many products. */
+typedef struct {
+    float value[FACTOR_RUN];
+    int16_t exponent[FACTOR_RUN];
+} Factors;
+
+/* Fills `length / FACTOR_RUN` runs. dot_factors on them equals dot_e4m3 on the codes. */
+void factors_from_e4m3(const E4m3 *codes, int length, Factors *runs);
+Half dot_factors(Arithmetic arithmetic, const Factors *a, const Factors *w, int length, Half seed);
+
 #endif

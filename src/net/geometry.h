@@ -2,6 +2,8 @@
 #ifndef NR_NET_GEOMETRY_H
 #define NR_NET_GEOMETRY_H
 
+#include <stddef.h>
+
 #include "base/error.h"
 
 enum { LEVEL_COUNT = 6, MAX_PICTURE_SIDE = 8192 };
@@ -9,6 +11,11 @@ enum { LEVEL_COUNT = 6, MAX_PICTURE_SIDE = 8192 };
 typedef struct {
     int width, height;
 } Size;
+
+static inline size_t size_area(Size size)
+{
+    return (size_t)size.width * (size_t)size.height;
+}
 
 typedef struct {
     Size picture;

@@ -21,7 +21,7 @@ typedef struct {
     Size size;
     int channels;
     bool is_boundary;
-    int first_step, last_step; /* its writer and its last reader */
+    int first_step, last_step; /* its writer (0 for the features) and its last reader (or its writer) */
 } Tensor;
 
 /* In the formulas, `out` is E4M3 and is Q(`out_raw`). */
@@ -62,6 +62,12 @@ typedef enum {
 void plan_build(Plan *plan, const Model *model, const Geometry *geometry, PlanScope scope);
 
 size_t tensor_bytes(const Tensor *tensor);
+
+/* A tensor that the step writes; its two outputs have the same shape. */
+const Tensor *step_result(const Plan *plan, const Step *step);
+
+/* A label for a profile, like "window 168x160x32 block-1". */
+void step_describe(const Plan *plan, const Step *step, char *text, size_t size);
 
 /* Multiplies and adds of the matrix products, attention's included. */
 double step_flop(const Plan *plan, const Step *step);

@@ -1,0 +1,53 @@
+#include "net/geometry.h"
+
+enum { LEAST_FIELD_SIDE = 320 };
+
+static int round_up(int value, int multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+static int down(int side)
+{
+    return round_up((side + 1) / 2, 4);
+}
+
+/* What a side of the field must be a multiple of. */
+static int step(int side)
+{
+    int result = down(side) % 8 ? 2 : 1;
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        if (down(side) < side)
+            result *= 2;
+        side = down(side);
+    }
+    return result;
+}
+
+static int field_side(int side)
+{
+    const int padded = round_up(side, step(side));
+    return padded > LEAST_FIELD_SIDE ? padded : LEAST_FIELD_SIDE;
+}
+
+bool geometry_init(Geometry *geometry, int width, int height, Error *error)
+{
+    if (width < 1 || height < 1)
+        return FAIL(error, "a picture of %dx%d has no pixels", width, height);
+    if (width > MAX_PICTURE_SIDE || height > MAX_PICTURE_SIDE)
+        return FAIL(error, "a picture of %dx%d is over the limit of %dx%d", width, height, MAX_PICTURE_SIDE,
+                    MAX_PICTURE_SIDE);
+    Size size = {field_side(width), field_side(height)};
+    if (size.width % (4 * step(width)) == 0 && size.height % (4 * step(height)) == 0)
+        size.width += step(width);
+    geometry->picture = (Size){width, height};
+    geometry->field = size;
+    for (int level = 0; level < LEVEL_COUNT; level++) {
+        size = (Size){down(size.width), down(size.height)};
+        geometry->levels[level] = size;
+    }
+    if (geometry->levels[0].width % 8 || geometry->levels[0].height % 8)
+        return FAIL(error, "the network is undefined for a picture of %dx%d; pad it to a width of 33 or more",
+                    width, height);
+    return true;
+}
