@@ -1,0 +1,64 @@
+/*
+ * The frame steps are written once, in what C and GLSL have in common. This file supplies the rest.
+ *
+ * To give the same bits everywhere they use only integers and unfused f32 adds and multiplies, and no result
+ * depends on a denormal. STEP makes whatever a function returns `precise`, so there is no float arithmetic
+ * in conditions. glslang folds constants in doubles, so there is none between inexact literals either.
+ */
+#ifndef NR_FRAME_DIALECT_H
+#define NR_FRAME_DIALECT_H
+
+#ifdef VULKAN
+
+#define uint32_t uint
+#define STEP precise
+#define CONSTANT const
+#define STRUCT(Name) struct Name
+
+#define Rgb vec3
+#define rgb vec3
+#define to_float float
+#define to_int int
+#define to_uint uint
+#define float_bits floatBitsToUint
+#define float_from_bits uintBitsToFloat
+
+#else
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define STEP static inline
+#define CONSTANT static const
+#define STRUCT(Name)          \
+    typedef struct Name Name; \
+    struct Name
+
+/* Also any other three values of a pixel, such as Y, Cb and Cr. */
+typedef struct {
+    float r, g, b;
+} Rgb;
+
+#define rgb(r, g, b) ((Rgb){r, g, b})
+#define to_float(value) ((float)(value))
+#define to_int(value) ((int)(value))
+#define to_uint(value) ((uint32_t)(value))
+
+static inline uint32_t float_bits(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline float float_from_bits(uint32_t bits)
+{
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+#endif
+
+#endif
