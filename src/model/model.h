@@ -69,6 +69,9 @@ Model *model_open(const char *name, const Log *log, Error *error);
 Model *model_synthesize(int block_count, uint32_t seed, Error *error);
 void model_close(Model *model);
 
+/* Bytes of weights. */
+size_t model_size(const Model *model);
+
 /* SHA-256 that names the weights, whatever the stages, order and padding that they were stored with. */
 bool model_hash(const Model *model, char hex[65], Error *error);
 

@@ -12,13 +12,15 @@
  */
 typedef struct {
     bool (*open)(Route *route, const RouteRequest *request, Error *error); /* fills `info` */
-    void (*close)(Route *route);
+    void (*close)(Route *route);                                           /* or NULL */
+    void (*print_devices)(FILE *file, const Log *log);                     /* or NULL */
     bool (*native_noise)(Route *route, Size field, uint32_t seed, Half *features, Error *error); /* or NULL */
 
     bool (*network_open)(Network *network, Error *error); /* sets `memory` */
     void (*network_close)(Network *network);
     bool (*run)(Network *network, const Half *features, Half *head, const TensorObserver *observer,
                 Error *error);
+    /* If NULL, `run` is timed by the clock. */
     bool (*time)(Network *network, const Half *features, int runs, double *milliseconds, Error *error);
     ProfileRow *(*profile)(Network *network, const Half *features, int *row_count, Error *error);
 } Backend;

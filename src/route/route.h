@@ -15,8 +15,9 @@ enum { ANY_DEVICE = -1 };
 
 typedef struct {
     RouteKind kind;
-    int device;  /* or ANY_DEVICE */
-    int threads; /* 0: one for each CPU */
+    int device;         /* or ANY_DEVICE */
+    int threads;        /* 0: one for each CPU */
+    bool hardware_only; /* pass over software Vulkan devices; ROUTE_AUTO sets it */
     bool needs_native_noise;
     bool needs_arithmetic; /* take only a route that computes `arithmetic` */
     Arithmetic arithmetic;
