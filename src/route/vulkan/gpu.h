@@ -16,6 +16,7 @@ typedef struct Gpu Gpu;
 
 typedef struct {
     VkPhysicalDeviceProperties properties;
+    char driver[2 * VK_MAX_DRIVER_INFO_SIZE]; /* its name and version */
     size_t max_allocation;
     size_t free_memory;     /* when the device was opened */
     bool has_binary_import; /* VK_NVX_binary_import is enabled, and buffers have addresses */
@@ -24,7 +25,26 @@ typedef struct {
     int warps_per_multiprocessor;
 } GpuInfo;
 
-/* `index` counts as `nrtool devices` does. Failures of the device have STATUS_UNAVAILABLE. */
+static inline bool gpu_is_software(const GpuInfo *info)
+{
+    return info->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
+/* The Vulkan loader and its devices, of which there is at least one. They are sorted best first. */
+typedef struct GpuList GpuList;
+
+/* Here and below, failures of the loader or the device have STATUS_UNAVAILABLE. */
+GpuList *gpu_list_open(const Log *log, Error *error);
+void gpu_list_close(GpuList *list);
+int gpu_list_count(const GpuList *list);
+
+/* Fails if there is no such device. */
+const GpuInfo *gpu_list_info(const GpuList *list, int index, Error *error);
+
+/* Borrows the list. */
+Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *error);
+
+/* The same with a list of its own. A negative `index` means the best device. */
 Gpu *gpu_open(int index, const Log *log, Error *error);
 void gpu_close(Gpu *gpu);
 const GpuInfo *gpu_info(const Gpu *gpu);
@@ -100,7 +120,7 @@ void gpu_dispatch(GpuCommands *commands, const GpuShader *shader, const GpuRange
                   uint32_t groups_x, uint32_t groups_y, uint32_t groups_z);
 void gpu_copy(GpuCommands *commands, GpuRange from, GpuRange to);
 
-/* Orders dispatches and launches after earlier ones. */
+/* Orders dispatches and launches after earlier ones. Copies are not covered. */
 void gpu_barrier(GpuCommands *commands);
 
 /* Also orders copies and the host's reads, which costs tens of microseconds. */
@@ -109,10 +129,14 @@ void gpu_full_barrier(GpuCommands *commands);
 /* What follows goes in a submission of its own, to keep each short of a desktop's watchdog. */
 void gpu_split(GpuCommands *commands);
 
-/* Marks a time once all earlier commands are done. Returns the mark's number, counted from 0. */
+/*
+ * Marks a time once all earlier commands are done. Returns the mark's number, counted from 0.
+ * Uploads and downloads that have marks must finish before they are submitted again.
+ */
 int gpu_mark_time(GpuCommands *commands);
 
-/* Milliseconds from mark 0 to each of the first `count` marks, in the last finished submission. */
+/* Milliseconds from mark 0 to each of the first `count` marks, in the last finished submission.
+ * They are all 0 on a queue that has no clock. */
 bool gpu_read_times(GpuCommands *commands, int count, double *milliseconds, Error *error);
 
 /* Timelines */
@@ -125,10 +149,14 @@ typedef struct {
 bool gpu_timeline_open(Gpu *gpu, VkSemaphore *timeline, Error *error);
 void gpu_timeline_close(Gpu *gpu, VkSemaphore timeline);
 
+/* Points without a timeline are left out. */
 bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, GpuPoint signal, Error *error);
 
-/* Fails, and never hangs, if the device is lost. */
+/* Fails, and never hangs, if the device is lost or any submission has failed. */
 bool gpu_wait(Gpu *gpu, GpuPoint point, Error *error);
+
+/* For destructors: returns once nothing that was submitted still runs. */
+void gpu_drain(Gpu *gpu);
 
 /* Submits and waits. */
 bool gpu_run(GpuCommands *commands, Error *error);

@@ -1,0 +1,153 @@
+/* Opens a device and its queues. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "route/vulkan/gpu_private.h"
+
+enum { MAX_FAMILIES = 32, KERNEL_LAUNCH_FEATURES_TYPE = 1000307003 };
+
+typedef struct {
+    uint32_t type;
+    void *next;
+    VkBool32 enabled;
+} KernelLaunchFeatures;
+
+/* Copies go to a family that does nothing else, if there is one: its engines run beside the shaders. */
+static bool choose_queues(Gpu *gpu, Error *error)
+{
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
+    gpu->list->vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical.handle, &count, families);
+    uint32_t compute = 0;
+    while (compute < count && !(families[compute].queueFlags & VK_QUEUE_COMPUTE_BIT))
+        compute++;
+    if (compute == count)
+        return FAIL_WITH(error, STATUS_UNAVAILABLE, "the device has no compute queue");
+    for (int i = 0; i < QUEUE_COUNT; i++)
+        gpu->queues[i] = (DeviceQueue){.family = compute, .clock_bits = families[compute].timestampValidBits};
+
+    const VkQueueFlags harmless = VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT;
+    for (uint32_t i = 0; i < count; i++) {
+        if ((families[i].queueFlags & ~harmless) != VK_QUEUE_TRANSFER_BIT)
+            continue;
+        DeviceQueue queue = {.family = i, .clock_bits = families[i].timestampValidBits, .only_copies = true};
+        gpu->queues[GPU_QUEUE_UPLOAD] = queue;
+        queue.index = families[i].queueCount > 1;
+        gpu->queues[GPU_QUEUE_DOWNLOAD] = queue;
+        break;
+    }
+    return true;
+}
+
+static bool create_device(Gpu *gpu, Error *error)
+{
+    const GpuInfo *info = gpu_info(gpu);
+    const DeviceQueue *download = &gpu->queues[GPU_QUEUE_DOWNLOAD];
+    const float priorities[] = {0.5F, 0.5F};
+    VkDeviceQueueCreateInfo queues[2] = {{
+        .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+        .queueFamilyIndex = gpu->queues[GPU_QUEUE_COMPUTE].family,
+        .queueCount = 1,
+        .pQueuePriorities = priorities,
+    }};
+    queues[1] = queues[0];
+    queues[1].queueFamilyIndex = download->family;
+    queues[1].queueCount = download->index + 1;
+
+    KernelLaunchFeatures launch = {KERNEL_LAUNCH_FEATURES_TYPE, NULL, VK_TRUE};
+    const VkPhysicalDeviceVulkan12Features features = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        .pNext = info->has_kernel_launch ? &launch : NULL,
+        .hostQueryReset = VK_TRUE,
+        .timelineSemaphore = VK_TRUE,
+        .bufferDeviceAddress = gpu_has_addresses(info),
+    };
+    const char *extension =
+        info->has_kernel_launch ? KERNEL_LAUNCH_EXTENSION : VK_NVX_BINARY_IMPORT_EXTENSION_NAME;
+    const VkDeviceCreateInfo create = {
+        .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+        .pNext = &features,
+        .queueCreateInfoCount = download->only_copies ? 2 : 1,
+        .pQueueCreateInfos = queues,
+        .enabledExtensionCount = gpu_has_addresses(info) ? 1 : 0,
+        .ppEnabledExtensionNames = &extension,
+    };
+    VkDevice device = VK_NULL_HANDLE;
+    if (!GPU_CALL(error, gpu->list, vkCreateDevice, gpu->physical.handle, &create, NULL, &device))
+        return false;
+    gpu->device = device;
+#define LOAD(name) gpu->name = (PFN_##name)gpu_function(gpu, #name);
+    DEVICE_FUNCTIONS(LOAD)
+#undef LOAD
+    for (int i = 0; i < QUEUE_COUNT; i++)
+        gpu->vkGetDeviceQueue(device, gpu->queues[i].family, gpu->queues[i].index, &gpu->queues[i].handle);
+    return true;
+}
+
+Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *error)
+{
+    const double start = clock_seconds();
+    const GpuInfo *info = gpu_list_info(list, index, error);
+    if (!info)
+        return NULL;
+    if (info->properties.apiVersion < VK_API_VERSION_1_2) {
+        error_set(error, STATUS_UNAVAILABLE, "the driver is older than Vulkan 1.2");
+        return NULL;
+    }
+    Gpu *gpu = memory_new(1, sizeof *gpu, error);
+    if (!gpu)
+        return NULL;
+    gpu->list = list;
+    gpu->physical = list->devices[index];
+    gpu->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (!choose_queues(gpu, error) || !create_device(gpu, error)) {
+        gpu_close(gpu);
+        return NULL;
+    }
+    log_print(log, LOG_DETAIL, "opened device %d, %s (%s), in %.0f ms; copies %s", index,
+              info->properties.deviceName, info->driver, (clock_seconds() - start) * 1e3,
+              gpu->queues[GPU_QUEUE_UPLOAD].only_copies ? "run beside the shaders"
+                                                        : "share the shaders' queue");
+    return gpu;
+}
+
+Gpu *gpu_open(int index, const Log *log, Error *error)
+{
+    GpuList *list = gpu_list_open(log, error);
+    Gpu *gpu = list ? gpu_open_listed(list, index < 0 ? 0 : index, log, error) : NULL;
+    if (gpu)
+        gpu->own_list = list;
+    else
+        gpu_list_close(list);
+    return gpu;
+}
+
+void gpu_close(Gpu *gpu)
+{
+    if (!gpu)
+        return;
+    if (gpu->device) {
+        gpu_drain(gpu);
+        gpu_buffer_close(gpu, &gpu->staging);
+        gpu->vkDestroyDevice(gpu->device, NULL);
+    }
+    pthread_mutex_destroy(&gpu->queue_lock);
+    gpu_list_close(gpu->own_list);
+    free(gpu);
+}
+
+const GpuInfo *gpu_info(const Gpu *gpu)
+{
+    return &gpu->physical.info;
+}
+
+VkDevice gpu_device(const Gpu *gpu)
+{
+    return gpu->device;
+}
+
+PFN_vkVoidFunction gpu_function(const Gpu *gpu, const char *name)
+{
+    return gpu->list->vkGetDeviceProcAddr(gpu->device, name);
+}

@@ -1,0 +1,135 @@
+/* Shared by the gpu*.c files alone. */
+#ifndef NR_ROUTE_VULKAN_GPU_PRIVATE_H
+#define NR_ROUTE_VULKAN_GPU_PRIVATE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "route/vulkan/gpu.h"
+
+#define INSTANCE_FUNCTIONS(X)               \
+    X(vkDestroyInstance)                    \
+    X(vkCreateDevice)                       \
+    X(vkEnumerateDeviceExtensionProperties) \
+    X(vkEnumeratePhysicalDevices)           \
+    X(vkGetDeviceProcAddr)                  \
+    X(vkGetPhysicalDeviceFeatures2)         \
+    X(vkGetPhysicalDeviceMemoryProperties2) \
+    X(vkGetPhysicalDeviceProperties)        \
+    X(vkGetPhysicalDeviceProperties2)       \
+    X(vkGetPhysicalDeviceQueueFamilyProperties)
+
+#define DEVICE_FUNCTIONS(X)          \
+    X(vkAllocateCommandBuffers)      \
+    X(vkAllocateDescriptorSets)      \
+    X(vkAllocateMemory)              \
+    X(vkBeginCommandBuffer)          \
+    X(vkBindBufferMemory)            \
+    X(vkCmdBindDescriptorSets)       \
+    X(vkCmdBindPipeline)             \
+    X(vkCmdCopyBuffer)               \
+    X(vkCmdDispatch)                 \
+    X(vkCmdPipelineBarrier)          \
+    X(vkCmdPushConstants)            \
+    X(vkCmdResetQueryPool)           \
+    X(vkCmdWriteTimestamp)           \
+    X(vkCreateBuffer)                \
+    X(vkCreateCommandPool)           \
+    X(vkCreateComputePipelines)      \
+    X(vkCreateDescriptorPool)        \
+    X(vkCreateDescriptorSetLayout)   \
+    X(vkCreatePipelineLayout)        \
+    X(vkCreateQueryPool)             \
+    X(vkCreateSemaphore)             \
+    X(vkCreateShaderModule)          \
+    X(vkDestroyBuffer)               \
+    X(vkDestroyCommandPool)          \
+    X(vkDestroyDescriptorPool)       \
+    X(vkDestroyDescriptorSetLayout)  \
+    X(vkDestroyDevice)               \
+    X(vkDestroyPipeline)             \
+    X(vkDestroyPipelineLayout)       \
+    X(vkDestroyQueryPool)            \
+    X(vkDestroySemaphore)            \
+    X(vkDestroyShaderModule)         \
+    X(vkDeviceWaitIdle)              \
+    X(vkEndCommandBuffer)            \
+    X(vkFreeMemory)                  \
+    X(vkGetBufferDeviceAddress)      \
+    X(vkGetBufferMemoryRequirements) \
+    X(vkGetDeviceQueue)              \
+    X(vkGetQueryPoolResults)         \
+    X(vkGetSemaphoreCounterValue)    \
+    X(vkMapMemory)                   \
+    X(vkQueueSubmit)                 \
+    X(vkResetQueryPool)              \
+    X(vkUpdateDescriptorSets)        \
+    X(vkWaitSemaphores)
+
+#define DECLARE_FUNCTION(name) PFN_##name name;
+
+/* Debian 12's headers are older than this extension. */
+#define KERNEL_LAUNCH_EXTENSION "VK_NV_cuda_kernel_launch"
+
+enum { QUEUE_COUNT = GPU_QUEUE_DOWNLOAD + 1, MAX_BINDINGS = 16, POOL_MARKS = 512 };
+
+typedef struct {
+    VkPhysicalDevice handle;
+    GpuInfo info;
+    VkPhysicalDeviceMemoryProperties memory;
+} ListedDevice;
+
+struct GpuList {
+    void *loader;
+    VkInstance instance;
+    ListedDevice *devices;
+    int count;
+    INSTANCE_FUNCTIONS(DECLARE_FUNCTION)
+};
+
+typedef struct {
+    VkQueue handle;
+    uint32_t family, index;
+    uint32_t clock_bits;
+    bool only_copies;
+} DeviceQueue;
+
+struct Gpu {
+    const GpuList *list;
+    GpuList *own_list;
+    ListedDevice physical;
+    VkDevice device;
+    DeviceQueue queues[QUEUE_COUNT];
+    pthread_mutex_t queue_lock;
+    atomic_int failure; /* the VkResult of a failed submission */
+    GpuBuffer staging;
+    DEVICE_FUNCTIONS(DECLARE_FUNCTION)
+};
+
+struct GpuShader {
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout;
+    VkPipeline pipeline;
+    uint32_t buffer_count, push_size;
+};
+
+struct GpuCommands {
+    Gpu *gpu;
+    const DeviceQueue *queue;
+    Error error; /* the first failure while recording */
+    VkCommandPool pool;
+    VkCommandBuffer *parts; /* one for each submission */
+    int part_count;
+    VkDescriptorPool *set_pools;
+    int set_pool_count, sets_left;
+    VkQueryPool *mark_pools;
+    int mark_pool_count, mark_count;
+    GpuPoint last_run;
+};
+
+static inline bool gpu_has_addresses(const GpuInfo *info)
+{
+    return info->has_binary_import || info->has_kernel_launch;
+}
+
+#endif
