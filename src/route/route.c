@@ -12,8 +12,8 @@ static const struct {
     const Backend *backend;
 } routes[] = {
     [ROUTE_AUTO] = {"auto", NULL},
-    [ROUTE_TENSOR] = {"tensor", NULL},
-    [ROUTE_SHADER] = {"shader", NULL},
+    [ROUTE_TENSOR] = {"tensor", &vulkan_backend},
+    [ROUTE_SHADER] = {"shader", &vulkan_backend},
     [ROUTE_CPU] = {"cpu", NULL},
     [ROUTE_REFERENCE] = {"reference", &reference_backend},
 };

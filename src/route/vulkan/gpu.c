@@ -85,16 +85,18 @@ static bool create_device(Gpu *gpu, Error *error)
     return true;
 }
 
+bool gpu_check_version(const GpuInfo *info, Error *error)
+{
+    return info->properties.apiVersion >= VK_API_VERSION_1_2 ||
+           FAIL_WITH(error, STATUS_UNAVAILABLE, "the driver is older than Vulkan 1.2");
+}
+
 Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *error)
 {
     const double start = clock_seconds();
     const GpuInfo *info = gpu_list_info(list, index, error);
-    if (!info)
+    if (!info || !gpu_check_version(info, error))
         return NULL;
-    if (info->properties.apiVersion < VK_API_VERSION_1_2) {
-        error_set(error, STATUS_UNAVAILABLE, "the driver is older than Vulkan 1.2");
-        return NULL;
-    }
     Gpu *gpu = memory_new(1, sizeof *gpu, error);
     if (!gpu)
         return NULL;

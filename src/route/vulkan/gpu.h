@@ -41,6 +41,9 @@ int gpu_list_count(const GpuList *list);
 /* Fails if there is no such device. */
 const GpuInfo *gpu_list_info(const GpuList *list, int index, Error *error);
 
+/* Fails for a driver that is too old. Its `info` has only `properties` and `driver`. */
+bool gpu_check_version(const GpuInfo *info, Error *error);
+
 /* Borrows the list. */
 Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *error);
 
@@ -78,6 +81,9 @@ static inline GpuRange gpu_whole(const GpuBuffer *buffer)
 {
     return (GpuRange){buffer, 0, buffer->size};
 }
+
+/* Fails if the device allows no buffer of this size. */
+bool gpu_check_allocation(const GpuInfo *info, size_t size, Error *error);
 
 bool gpu_buffer_open(Gpu *gpu, GpuBuffer *buffer, size_t size, GpuMemory memory, Error *error);
 void gpu_buffer_close(Gpu *gpu, GpuBuffer *buffer); /* accepts a zeroed one */

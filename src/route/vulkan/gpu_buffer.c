@@ -67,15 +67,20 @@ static bool allocate(const Gpu *gpu, GpuBuffer *buffer, GpuMemory memory, Error 
                                                     VK_WHOLE_SIZE, 0, &buffer->mapped));
 }
 
+bool gpu_check_allocation(const GpuInfo *info, size_t size, Error *error)
+{
+    return size <= info->max_allocation ||
+           FAIL_WITH(error, STATUS_UNAVAILABLE,
+                     "too little GPU memory: %zu MiB are needed in one piece, and the device allows %zu",
+                     size >> 20, info->max_allocation >> 20);
+}
+
 bool gpu_buffer_open(Gpu *gpu, GpuBuffer *buffer, size_t size, GpuMemory memory, Error *error)
 {
     const GpuInfo *info = gpu_info(gpu);
     *buffer = (GpuBuffer){.size = size};
-    if (size > info->max_allocation)
-        return FAIL_WITH(error, STATUS_UNAVAILABLE,
-                         "too little GPU memory: %zu MiB are needed in one piece, and the device allows %zu",
-                         size >> 20, info->max_allocation >> 20);
-    if (!create_buffer(gpu, buffer, error) || !allocate(gpu, buffer, memory, error)) {
+    if (!gpu_check_allocation(info, size, error) || !create_buffer(gpu, buffer, error) ||
+        !allocate(gpu, buffer, memory, error)) {
         gpu_buffer_close(gpu, buffer);
         return false;
     }

@@ -146,8 +146,10 @@ static void read_memory(const GpuList *list, ListedDevice *device, const Extensi
 static bool describe(const GpuList *list, ListedDevice *device, Error *error)
 {
     list->vkGetPhysicalDeviceProperties(device->handle, &device->info.properties);
-    if (device->info.properties.apiVersion < VK_API_VERSION_1_2)
+    if (device->info.properties.apiVersion < VK_API_VERSION_1_2) {
+        snprintf(device->info.driver, sizeof device->info.driver, "an old driver");
         return true;
+    }
     Extensions extensions = {0};
     if (!find_extensions(list, device->handle, &extensions, error))
         return false;

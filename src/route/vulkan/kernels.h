@@ -17,10 +17,11 @@ typedef struct {
 /* The `state` of a Network on vulkan_backend. The back end owns the two buffers; kernels never write
  * `features`. */
 typedef struct {
-    GpuBuffer features; /* halves, [field][FEATURE_LANES] */
-    GpuBuffer head;     /* halves, [field][OUTPUT_LANES] */
-    int launch_count;   /* set by the kernels */
-    void *state;        /* the kernels' own: tensors and launches */
+    GpuBuffer features;     /* halves, [field][FEATURE_LANES] */
+    GpuBuffer head;         /* halves, [field][OUTPUT_LANES] */
+    int launch_count;       /* set by the kernels */
+    double submission_flop; /* likewise: the most work for one submission, or 0 for no limit */
+    void *state;            /* the kernels' own: tensors and launches */
 } GpuNetwork;
 
 /* The close functions are called after a failed open too. */

@@ -1,0 +1,152 @@
+/* Chooses a device for a GPU route. */
+#include "route/vulkan/backend.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+static const GpuKernels *const kernels_of[ROUTE_SHADER + 1] = {
+    [ROUTE_TENSOR] = NULL,
+    [ROUTE_SHADER] = NULL,
+};
+
+typedef struct {
+    GpuRoute route; /* first, so that a Route's `state` points to both */
+    GpuList *list;
+} VulkanRoute;
+
+static bool is_worth_trying(RouteKind kind, const GpuInfo *info, Error *error)
+{
+    if (!gpu_check_version(info, error))
+        return false;
+    const char *obstacle = kernels_of[kind] ? kernels_of[kind]->obstacle(info) : "it is not in this build";
+    return !obstacle || FAIL_WITH(error, STATUS_UNAVAILABLE, "%s", obstacle);
+}
+
+static bool fits(const Route *route, const RouteRequest *request, const GpuInfo *info, Error *error)
+{
+    if (!request->geometry)
+        return true;
+    Plan plan;
+    plan_build(&plan, route->model, request->geometry, PLAN_HEAD_ONLY);
+    return vulkan_check_memory(info, kernels_of[request->kind], route->model, &plan, error);
+}
+
+static void close_device(Route *route)
+{
+    GpuRoute *state = route->state;
+    if (state->gpu)
+        state->kernels->close(route);
+    gpu_close(state->gpu);
+    *state = (GpuRoute){0};
+}
+
+static bool open_device(Route *route, const RouteRequest *request, int index, Error *error)
+{
+    VulkanRoute *state = route->state;
+    const GpuInfo *info = gpu_list_info(state->list, index, error);
+    if (!info)
+        return false;
+    route->info = (RouteInfo){.kind = request->kind};
+    snprintf(route->info.device, sizeof route->info.device, "%s", info->properties.deviceName);
+    if (is_worth_trying(request->kind, info, error) && fits(route, request, info, error)) {
+        state->route.kernels = kernels_of[request->kind];
+        state->route.gpu = gpu_open_listed(state->list, index, route->log, error);
+        if (state->route.gpu && state->route.kernels->open(route, error))
+            return true;
+    }
+    error_prefix(error, "%s", route->info.device);
+    close_device(route);
+    return false;
+}
+
+/* Reports why the best device failed. A software device never stands in for a GPU. */
+static bool open_any_device(Route *route, const RouteRequest *request, Error *error)
+{
+    const GpuList *list = ((VulkanRoute *)route->state)->list;
+    if (request->hardware_only && gpu_is_software(gpu_list_info(list, 0, error)))
+        return FAIL_WITH(error, STATUS_UNAVAILABLE, "Vulkan finds no GPU, only a software device");
+    Error first = {0};
+    if (open_device(route, request, 0, &first))
+        return true;
+    for (int i = 1; i < gpu_list_count(list) && !gpu_is_software(gpu_list_info(list, i, error)); i++) {
+        Error later = {0};
+        if (open_device(route, request, i, &later)) {
+            log_print(route->log, LOG_NOTE, "passing over %s", first.message);
+            return true;
+        }
+        log_print(route->log, LOG_DETAIL, "passing over %s", later.message);
+    }
+    *error = first;
+    return false;
+}
+
+static bool open_route(Route *route, const RouteRequest *request, Error *error)
+{
+    VulkanRoute *state = route->state = memory_new(1, sizeof *state, error);
+    if (!state)
+        return false;
+    state->list = gpu_list_open(route->log, error);
+    if (!state->list ||
+        !(request->device == ANY_DEVICE ? open_any_device(route, request, error)
+                                        : open_device(route, request, request->device, error)))
+        return false;
+    if (route->info.arithmetic != ARITHMETIC_ADA && !request->needs_arithmetic)
+        log_print(route->log, LOG_NOTE,
+                  "%s computes the %s arithmetic, whose last bits differ from other machines'; "
+                  "nrfilter --exact takes a slower route instead",
+                  route->info.device, arithmetic_name(route->info.arithmetic));
+    return true;
+}
+
+static void close_route(Route *route)
+{
+    VulkanRoute *state = route->state;
+    if (!state)
+        return;
+    close_device(route);
+    gpu_list_close(state->list);
+    free(state);
+}
+
+static void print_device(FILE *file, const GpuList *list, int index, const Log *log)
+{
+    Error error = {0};
+    const GpuInfo *info = gpu_list_info(list, index, &error);
+    fprintf(file, "device %d: %s; %s; %zu MiB free%s\n", index, info->properties.deviceName, info->driver,
+            info->free_memory >> 20, gpu_is_software(info) ? "; software, so auto passes over it" : "");
+    Gpu *gpu = gpu_open_listed(list, index, log, &error);
+    for (RouteKind kind = ROUTE_TENSOR; kind <= ROUTE_SHADER; kind++) {
+        Arithmetic arithmetic = ARITHMETIC_ADA;
+        if (gpu && is_worth_trying(kind, info, &error) &&
+            kernels_of[kind]->self_test(gpu, &arithmetic, &error))
+            fprintf(file, "  %s: yes, with the %s arithmetic\n", route_name(kind),
+                    arithmetic_name(arithmetic));
+        else
+            fprintf(file, "  %s: no: %s\n", route_name(kind), error.message);
+    }
+    gpu_close(gpu);
+}
+
+static void print_devices(FILE *file, const Log *log)
+{
+    Error error = {0};
+    GpuList *list = gpu_list_open(log, &error);
+    if (!list)
+        fprintf(file, "no GPU routes: %s\n", error.message);
+    for (int i = 0; list && i < gpu_list_count(list); i++)
+        print_device(file, list, i, log);
+    gpu_list_close(list);
+}
+
+const Backend vulkan_backend = {
+    .open = open_route,
+    .close = close_route,
+    .print_devices = print_devices,
+    .native_noise = vulkan_native_noise,
+    .network_open = vulkan_network_open,
+    .network_close = vulkan_network_close,
+    .run = vulkan_run,
+    .time = vulkan_time,
+    .profile = vulkan_profile,
+};
