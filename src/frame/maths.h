@@ -35,6 +35,11 @@ STEP float blend(float from, float to, float weight)
     return from + weight * (to - from);
 }
 
+STEP float two_to(int exponent)
+{
+    return float_from_bits(to_uint(exponent + 127) << 23);
+}
+
 /* Of a positive value, by Newton's method. */
 STEP float reciprocal(float value)
 {
@@ -82,9 +87,8 @@ STEP float logarithm(float value)
 STEP float exponential(float value)
 {
     const float x = lesser(greater(value, -40.0F), 40.0F);
-    const int biased = to_int(x * 1.44269504F + 127.5F);
-    const float rest = x - to_float(biased - 127) * LN_2;
-    return (1.0F + exp_minus_one(rest)) * float_from_bits(to_uint(biased) << 23);
+    const int exponent = to_int(x * 1.44269504F + 64.5F) - 64;
+    return (1.0F + exp_minus_one(x - to_float(exponent) * LN_2)) * two_to(exponent);
 }
 
 /* 0 for a base that is negative or next to nothing. */

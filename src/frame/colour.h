@@ -1,0 +1,180 @@
+/* From the source's samples to the proxy, and from a change of the proxy back. In dialect.h's terms. */
+#ifndef NR_FRAME_COLOUR_H
+#define NR_FRAME_COLOUR_H
+
+#ifndef VULKAN
+#include "frame/buffers.h"
+#endif
+#include "frame/transfer.h"
+
+STEP bool is_finite_float(uint32_t bits)
+{
+    return (bits & 0x7f800000U) != 0x7f800000U;
+}
+
+/* Zero for what is not finite or is below 2^-40, so that no NaN or denormal follows. */
+STEP float tamed_float(uint32_t bits)
+{
+    return is_finite_float(bits) && (bits & 0x7fffffffU) >= (87U << 23) ? float_from_bits(bits) : 0.0F;
+}
+
+STEP bool is_subsampled(Frame frame)
+{
+    return VARIANT(frame).shift_x + VARIANT(frame).shift_y > 0;
+}
+
+/* A position between two samples of a plane. The weights add up to 2 << shift. */
+STRUCT(Between)
+{
+    int first, second, first_weight, second_weight;
+};
+
+STEP Between chroma_position(int luma_position, int shift, ChromaAxis axis)
+{
+    const int halves = 2 * luma_position - axis.site;
+    Between between;
+    between.first = clamp_int(halves >> (shift + 1), 0, axis.size - 1);
+    between.second = clamp_int((halves >> (shift + 1)) + (shift > 0 ? 1 : 0), 0, axis.size - 1);
+    between.second_weight = halves & ((2 << shift) - 1);
+    between.first_weight = (2 << shift) - between.second_weight;
+    return between;
+}
+
+STEP int chroma_along_row(Frame frame, int plane, Between across, int row)
+{
+    return across.first_weight * to_int(load_sample(frame, plane, across.first, row)) +
+           across.second_weight * to_int(load_sample(frame, plane, across.second, row));
+}
+
+/* Bilinear, and exact. */
+STEP float upsampled_code(Frame frame, int plane, int x, int y)
+{
+    const Between across = chroma_position(x, VARIANT(frame).shift_x, SETUP(frame).across);
+    const Between down = chroma_position(y, VARIANT(frame).shift_y, SETUP(frame).down);
+    const int sum = down.first_weight * chroma_along_row(frame, plane, across, down.first) +
+                    down.second_weight * chroma_along_row(frame, plane, across, down.second);
+    return to_float(sum) * two_to(-2 - VARIANT(frame).shift_x - VARIANT(frame).shift_y);
+}
+
+STEP float code_at(Frame frame, int plane, int x, int y)
+{
+    if (plane >= VARIANT(frame).plane_count)
+        return 0.0F;
+    if (VARIANT(frame).sample_bytes == 4)
+        return lesser(greater(tamed_float(load_sample(frame, plane, x, y)), -1e18F), 1e18F);
+    const float code = plane > 0 && is_subsampled(frame) ? upsampled_code(frame, plane, x, y)
+                                                         : to_float(load_sample(frame, plane, x, y));
+    return code - SETUP(frame).zero_codes[plane];
+}
+
+/* A pixel of the source. */
+STRUCT(Seen)
+{
+    Rgb signal; /* R'G'B'; within 0..1 for PQ and HLG */
+    Rgb light;  /* in the source's primaries; not for SDR */
+    Rgb proxy;
+};
+
+STEP float proxy_of_light(float light)
+{
+    return srgb_encode(shoulder(light));
+}
+
+STEP Seen see_pixel(Frame frame, int x, int y)
+{
+    const int transfer = VARIANT(frame).transfer;
+    const Rgb codes = rgb(code_at(frame, 0, x, y), code_at(frame, 1, x, y), code_at(frame, 2, x, y));
+    Seen seen;
+    seen.signal = rgb_transform(SETUP(frame).to_signal, codes);
+    seen.light = seen.signal;
+    if (transfer == TRANSFER_PQ || transfer == TRANSFER_HLG) {
+        seen.signal = EACH(clamp_unit, seen.signal);
+        seen.light = transfer == TRANSFER_PQ ? EACH(pq_decode, seen.signal) : hlg_decode(seen.signal);
+    }
+    Rgb display = seen.signal;
+    if (transfer != TRANSFER_SDR) {
+        const Rgb light = rgb_transform(SETUP(frame).to_bt709, seen.light);
+        display = EACH(proxy_of_light, light);
+    }
+    seen.proxy = EACH(round_unit, display);
+    return seen;
+}
+
+/* What motion is estimated from. */
+STEP uint32_t luma_at(Frame frame, int x, int y)
+{
+    return to_uint(bt709_luma(see_pixel(frame, x, y).proxy) * 255.0F + 0.5F);
+}
+
+STEP float not_negative(float value)
+{
+    return greater(value, 0.0F);
+}
+
+/* What a change of the proxy means for the source's R'G'B'. */
+STEP Rgb signal_change(Frame frame, Seen seen, Rgb change)
+{
+    const int transfer = VARIANT(frame).transfer;
+    if (transfer == TRANSFER_SDR || (change.r == 0.0F && change.g == 0.0F && change.b == 0.0F))
+        return change;
+    const Rgb result = rgb_add(seen.proxy, change);
+    const Rgb gained = rgb_transform(SETUP(frame).from_bt709,
+                                     rgb_subtract(EACH(srgb_decode, result), EACH(srgb_decode, seen.proxy)));
+    if (transfer == TRANSFER_LINEAR)
+        return gained;
+    const Rgb sum = rgb_add(seen.light, gained);
+    const Rgb light = EACH(not_negative, sum);
+    return rgb_subtract(transfer == TRANSFER_PQ ? EACH(pq_encode, light) : hlg_encode(light), seen.signal);
+}
+
+/* A sample plus a change in codes. One that does not move keeps its bits, whatever they are. */
+STEP uint32_t changed_sample(Frame frame, int plane, int x, int y, float change)
+{
+    const uint32_t old = load_sample(frame, plane, x, y);
+    if (VARIANT(frame).sample_bytes == 4) {
+        const float step = tamed_float(float_bits(change));
+        return step == 0.0F || !is_finite_float(old) ? old : float_bits(tamed_float(old) + step);
+    }
+    if (change >= -0.5F && change < 0.5F)
+        return old;
+    return to_uint(lesser(not_negative(to_float(old) + change + 0.5F), to_float(SETUP(frame).highest_code)));
+}
+
+/* The tent that upsampling spreads a sample by, at a distance in halves of a luma sample. */
+STEP int tent(int distance, int shift)
+{
+    return (2 << shift) - (distance < 0 ? -distance : distance);
+}
+
+/* The change of Cb and Cr, as `g` and `b`, at a subsampled position: the mean over its tent. */
+STEP Rgb chroma_change(Frame frame, int x, int y)
+{
+    const int shift_x = VARIANT(frame).shift_x;
+    const int shift_y = VARIANT(frame).shift_y;
+    const int site_x = (x << (shift_x + 1)) + SETUP(frame).across.site;
+    const int site_y = (y << (shift_y + 1)) + SETUP(frame).down.site;
+    Rgb sum = rgb_grey(0.0F);
+    for (int j = 1; j <= 2 << shift_y; j++) {
+        const int row = (site_y >> 1) - (1 << shift_y) + j;
+        for (int i = 1; i <= 2 << shift_x; i++) {
+            const int column = (site_x >> 1) - (1 << shift_x) + i;
+            const int weight = tent(2 * column - site_x, shift_x) * tent(2 * row - site_y, shift_y);
+            const Texel change = load_scratch(frame, clamp_int(column, 0, SETUP(frame).width - 1),
+                                              clamp_int(row, 0, SETUP(frame).height - 1));
+            sum = rgb_add(sum, rgb_scale(rgb(0.0F, float_from_bits(change.low), float_from_bits(change.high)),
+                                         to_float(weight)));
+        }
+    }
+    return rgb_scale(sum, two_to(-2 * (shift_x + shift_y + 1)));
+}
+
+/* How composition leaves a pixel's change for chroma_change. */
+STEP Texel pack_chroma_change(Rgb change)
+{
+    Texel texel;
+    texel.low = float_bits(change.g);
+    texel.high = float_bits(change.b);
+    return texel;
+}
+
+#endif

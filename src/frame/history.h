@@ -1,0 +1,111 @@
+/* The history, and sampling the past from it. In dialect.h's terms. */
+#ifndef NR_FRAME_HISTORY_H
+#define NR_FRAME_HISTORY_H
+
+#ifndef VULKAN
+#include "frame/buffers.h"
+#endif
+
+/*
+ * A half from 0 to 1 is kept as bits 13 to 27 of itself times 2^-96. Unlike the half's own bits, that has no
+ * subnormal case, so each of the sixteen taps is unpacked by a shift and a multiply.
+ */
+STEP uint32_t pack_unit(float value)
+{
+    return float_bits(value * two_to(-96)) >> 13;
+}
+
+STEP float unpack_unit(uint32_t bits)
+{
+    return float_from_bits((bits & 0xffffU) << 13) * two_to(96);
+}
+
+CONSTANT uint32_t TEXEL_HAS_COLOUR = 0x10000U;
+
+STEP Texel pack_colour(Rgb colour)
+{
+    Texel texel;
+    texel.low = pack_unit(colour.r) | pack_unit(colour.g) << 16;
+    texel.high = pack_unit(colour.b) | TEXEL_HAS_COLOUR;
+    return texel;
+}
+
+STEP Rgb unpack_colour(Texel texel)
+{
+    return rgb(unpack_unit(texel.low), unpack_unit(texel.low >> 16), unpack_unit(texel.high));
+}
+
+STEP bool has_colour(Texel texel)
+{
+    return (texel.high & TEXEL_HAS_COLOUR) != 0U;
+}
+
+STEP Texel no_colour(void)
+{
+    Texel texel;
+    texel.low = 0U;
+    texel.high = 0U;
+    return texel;
+}
+
+/* Catmull-Rom's four taps along one axis. The weights are exact. */
+STRUCT(Taps)
+{
+    int positions[4];
+    float weights[4];
+};
+
+STEP Taps catmull_rom(int steps, int size)
+{
+    const float t = to_float(steps & 15) * (1.0F / 16.0F);
+    Taps taps;
+    taps.weights[0] = t * (t * (1.0F - 0.5F * t) - 0.5F);
+    taps.weights[1] = 1.0F + t * t * (1.5F * t - 2.5F);
+    taps.weights[2] = t * (0.5F + t * (2.0F - 1.5F * t));
+    taps.weights[3] = t * t * (0.5F * t - 0.5F);
+    for (int i = 0; i < 4; i++)
+        taps.positions[i] = clamp_int((steps >> 4) - 1 + i, 0, size - 1);
+    return taps;
+}
+
+/* At a position in motion steps. */
+STEP Texel sample_history(Frame frame, int steps_x, int steps_y)
+{
+    const Taps across = catmull_rom(steps_x, SETUP(frame).width);
+    const Taps down = catmull_rom(steps_y, SETUP(frame).height);
+    Rgb sum = rgb_grey(0.0F);
+    for (int j = 0; j < 4; j++) {
+        Rgb row = rgb_grey(0.0F);
+        for (int i = 0; i < 4; i++) {
+            const Rgb tap = unpack_colour(load_history(frame, across.positions[i], down.positions[j]));
+            row = rgb_add(row, rgb_scale(tap, across.weights[i]));
+        }
+        sum = rgb_add(sum, rgb_scale(row, down.weights[j]));
+    }
+    return pack_colour(EACH(round_unit, sum));
+}
+
+/* A picture ends half a pixel beyond the centres of its outermost pixels. */
+STEP bool is_inside(int steps, int size)
+{
+    return steps >= -MOTION_STEPS_PER_PIXEL / 2 &&
+           steps <= size * MOTION_STEPS_PER_PIXEL - MOTION_STEPS_PER_PIXEL / 2;
+}
+
+/* Rounded to half; without colour where there is no past. */
+STEP Texel past_at(Frame frame, int past, int x, int y)
+{
+    if (past == PAST_NONE)
+        return no_colour();
+    if (past == PAST_IN_PLACE)
+        return load_history(frame, x, y);
+    const MotionVector vector = load_vector(frame, x, y);
+    const int steps_x = x * MOTION_STEPS_PER_PIXEL + vector.x;
+    const int steps_y = y * MOTION_STEPS_PER_PIXEL + vector.y;
+    if (vector.x == MOTION_NO_PAST || !is_inside(steps_x, SETUP(frame).width) ||
+        !is_inside(steps_y, SETUP(frame).height))
+        return no_colour();
+    return sample_history(frame, steps_x, steps_y);
+}
+
+#endif

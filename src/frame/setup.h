@@ -1,0 +1,71 @@
+/* A format and a look, reduced to the numbers that the frame steps use. C and GLSL lay them out alike. */
+#ifndef NR_FRAME_SETUP_H
+#define NR_FRAME_SETUP_H
+
+#include "frame/maths.h"
+
+/* What shaders are specialised for. */
+STRUCT(Variant)
+{
+    int plane_count;
+    int sample_bytes; /* 4 means float */
+    int shift_x, shift_y;
+    int transfer;
+};
+
+/* The chroma planes along one axis. */
+STRUCT(ChromaAxis)
+{
+    int size, site;
+};
+
+STRUCT(Grade)
+{
+    int is_styled;
+    float exposure, contrast, saturation; /* the first and the last are factors */
+    float intensity, color_strength, blend_scale;
+};
+
+STRUCT(Setup)
+{
+    uint32_t seed; /* all that differs from frame to frame */
+    Variant variant;
+    int width, height, field_width, field_height;
+    ChromaAxis across, down;
+    uint32_t highest_code;
+    float zero_codes[3];
+    Transform to_signal, to_codes;  /* between the planes' codes, less `zero_codes`, and R'G'B' */
+    Transform to_bt709, from_bt709; /* between the source's light and BT.709's, whose 1 is paper white */
+    int has_network, keeps_history;
+    uint32_t conditioning[6]; /* the halves of lanes 10 to 15 */
+    Grade grade;
+};
+
+/* Three halves from 0 to 1 and a flag, or the bits of two floats. */
+STRUCT(Texel)
+{
+    uint32_t low, high;
+};
+
+/* Where a run of the network gets its past. */
+CONSTANT int PAST_NONE = 0;
+CONSTANT int PAST_IN_PLACE = 1;
+CONSTANT int PAST_MOVED = 2;
+
+#ifndef VULKAN
+
+#include "base/error.h"
+#include "base/half.h"
+#include "frame/look.h"
+#include "frame/picture.h"
+
+/* For the colour path alone. Refuses a format that picture.h does not allow, and primaries that span no
+ * gamut. */
+bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Error *error);
+
+/* Adds the network. */
+void setup_network(Setup *setup, int field_width, int field_height, const Look *look, Half blend_scale);
+
+#endif
+
+#endif

@@ -1,0 +1,118 @@
+#include "frame/steps.h"
+
+#include "frame/compose.h"
+#include "frame/still.h"
+
+static void store_features(Frame frame, int x, int y, Features features)
+{
+    Half *lanes = frame->features + field_index(frame, x, y) * FEATURE_LANES;
+    for (int lane = 0; lane < FEATURE_LANES; lane++)
+        lanes[lane] = (Half)features.lanes[lane];
+}
+
+static void apply_change(Frame frame, int plane, int x, int y, float change)
+{
+    const int bytes = VARIANT(frame).sample_bytes;
+    uint8_t *at = frame->result.planes[plane] + y * frame->result.strides[plane] + (ptrdiff_t)x * bytes;
+    const uint32_t wide = changed_sample(frame, plane, x, y, change);
+    const uint16_t narrow = (uint16_t)wide;
+    if (bytes == 1)
+        *at = (uint8_t)wide;
+    else if (bytes == 2)
+        memcpy(at, &narrow, sizeof narrow);
+    else
+        memcpy(at, &wide, sizeof wide);
+}
+
+void step_luma(Frame frame, int y)
+{
+    uint8_t *row = frame->luma + (ptrdiff_t)y * luma_stride(frame->setup.width);
+    for (int x = 0; x < frame->setup.width; x++)
+        row[x] = (uint8_t)luma_at(frame, x, y);
+}
+
+void step_features(Frame frame, int y)
+{
+    const int source_y = mirrored(y, frame->setup.height);
+    for (int x = 0; x < frame->setup.field_width; x++) {
+        const int source_x = mirrored(x, frame->setup.width);
+        const Texel past = past_at(frame, frame->past, source_x, source_y);
+        store_features(frame, x, y,
+                       make_features(frame, x, y, see_pixel(frame, source_x, source_y).proxy, past));
+        if (x == source_x && y == source_y)
+            frame->scratch[pixel_index(frame, x, y)] = past;
+    }
+}
+
+void step_compose(Frame frame, int y)
+{
+    for (int x = 0; x < frame->setup.width; x++) {
+        const Composed composed = compose_at(frame, x, y);
+        if (frame->setup.keeps_history)
+            frame->history[pixel_index(frame, x, y)] = composed.history;
+        if (!frame->is_last)
+            continue;
+        apply_change(frame, 0, x, y, composed.change.r);
+        if (is_subsampled(frame)) {
+            frame->scratch[pixel_index(frame, x, y)] = pack_chroma_change(composed.change);
+        } else if (VARIANT(frame).plane_count > 1) {
+            apply_change(frame, 1, x, y, composed.change.g);
+            apply_change(frame, 2, x, y, composed.change.b);
+        }
+    }
+}
+
+void step_chroma(Frame frame, int y)
+{
+    for (int x = 0; x < frame->setup.across.size; x++) {
+        const Rgb change = chroma_change(frame, x, y);
+        apply_change(frame, 1, x, y, change.g);
+        apply_change(frame, 2, x, y, change.b);
+    }
+}
+
+bool still_proxy(const PictureFormat *format, const Look *look, const Picture *picture, float *proxy,
+                 Error *error)
+{
+    FrameBuffers frame = {.source = *picture};
+    if (!setup_init(&frame.setup, format, look, error))
+        return false;
+    for (int y = 0; y < format->height; y++) {
+        for (int x = 0; x < format->width; x++) {
+            const Rgb pixel = see_pixel(&frame, x, y).proxy;
+            memcpy(proxy + pixel_index(&frame, x, y) * 3, &pixel, sizeof pixel);
+        }
+    }
+    return true;
+}
+
+static float rounded_to_half(float value)
+{
+    return half_to_float(half_from_double(value));
+}
+
+void still_features(const Geometry *geometry, const Look *look, const float *proxy, Half *features)
+{
+    FrameBuffers frame = {.setup = {.seed = look->seed, .width = geometry->picture.width}};
+    frame.features = features;
+    setup_network(&frame.setup, geometry->field.width, geometry->field.height, look, 0);
+    for (int y = 0; y < geometry->field.height; y++) {
+        const int source_y = mirrored(y, geometry->picture.height);
+        for (int x = 0; x < geometry->field.width; x++) {
+            const float *pixel =
+                proxy + pixel_index(&frame, mirrored(x, geometry->picture.width), source_y) * 4;
+            const Rgb stored = rgb(pixel[0], pixel[1], pixel[2]);
+            store_features(&frame, x, y,
+                           make_features(&frame, x, y, EACH(rounded_to_half, stored), no_colour()));
+        }
+    }
+}
+
+void still_neural(const Half *head, const float *proxy, float *neural)
+{
+    const Texel lanes = pack_head(head);
+    const Rgb stored = rgb(proxy[0], proxy[1], proxy[2]);
+    const Rgb exact = is_finite_head(lanes) ? neural_colour(lanes, stored) : stored;
+    const Rgb truncated = EACH(truncate_unit, exact);
+    memcpy(neural, &truncated, sizeof truncated);
+}

@@ -1,0 +1,78 @@
+/* Transfer curves, in dialect.h's terms. PQ and HLG are BT.2100's, with the display's peak as 1. */
+#ifndef NR_FRAME_TRANSFER_H
+#define NR_FRAME_TRANSFER_H
+
+#include "frame/maths.h"
+
+STEP float srgb_encode(float light)
+{
+    return light <= 0.0031308F ? 12.92F * light : 1.055F * power(light, 0.416666667F) - 0.055F;
+}
+
+STEP float srgb_decode(float signal)
+{
+    return signal <= 0.04045F ? signal * 0.0773993808F : power((signal + 0.055F) * 0.947867299F, 2.4F);
+}
+
+/* Squeezes all light above 0.75 into what is left below 1. */
+STEP float shoulder(float light)
+{
+    return light <= 0.75F ? light : 0.75F + 0.25F * (1.0F - exponential(-5.77078F * (light - 0.75F)));
+}
+
+/* PQ is worked in distances from 1: as the standard writes it, it cancels too many bits for 16-bit codes. */
+CONSTANT float PQ_M1 = 2610.0F / 16384.0F;
+CONSTANT float PQ_M2 = 2523.0F / 32.0F;
+CONSTANT float PQ_C3 = 2392.0F / 128.0F;
+CONSTANT float PQ_GAP = 672.0F / 4096.0F; /* 1 - c1, and c2 - c3 */
+
+STEP float pq_decode(float signal)
+{
+    if (signal < 1e-6F)
+        return 0.0F;
+    const float below_one = -exp_minus_one(logarithm(signal) * 0.0126833135F);
+    return power((PQ_GAP - below_one) * reciprocal(PQ_GAP + PQ_C3 * below_one), 6.27739464F);
+}
+
+STEP float pq_encode(float light)
+{
+    const float y = power(light, PQ_M1);
+    return exponential(PQ_M2 * log_one_plus(PQ_GAP * (y - 1.0F) * reciprocal(1.0F + PQ_C3 * y)));
+}
+
+CONSTANT float HLG_A = 0.17883277F;
+CONSTANT float HLG_B = 0.28466892F;
+CONSTANT float HLG_C = 0.55991073F;
+
+STEP float hlg_to_scene(float signal)
+{
+    if (signal <= 0.5F)
+        return signal * signal * (1.0F / 3.0F);
+    return (exponential((signal - HLG_C) * 5.59181631F) + HLG_B) * (1.0F / 12.0F);
+}
+
+STEP float hlg_from_scene(float scene)
+{
+    return scene <= 0.0833333333F ? square_root(3.0F * scene)
+                                  : HLG_A * logarithm(12.0F * scene - HLG_B) + HLG_C;
+}
+
+STEP float bt2100_luminance(Rgb c)
+{
+    return 0.2627F * c.r + 0.678F * c.g + 0.0593F * c.b;
+}
+
+/* At 1,000 nits, where the system gamma is 1.2. */
+STEP Rgb hlg_decode(Rgb signal)
+{
+    const Rgb scene = EACH(hlg_to_scene, signal);
+    return rgb_scale(scene, power(bt2100_luminance(scene), 0.2F));
+}
+
+STEP Rgb hlg_encode(Rgb light)
+{
+    const Rgb scene = rgb_scale(light, power(bt2100_luminance(light), -1.0F / 6.0F));
+    return EACH(hlg_from_scene, scene);
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* frame/steps.h as shaders, with the same bits, and the device memory that they work in. */
+#ifndef NR_ROUTE_VULKAN_FRAME_STEPS_H
+#define NR_ROUTE_VULKAN_FRAME_STEPS_H
+
+#include "route/filter_backend.h"
+#include "route/vulkan/gpu.h"
+
+/* No device asks for more of a binding's offset. */
+enum { BINDING_ALIGNMENT = 256 };
+
+typedef enum { FRAME_LUMA, FRAME_FEATURES, FRAME_COMPOSE, FRAME_CHROMA, FRAME_STEP_COUNT } FrameStep;
+
+typedef struct {
+    Gpu *gpu;
+    const Filter *filter;
+    GpuShader *shaders[FRAME_STEP_COUNT]; /* NULL for the steps that this filter does without */
+    GpuBuffer luma, previous_luma, vectors, scratch, history, placeholder;
+    int history_part_bits, band_rows;
+} GpuSteps;
+
+/* What belongs to one frame. The result replaces the source in `picture`. */
+typedef struct {
+    GpuRange setup, picture;
+    GpuRange vectors; /* GpuSteps' own, unless they are given */
+} GpuFrame;
+
+/* `steps` starts zeroed, and is closed after a failure too. Borrows the filter. */
+bool gpu_steps_open(GpuSteps *steps, Gpu *gpu, const Filter *filter, Error *error);
+void gpu_steps_close(GpuSteps *steps);
+
+/* Ends with a barrier. Records nothing for a step that the filter does without. */
+void gpu_steps_record(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, FilterPass pass,
+                      GpuCommands *commands);
+
+#endif
