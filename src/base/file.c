@@ -176,8 +176,8 @@ static bool may_take_name(const OutputFile *file, Error *error)
            FAIL(error, "%s: the file exists; -y overwrites it", file->name);
 }
 
-/* Not mkstemp, which ignores the umask and default ACLs. */
-static bool open_temporary(OutputFile *file, Error *error)
+/* Gives the file being written a name beside its target. Not by mkstemp, which ignores the umask. */
+static bool name_temporary(OutputFile *file, Error *error)
 {
     const int directory_length = (int)(base_name(file->target) - file->target);
     for (unsigned attempt = 0;; attempt++) {
@@ -185,9 +185,12 @@ static bool open_temporary(OutputFile *file, Error *error)
                                    (long)getpid(), attempt);
         if (!path)
             return false;
-        file->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file->fd >= 0) {
+        if (!file->temporary)
+            file->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file->temporary ? !linkat(AT_FDCWD, file->temporary, AT_FDCWD, path, AT_SYMLINK_FOLLOW) : file->fd >= 0) {
+            free(file->temporary);
             file->temporary = path;
+            file->has_name = true;
             return true;
         }
         const int code = errno;
@@ -195,6 +198,21 @@ static bool open_temporary(OutputFile *file, Error *error)
         if (code != EEXIST)
             return FAIL_FILE(error, file->name, code);
     }
+}
+
+/* A nameless file goes away even if the process is killed. Some file systems, NFS for one, have none. */
+static bool open_temporary(OutputFile *file, Error *error)
+{
+    char *directory = path_directory(file->target, error);
+    if (!directory)
+        return false;
+    if (!access("/proc/self/fd", F_OK))
+        file->fd = open(directory, O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
+    free(directory);
+    if (file->fd < 0)
+        return name_temporary(file, error);
+    file->temporary = memory_printf(error, "/proc/self/fd/%d", file->fd);
+    return file->temporary != NULL;
 }
 
 static bool open_replacement(OutputFile *file, mode_t mode, Error *error)
@@ -264,6 +282,8 @@ bool output_file_commit(OutputFile *file, Error *error)
         return false;
     if (file->temporary && (file->flags & OUTPUT_DURABLE) && fsync(file->fd))
         return FAIL_FILE(error, file->name, errno);
+    if (file->temporary && !file->has_name && !name_temporary(file, error))
+        return false;
     const int closed = fclose(file->stream);
     file->stream = NULL;
     file->fd = -1;
@@ -275,8 +295,7 @@ bool output_file_commit(OutputFile *file, Error *error)
         return false;
     if (rename(file->temporary, file->target))
         return FAIL_FILE(error, file->name, errno);
-    free(file->temporary);
-    file->temporary = NULL;
+    file->has_name = false;
     return true;
 }
 
@@ -288,7 +307,7 @@ void output_file_close(OutputFile *file)
         fclose(file->stream);
     else if (file->fd >= 0)
         close(file->fd);
-    if (file->temporary)
+    if (file->has_name)
         unlink(file->temporary);
     free(file->temporary);
     free(file->target);

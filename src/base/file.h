@@ -47,9 +47,10 @@ typedef struct {
     int fd;
     FILE *stream;
     char *name;      /* for messages */
-    char *temporary; /* where the bytes are until the commit; NULL if they are written in place */
+    char *temporary; /* opens the bytes until the commit; NULL if they are written in place */
     char *target;
     int flags;
+    bool has_name; /* `temporary` is an entry of the target's directory */
 } OutputFile;
 
 OutputFile *output_file_open(const char *path, int flags, Error *error);
