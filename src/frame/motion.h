@@ -6,20 +6,12 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-
-enum { MOTION_STEPS_PER_PIXEL = 16, MOTION_NO_PAST = INT16_MIN };
+#include "frame/motion_units.h"
 
 /* From a pixel to where its content was in the previous frame. `x` is MOTION_NO_PAST if it was nowhere. */
 typedef struct {
     int16_t x, y;
 } MotionVector;
-
-/* Along one axis. The picture ends half a pixel beyond the centres of its outermost pixels. */
-static inline bool motion_stays_inside(int position, int steps, int size)
-{
-    const int from_edge = position * MOTION_STEPS_PER_PIXEL + MOTION_STEPS_PER_PIXEL / 2 + steps;
-    return from_edge >= 0 && from_edge <= size * MOTION_STEPS_PER_PIXEL;
-}
 
 /* A luma picture is the 8-bit brightness of the proxy, in rows of this many bytes. The padding is ignored. */
 static inline int luma_stride(int width)

@@ -1,0 +1,197 @@
+/* How well a vector fits one patch, for both C and GLSL. Threads that share a patch all take the same path.
+ */
+#ifndef NR_FRAME_MOTION_MATCH_H
+#define NR_FRAME_MOTION_MATCH_H
+
+#include "frame/motion_pyramid.h"
+
+#define NO_MATCH 0x7fffffff
+
+/* The current frame's side of a match. Gradients span two pixels, and have their mean taken off. */
+STRUCT(Patch)
+{
+    int left, top;
+    int samples[LANE_COLUMNS][PATCH_SIZE];
+    ivec2 gradients[LANE_COLUMNS][PATCH_SIZE];
+    ivec4 hessian; /* xx, yy, xy */
+};
+
+STRUCT(Column)
+{
+    int rows[PATCH_SIZE];
+};
+
+STRUCT(Match)
+{
+    ivec2 vector;
+    int cost;    /* a mean square, in sixteenths; NO_MATCH if most of the patch leaves the picture */
+    int overlap; /* how many pixels it is taken over */
+    ivec2 slope;
+};
+
+/* Patches at the edges move inwards, to stay whole. */
+STEP int patch_start(int index, int size)
+{
+    return max(min(index * PATCH_STRIDE - PATCH_MARGIN, size - PATCH_SIZE), 0);
+}
+
+STEP Patch load_patch(Job job, int column, int row)
+{
+    Patch block;
+    block.left = patch_start(column, job.level.width);
+    block.top = patch_start(row, job.level.height);
+    ivec4 sums = ivec4(0, 0, 0, 0);
+    UNROLL
+    for (int i = 0; i < LANE_COLUMNS; i++) {
+        UNROLL
+        for (int j = 0; j < PATCH_SIZE; j++) {
+            const int x = block.left + LANE_FIRST_COLUMN + i;
+            const int y = block.top + j;
+            block.samples[i][j] = current_of(pair_at(job, job.level, x, y));
+            block.gradients[i][j] = ivec2(current_of(pair_at(job, job.level, x + 1, y)) -
+                                              current_of(pair_at(job, job.level, x - 1, y)),
+                                          current_of(pair_at(job, job.level, x, y + 1)) -
+                                              current_of(pair_at(job, job.level, x, y - 1)));
+            sums.x += block.gradients[i][j].x;
+            sums.y += block.gradients[i][j].y;
+        }
+    }
+    sums = add_lanes(sums);
+    ivec4 products = ivec4(0, 0, 0, 0);
+    UNROLL
+    for (int i = 0; i < LANE_COLUMNS; i++) {
+        UNROLL
+        for (int j = 0; j < PATCH_SIZE; j++) {
+            const ivec2 gradient = ivec2(block.gradients[i][j].x - ((sums.x + 32) >> 6),
+                                         block.gradients[i][j].y - ((sums.y + 32) >> 6));
+            block.gradients[i][j] = gradient;
+            products.x += gradient.x * gradient.x;
+            products.y += gradient.y * gradient.y;
+            products.z += gradient.x * gradient.y;
+        }
+    }
+    block.hessian = add_lanes(products);
+    return block;
+}
+
+/* Along one axis, the part of a patch that is inside both frames: from `x` up to `y`. */
+STEP ivec2 overlap_span(int start, int steps, int size)
+{
+    const int shift = (steps + ONE_PIXEL / 2) >> FRACTION_BITS;
+    const int first = max(max(0, -shift) - start, 0);
+    return ivec2(first, max(min(size - max(0, shift) - start, PATCH_SIZE), first));
+}
+
+STEP int span_area(ivec2 across, ivec2 down)
+{
+    return (across.y - across.x) * (down.y - down.x);
+}
+
+/* Previous frame less current, down a column. */
+STEP Column column_residuals(Job job, Patch block, int i, ivec2 vector)
+{
+    Column residuals;
+    const int x = block.left + LANE_FIRST_COLUMN + i;
+    int upper = previous_in_row(job, x, block.top, vector);
+    UNROLL
+    for (int j = 0; j < PATCH_SIZE; j++) {
+        const int lower = previous_in_row(job, x, block.top + j + 1, vector);
+        residuals.rows[j] = previous_between_rows(upper, lower, vector) - block.samples[i][j];
+        upper = lower;
+    }
+    return residuals;
+}
+
+/* A change of brightness counts for little, so that fades and flashes do not drag the vectors about. */
+STEP int match_cost(int sum, int squares, int count)
+{
+    const int mean = abs(sum) * 4 / count;
+    const int brightness = min(mean, 4 * 16 * GREY_LEVEL);
+    return max(squares * 16 / count - mean * mean, 0) + brightness * brightness / 2;
+}
+
+STEP Match match_patch(Job job, Patch block, ivec2 vector)
+{
+    const ivec2 across = overlap_span(block.left, vector.x, job.level.width);
+    const ivec2 down = overlap_span(block.top, vector.y, job.level.height);
+    ivec4 sums = ivec4(0, 0, 0, 0);
+    UNROLL
+    for (int i = 0; i < LANE_COLUMNS; i++) {
+        const Column residuals = column_residuals(job, block, i, vector);
+        const bool column_inside = LANE_FIRST_COLUMN + i >= across.x && LANE_FIRST_COLUMN + i < across.y;
+        UNROLL
+        for (int j = 0; j < PATCH_SIZE; j++) {
+            const int residual = column_inside && j >= down.x && j < down.y ? residuals.rows[j] : 0;
+            sums.x += residual * block.gradients[i][j].x;
+            sums.y += residual * block.gradients[i][j].y;
+            sums.z += residual;
+            sums.w += residual * residual;
+        }
+    }
+    sums = add_lanes(sums);
+    const int whole =
+        span_area(overlap_span(block.left, 0, job.level.width), overlap_span(block.top, 0, job.level.height));
+    Match match;
+    match.vector = vector;
+    match.overlap = span_area(across, down);
+    match.cost = 4 * match.overlap > whole ? match_cost(sums.z, sums.w, match.overlap) : NO_MATCH;
+    match.slope = ivec2(sums.x, sums.y);
+    return match;
+}
+
+/* Sampling between pixels smooths noise away, which would pass for a better match. At most 4. */
+STEP int smoothing_handicap(int steps)
+{
+    const int fraction = steps & (ONE_PIXEL - 1);
+    return fraction * (ONE_PIXEL - fraction) / 64;
+}
+
+/* The cost, raised by 32nds. Being relative, a handicap weighs as much against noise as against none. */
+STEP int handicapped(Match match, int handicap)
+{
+    if (match.cost == NO_MATCH)
+        return NO_MATCH;
+    const int few_pixels = (PATCH_SIZE * PATCH_SIZE - match.overlap) / 2;
+    return (match.cost + 4) * (32 + handicap + few_pixels);
+}
+
+STEP int divide_rounding(int value, int divisor)
+{
+    const int magnitude = (abs(value) + divisor / 2) / divisor;
+    return value < 0 ? -magnitude : magnitude;
+}
+
+/* Damped by the cost, so that it moves little where noise hides the picture. */
+STEP ivec2 descend(ivec4 hessian, Match match)
+{
+    const int damping = min(match.cost, 1 << 24) + (hessian.x + hessian.y) / 128 + 16;
+    const int largest = max(max(hessian.x, hessian.y) + damping, max(abs(match.slope.x), abs(match.slope.y)));
+    const int shift = max(findMSB(largest) - 10, 0);
+    const int xx = (hessian.x + damping) >> shift;
+    const int yy = (hessian.y + damping) >> shift;
+    const int xy = hessian.z >> shift;
+    const int x = match.slope.x >> shift;
+    const int y = match.slope.y >> shift;
+    const int determinant = max(xx * yy - xy * xy, 1);
+    const int limit = 3 * ONE_PIXEL / 2;
+    return ivec2(match.vector.x -
+                     clamp(divide_rounding((yy * x - xy * y) * 2 * ONE_PIXEL, determinant), -limit, limit),
+                 match.vector.y -
+                     clamp(divide_rounding((xx * y - xy * x) * 2 * ONE_PIXEL, determinant), -limit, limit));
+}
+
+/* The residual's mean second difference. Noise has a large one for its size; a wrong match has not. */
+STEP int roughness(Job job, Patch block, ivec2 vector)
+{
+    ivec4 sums = ivec4(0, 0, 0, 0);
+    UNROLL
+    for (int i = 0; i < LANE_COLUMNS; i++) {
+        const Column residuals = column_residuals(job, block, i, vector);
+        UNROLL
+        for (int j = 1; j < PATCH_SIZE - 1; j++)
+            sums.x += abs(residuals.rows[j - 1] - 2 * residuals.rows[j] + residuals.rows[j + 1]);
+    }
+    return add_lanes(sums).x / (PATCH_SIZE * (PATCH_SIZE - 2));
+}
+
+#endif

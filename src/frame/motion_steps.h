@@ -1,0 +1,233 @@
+/* The passes of the motion search, for both C and GLSL. 32-bit integers alone give both the same bits. */
+#ifndef NR_FRAME_MOTION_STEPS_H
+#define NR_FRAME_MOTION_STEPS_H
+
+#include "frame/motion_match.h"
+
+#define LONGEST_VECTOR 32000
+#define DESCENT_STEPS 2
+#define FULL_DOUBT 16
+
+/* The rank of a match that is off by one grey level. */
+#define CLOSE_MATCH (GREY_LEVEL * GREY_LEVEL * 16 * 32)
+
+/* The top level: every whole-pixel vector within a fifth of the longer side */
+
+STEP int search_radius(MotionLevel level)
+{
+    return (max(level.width, level.height) + 4) / 5;
+}
+
+STEP int search_size(MotionLevel level)
+{
+    return (2 * search_radius(level) + 1) * (2 * search_radius(level) + 1);
+}
+
+/* Candidate 0 is no motion. */
+STEP ivec2 search_vector(MotionLevel level, int candidate)
+{
+    const int radius = search_radius(level);
+    const int side = 2 * radius + 1;
+    return ivec2(((candidate + radius) % side - radius) * ONE_PIXEL,
+                 ((candidate / side + radius) % side - radius) * ONE_PIXEL);
+}
+
+#define CANDIDATE_BITS 9
+
+/* The least key wins. Its low bits are the candidate. */
+STEP int search_key(Job job, Patch block, int candidate)
+{
+    const ivec2 vector = search_vector(job.level, candidate);
+    const int cost =
+        handicapped(match_patch(job, block, vector), (abs(vector.x) + abs(vector.y)) / ONE_PIXEL);
+    return min(cost >> 7, NO_MATCH >> CANDIDATE_BITS) << CANDIDATE_BITS | candidate;
+}
+
+STEP PatchMotion search_result(MotionLevel level, int key)
+{
+    const ivec2 vector = search_vector(level, key & ((1 << CANDIDATE_BITS) - 1));
+    const PatchMotion result = {vector.x, vector.y, 0};
+    return result;
+}
+
+/* The levels below: the best of the coarser level's vectors, improved by Gauss-Newton steps */
+
+STEP ivec2 coarser_vector(Job job, int column, int row)
+{
+    const PatchMotion coarser = patch_at(job, job.other, column, row);
+    return ivec2(clamp(2 * coarser.x, -LONGEST_VECTOR, LONGEST_VECTOR),
+                 clamp(2 * coarser.y, -LONGEST_VECTOR, LONGEST_VECTOR));
+}
+
+STEP int distance_between(ivec2 a, ivec2 b)
+{
+    return abs(a.x - b.x) + abs(a.y - b.y);
+}
+
+STEP int median3(int a, int b, int c)
+{
+    return max(min(a, b), min(max(a, b), c));
+}
+
+STEP int median5(int a, int b, int c, int d, int e)
+{
+    return median3(e, max(min(a, b), min(c, d)), min(max(a, b), max(c, d)));
+}
+
+/* Of a cross, mirrored at the edges so that a corner does not outvote its neighbours. */
+STEP ivec2 median_vector(Job job, int column, int row)
+{
+    const ivec2 left = coarser_vector(job, abs(column - 1), row);
+    const ivec2 right = coarser_vector(job, column + 1 < job.other.columns ? column + 1 : column - 1, row);
+    const ivec2 above = coarser_vector(job, column, abs(row - 1));
+    const ivec2 below = coarser_vector(job, column, row + 1 < job.other.rows ? row + 1 : row - 1);
+    const ivec2 middle = coarser_vector(job, column, row);
+    return ivec2(median5(left.x, right.x, above.x, below.x, middle.x),
+                 median5(left.y, right.y, above.y, below.y, middle.y));
+}
+
+/* The mean of the 5x5 vectors that agree with their median, which has less noise than any one. */
+STEP ivec2 expected_vector(Job job, int column, int row)
+{
+    const ivec2 median = median_vector(job, column, row);
+    ivec4 sums = ivec4(0, 0, 0, 0);
+    UNROLL
+    for (int i = 0; i < LANE_COLUMNS; i++) {
+        const int across = LANE_FIRST_COLUMN + i - 2;
+        UNROLL
+        for (int down = -2; down <= 2; down++) {
+            const ivec2 vector = coarser_vector(job, column + across, row + down);
+            if (across <= 2 && distance_between(vector, median) < 3 * ONE_PIXEL / 2) {
+                sums.x += vector.x - median.x;
+                sums.y += vector.y - median.y;
+                sums.z++;
+            }
+        }
+    }
+    sums = add_lanes(sums);
+    return ivec2(median.x + divide_rounding(sums.x, sums.z + 1),
+                 median.y + divide_rounding(sums.y, sums.z + 1));
+}
+
+/* From 0, where the patch's detail is far above what a match leaves over, to FULL_DOUBT, where that may be
+ * noise. */
+STEP int doubt_in(ivec4 hessian, Match match)
+{
+    return min(min(match.cost, 1 << 21) * 512 / (hessian.x + hessian.y + 1), FULL_DOUBT);
+}
+
+/* To leave its neighbourhood a vector must match better; in doubt, also to move at all. The least wins. */
+STEP int ranking(Match match, ivec2 expected, int doubt)
+{
+    const int distance = distance_between(match.vector, expected);
+    const bool still = match.vector.x == 0 && match.vector.y == 0;
+    const int chance = still ? 0
+                             : (distance == 0 ? 6 : 12) + smoothing_handicap(match.vector.x) +
+                                   smoothing_handicap(match.vector.y);
+    return handicapped(match, min(distance / 4, 32) + chance * doubt / FULL_DOUBT);
+}
+
+#define CANDIDATES 10
+
+/* No motion, the patch above this one, its four neighbours, and four that lie further off. */
+STEP ivec2 candidate_vector(Job job, int column, int row, int candidate)
+{
+    const int across[CANDIDATES] = {0, 0, -1, 1, 0, 0, -2, 2, -2, 2};
+    const int down[CANDIDATES] = {0, 0, 0, 0, -1, 1, -2, -2, 2, 2};
+    return candidate == 0 ? ivec2(0, 0)
+                          : coarser_vector(job, column + across[candidate], row + down[candidate]);
+}
+
+STEP PatchMotion refine(Job job, int column, int row)
+{
+    const Patch block = load_patch(job, column, row);
+    const ivec2 expected = expected_vector(job, column / 2, row / 2);
+    Match best = match_patch(job, block, expected);
+    const int doubt = doubt_in(block.hessian, best);
+    /* What comes in at the edge has no match, and moves with its neighbourhood unless one is close. */
+    int best_rank = best.cost == NO_MATCH ? CLOSE_MATCH : ranking(best, expected, doubt);
+    Match latest = best;
+    for (int trial = 0; trial < CANDIDATES + DESCENT_STEPS; trial++) {
+        if (trial == CANDIDATES)
+            latest = best;
+        latest = match_patch(job, block,
+                             trial < CANDIDATES ? candidate_vector(job, column / 2, row / 2, trial)
+                                                : descend(block.hessian, latest));
+        const int rank = ranking(latest, expected, doubt);
+        if (rank < best_rank) {
+            best = latest;
+            best_rank = rank;
+        }
+    }
+    /* Interpolation biases the least cost more than it does the point of no slope. */
+    const ivec2 vector =
+        doubt_in(block.hessian, best) < FULL_DOUBT ? descend(block.hessian, best) : best.vector;
+    const PatchMotion result = {vector.x, vector.y, roughness(job, block, vector)};
+    return result;
+}
+
+/* From patches to pixels, on the finest level */
+
+/* The mean absolute residual over 3x3 pixels. */
+STEP int local_error(Job job, int x, int y, ivec2 vector)
+{
+    int sum = 0;
+    UNROLL
+    for (int i = -1; i <= 1; i++) {
+        int upper = previous_in_row(job, x + i, y - 1, vector);
+        UNROLL
+        for (int j = -1; j <= 1; j++) {
+            const int lower = previous_in_row(job, x + i, y + j + 1, vector);
+            sum += abs(previous_between_rows(upper, lower, vector) -
+                       current_of(pair_at(job, job.level, x + i, y + j)));
+            upper = lower;
+        }
+    }
+    return sum / 9;
+}
+
+/* Mixes the four patches that cover a pixel, by nearness and by how well each fits here. */
+STEP PatchMotion spread(Job job, int x, int y)
+{
+    PatchMotion patches[4];
+    int errors[4];
+    UNROLL
+    for (int k = 0; k < 4; k++) {
+        patches[k] = patch_at(job, job.level, (x + PATCH_MARGIN) / PATCH_STRIDE - k % 2,
+                              (y + PATCH_MARGIN) / PATCH_STRIDE - k / 2);
+        errors[k] = local_error(job, x, y, ivec2(patches[k].x, patches[k].y)) + GREY_LEVEL;
+    }
+    const int least = min(min(errors[0], errors[1]), min(errors[2], errors[3]));
+    const int across = (x + PATCH_MARGIN) % PATCH_STRIDE * 2 + 1;
+    const int down = (y + PATCH_MARGIN) % PATCH_STRIDE * 2 + 1;
+    ivec4 sums = ivec4(0, 0, 0, 0);
+    UNROLL
+    for (int k = 0; k < 4; k++) {
+        const int nearness = (k % 2 == 0 ? across : 8 - across) * (k / 2 == 0 ? down : 8 - down);
+        const int fit = least * 16 / errors[k];
+        const int weight = nearness * (fit * fit * fit * fit >> 8);
+        sums.x += weight * patches[k].x;
+        sums.y += weight * patches[k].y;
+        sums.z += nearness * patches[k].roughness;
+        sums.w += weight;
+    }
+    const PatchMotion result = {divide_rounding(sums.x, sums.w), divide_rounding(sums.y, sums.w),
+                                sums.z / 64};
+    return result;
+}
+
+/* Allows for noise of a standard deviation up to about 50 grey levels. */
+STEP bool matches_well(Job job, int x, int y, PatchMotion motion)
+{
+    return local_error(job, x, y, ivec2(motion.x, motion.y)) <=
+           8 * GREY_LEVEL + min(motion.roughness, 32 * GREY_LEVEL) * 7 / 8;
+}
+
+/* The finest level's 32nds of a pixel are the picture's 16ths. */
+STEP bool has_source(MotionLevel picture, int x, int y, PatchMotion motion)
+{
+    return motion_stays_inside(x, motion.x, picture.width) &&
+           motion_stays_inside(y, motion.y, picture.height);
+}
+
+#endif
