@@ -1,0 +1,151 @@
+#include <stdlib.h>
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/sha256.h"
+#include "model/storage.h"
+
+enum { RECORD_ALIGNMENT = 16 };
+
+typedef struct {
+    char id[8], file[24], sha256[SHA256_HEX_SIZE];
+    size_t size;
+    OutputFile *output;
+} Stage;
+
+typedef struct {
+    const ModelStorage *storage;
+    const char *directory;
+    Stage stages[STAGE_COUNT];
+    struct {
+        int stage;
+        size_t offset;
+    } places[MAX_RECORDS];
+} Exporter;
+
+static bool is_zero(const uint8_t *bytes, size_t size)
+{
+    return !bytes[0] && !memcmp(bytes, bytes + 1, size - 1);
+}
+
+/* A record of zeros can lie within an earlier one that is as long. */
+static int earlier_zeros(const ModelStorage *storage, const bool zero[], int index)
+{
+    for (int r = 0; zero[index] && r < index; r++)
+        if (zero[r] && storage->layout.records[r].size >= storage->layout.records[index].size)
+            return r;
+    return -1;
+}
+
+static void place_records(Exporter *exporter, bool compact)
+{
+    const ModelStorage *storage = exporter->storage;
+    bool zero[MAX_RECORDS] = {false};
+    for (int r = 0; r < storage->layout.record_count; r++) {
+        const Record *record = &storage->layout.records[r];
+        zero[r] = compact && is_zero(storage->records[r], record->size);
+        const int shared = earlier_zeros(storage, zero, r);
+        if (shared >= 0) {
+            exporter->places[r] = exporter->places[shared];
+            continue;
+        }
+        Stage *stage = &exporter->stages[record->stage];
+        exporter->places[r].stage = record->stage;
+        exporter->places[r].offset =
+            (stage->size + RECORD_ALIGNMENT - 1) / RECORD_ALIGNMENT * RECORD_ALIGNMENT;
+        stage->size = exporter->places[r].offset + record->size;
+    }
+}
+
+static bool write_stage(void *context, size_t index, Error *error)
+{
+    Exporter *exporter = context;
+    const ModelStorage *storage = exporter->storage;
+    Stage *stage = &exporter->stages[index];
+    uint8_t *bytes = memory_new(stage->size, 1, error);
+    if (!bytes)
+        return false;
+    for (int r = 0; r < storage->layout.record_count; r++)
+        if (exporter->places[r].stage == (int)index)
+            memcpy(bytes + exporter->places[r].offset, storage->records[r], storage->layout.records[r].size);
+    const bool ok = sha256_bytes(bytes, stage->size, stage->sha256, error) &&
+                    output_file_write(stage->output, bytes, stage->size, error) &&
+                    output_file_flush(stage->output, error);
+    free(bytes);
+    return ok;
+}
+
+static void describe(const Exporter *exporter, JsonBuilder *json)
+{
+    const Layout *layout = &exporter->storage->layout;
+    json_add_number(json, json_add_object(json, json->root, "totals"), "blockCount", layout->block_count);
+    cJSON *stages = json_add_array(json, json->root, "stages");
+    for (int s = 0; s < STAGE_COUNT; s++) {
+        const Stage *stage = &exporter->stages[s];
+        cJSON *item = json_add_object(json, stages, NULL);
+        json_add_string(json, item, "id", stage->id);
+        json_add_string(json, item, "file", stage->file);
+        json_add_number(json, item, "packedByteLength", (double)stage->size);
+        json_add_string(json, item, "sha256", stage->sha256);
+    }
+    cJSON *tensors = json_add_array(json, json->root, "tensors");
+    for (int r = 0; r < layout->record_count; r++) {
+        const Record *record = &layout->records[r];
+        cJSON *item = json_add_object(json, tensors, NULL);
+        json_add_string(json, item, "name", record->name);
+        json_add_number(json, item, "block", record->block);
+        json_add_number(json, item, "layer", record->layer);
+        json_add_string(json, item, "parameter", record->parameter);
+        json_add_string(json, item, "stage", exporter->stages[exporter->places[r].stage].id);
+        json_add_number(json, item, "stageOffset", (double)exporter->places[r].offset);
+        json_add_number(json, item, "byteLength", (double)record->size);
+    }
+}
+
+static OutputFile *open_output(const Exporter *exporter, const char *folder, const char *name, Error *error)
+{
+    char *path = memory_printf(error, "%s/%s%s", exporter->directory, folder, name);
+    char *parent = path ? path_directory(path, error) : NULL;
+    OutputFile *file = parent && file_make_directories(parent, error)
+                           ? output_file_open(path, OUTPUT_OVERWRITE, error)
+                           : NULL;
+    free(parent);
+    free(path);
+    return file;
+}
+
+/* No file gets its name until all are written, so a full disk leaves an earlier model as it was. */
+static bool write_files(Exporter *exporter, OutputFile *manifest, Error *error)
+{
+    for (uint8_t s = 0; s < STAGE_COUNT; s++) {
+        Stage *stage = &exporter->stages[s];
+        snprintf(stage->id, sizeof stage->id, "s%02d", s);
+        snprintf(stage->file, sizeof stage->file, "stages/s%02d.bin", s);
+        stage->output = open_output(exporter, "model/", stage->file, error);
+        if (!stage->output)
+            return false;
+    }
+    if (!model_for_each(STAGE_COUNT, write_stage, exporter, error))
+        return false;
+    JsonBuilder json = json_begin(NULL, 0);
+    describe(exporter, &json);
+    bool ok = json_write(&json, manifest, error) && output_file_flush(manifest, error);
+    json_discard(&json);
+    for (int s = 0; ok && s < STAGE_COUNT; s++)
+        ok = output_file_commit(exporter->stages[s].output, error);
+    return ok && output_file_commit(manifest, error);
+}
+
+bool model_export(const Model *model, const char *directory, bool compact, Error *error)
+{
+    if (!*directory)
+        return FAIL_WITH(error, STATUS_USAGE, "the directory's name is empty");
+    Exporter exporter = {.storage = model->storage, .directory = directory};
+    place_records(&exporter, compact);
+    OutputFile *manifest = open_output(&exporter, "", "manifest.json", error);
+    const bool ok = manifest && write_files(&exporter, manifest, error);
+    for (int s = 0; s < STAGE_COUNT; s++)
+        output_file_close(exporter.stages[s].output);
+    output_file_close(manifest);
+    return ok;
+}

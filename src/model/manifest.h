@@ -1,0 +1,31 @@
+/* What a model directory's manifest.json says, checked against the layout. No stage file is touched. */
+#ifndef NR_MODEL_MANIFEST_H
+#define NR_MODEL_MANIFEST_H
+
+#include "base/json.h"
+#include "model/layout.h"
+
+enum { MAX_STAGES = 1024, MAX_STAGE_BYTES = 1 << 30 };
+
+/* The texts are borrowed from the JSON. */
+typedef struct {
+    const char *id, *file, *sha256;
+    int size;
+} ManifestStage;
+
+typedef struct {
+    const ManifestStage *stage;
+    int offset;
+} ManifestPlace;
+
+typedef struct {
+    Layout layout;
+    int stage_count;
+    ManifestStage stages[MAX_STAGES];
+    ManifestPlace places[MAX_RECORDS]; /* of each of the layout's records */
+} Manifest;
+
+/* `manifest` starts zeroed. The messages do not name the file. */
+bool manifest_read(Manifest *manifest, const cJSON *root, Error *error);
+
+#endif

@@ -1,0 +1,210 @@
+#include "model/storage.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "base/pool.h"
+#include "base/sha256.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "models, captures and digests are little-endian");
+
+typedef struct {
+    size_t item;
+    Error error;
+} Failure;
+
+typedef struct {
+    ModelTask *task;
+    void *context;
+    Failure *failures; /* the lowest of each worker */
+} Loop;
+
+static void run_item(void *context, size_t item, int worker)
+{
+    const Loop *loop = context;
+    Failure *failure = &loop->failures[worker];
+    if (failure->error.status != STATUS_OK && failure->item < item)
+        return;
+    Error error = {0};
+    if (!loop->task(loop->context, item, &error))
+        *failure = (Failure){item, error};
+}
+
+bool model_for_each(size_t items, ModelTask *task, void *context, Error *error)
+{
+    Pool *pool = pool_open(0, error);
+    Loop loop = {task, context, pool ? memory_new((size_t)pool_size(pool), sizeof(Failure), error) : NULL};
+    size_t first_failure = items;
+    const bool started = loop.failures != NULL;
+    if (started) {
+        pool_run(pool, items, run_item, &loop);
+        for (int worker = 0; worker < pool_size(pool); worker++) {
+            const Failure *failure = &loop.failures[worker];
+            if (failure->error.status != STATUS_OK && failure->item < first_failure) {
+                first_failure = failure->item;
+                *error = failure->error;
+            }
+        }
+    }
+    free(loop.failures);
+    pool_close(pool);
+    return started && first_failure == items;
+}
+
+/* The halves that a record's first `count` parts take when unpacked, each starting on a cache line. */
+static size_t plain_size(const Record *record, int count)
+{
+    size_t halves = 0;
+    for (int p = 0; p < count; p++)
+        if (!part_is_e4m3(&record->parts[p]))
+            halves += (part_values(&record->parts[p]) + 31) / 32 * 32;
+    return halves;
+}
+
+static bool allocate_record(void *context, size_t item, Error *error)
+{
+    ModelStorage *storage = context;
+    const Record *record = &storage->layout.records[item];
+    storage->records[item] = memory_new(record->size, 1, error);
+    storage->plain[item] = memory_new(plain_size(record, record->part_count), sizeof(Half), error);
+    return storage->records[item] && storage->plain[item];
+}
+
+Model *model_new(const char *name, int block_count, Error *error)
+{
+    Model *model = memory_new(1, sizeof *model, error);
+    if (!model)
+        return NULL;
+    model->name = memory_printf(error, "%s", name);
+    ModelStorage *storage = model->storage = memory_new(1, sizeof *storage, error);
+    if (!model->name || !storage || !layout_init(&storage->layout, block_count, error) ||
+        !model_for_each((size_t)storage->layout.record_count, allocate_record, storage, error)) {
+        model_close(model);
+        return NULL;
+    }
+    model->block_count = block_count;
+    model->blocks = storage->blocks;
+    return model;
+}
+
+void model_close(Model *model)
+{
+    if (!model)
+        return;
+    for (int r = 0; model->storage && r < model->storage->layout.record_count; r++) {
+        free(model->storage->records[r]);
+        free(model->storage->plain[r]);
+    }
+    free(model->storage);
+    free(model->name);
+    free(model);
+}
+
+/* Tensor cores would read these codes as NaN. The inner loop's fixed length lets it be vectorised. */
+static void replace_nan_codes(uint8_t *codes, size_t count)
+{
+    enum { RUN = 64 };
+    for (uint8_t *run = codes; run < codes + count; run += RUN)
+        for (int i = 0; i < RUN; i++)
+            run[i] = (run[i] & 0x7f) == 0x7f ? 0 : run[i];
+}
+
+static void unpack(const Part *part, const uint8_t *record, Half *plain)
+{
+    for (size_t i = 0; i < part_values(part); i++) {
+        const uint8_t *stored = record + part_position(part, i);
+        if (part->kind == PART_TEMPERATURE) {
+            float value = 0;
+            memcpy(&value, stored, sizeof value);
+            plain[i] = half_from_double(value);
+        } else {
+            memcpy(&plain[i], stored, sizeof *plain);
+        }
+    }
+}
+
+static bool finish_record(void *context, size_t item, Error *error)
+{
+    (void)error;
+    Model *model = context;
+    ModelStorage *storage = model->storage;
+    const Record *record = &storage->layout.records[item];
+    BlockWeights *block = &storage->blocks[record->block];
+    Matrix *const matrices[] = {
+        [PART_W0] = &block->w0, [PART_W1] = &block->w1,     [PART_W2] = &block->w2,
+        [PART_W3] = &block->w3, [PART_QKV] = &block->qkv,   [PART_PROJ] = &block->proj,
+        [PART_UP] = &block->up, [PART_DOWN] = &block->down,
+    };
+    const Half **const vectors[] = {
+        [PART_FFN_SCALE] = &block->ffn_scale,   [PART_ATTN_SCALE] = &block->attn_scale,
+        [PART_SKIP_SCALE] = &block->skip_scale, [PART_UP_SCALE] = &block->up_scale,
+        [PART_PRIOR] = &block->prior,           [PART_TEMPERATURE] = &block->temperature,
+        [PART_ADAPTER] = &block->adapter,       [PART_HEAD] = &block->head,
+    };
+    for (int p = 0; p < record->part_count; p++) {
+        const Part *part = &record->parts[p];
+        uint8_t *bytes = storage->records[item] + part->offset;
+        Half *plain = storage->plain[item] + plain_size(record, p);
+        if (part_is_e4m3(part)) {
+            replace_nan_codes(bytes, part->size);
+            *matrices[part->kind] = (Matrix){bytes, part->rows, part->columns, part->count};
+        } else if (part->kind == PART_BLEND_SCALE) {
+            unpack(part, storage->records[item], plain);
+            model->blend_scale = *plain;
+        } else if (part->kind != PART_UNREAD) {
+            unpack(part, storage->records[item], plain);
+            *vectors[part->kind] = plain;
+        }
+    }
+    return true;
+}
+
+bool model_finish(Model *model, Error *error)
+{
+    const Layout *layout = &model->storage->layout;
+    for (int r = 0; r < layout->record_count; r++) {
+        const Record *record = &layout->records[r];
+        model->blocks[record->block].feed = record->feed;
+        model->blocks[record->block].channels = record->channels;
+    }
+    return model_for_each((size_t)layout->record_count, finish_record, model, error);
+}
+
+size_t model_size(const Model *model)
+{
+    size_t size = 0;
+    for (int r = 0; r < model->storage->layout.record_count; r++)
+        size += model->storage->layout.records[r].size;
+    return size;
+}
+
+typedef struct {
+    const ModelStorage *storage;
+    char digests[MAX_RECORDS][SHA256_HEX_SIZE];
+} Hashing;
+
+/* Hashes only what the network reads. */
+static bool hash_record(void *context, size_t item, Error *error)
+{
+    Hashing *hashing = context;
+    const ModelStorage *storage = hashing->storage;
+    const Record *record = &storage->layout.records[item];
+    Sha256 *hash = sha256_open(error);
+    if (!hash)
+        return false;
+    for (int p = 0; p < record->part_count; p++)
+        if (part_is_e4m3(&record->parts[p]))
+            sha256_add(hash, storage->records[item] + record->parts[p].offset, record->parts[p].size);
+    sha256_add(hash, storage->plain[item], plain_size(record, record->part_count) * sizeof(Half));
+    sha256_finish(hash, hashing->digests[item]);
+    sha256_close(hash);
+    return true;
+}
+
+bool model_hash(const Model *model, char hex[65], Error *error)
+{
+    Hashing hashing = {.storage = model->storage};
+    const size_t count = (size_t)model->storage->layout.record_count;
+    return model_for_each(count, hash_record, &hashing, error) &&
+           sha256_bytes(hashing.digests, count * SHA256_HEX_SIZE, hex, error);
+}
