@@ -1,0 +1,5 @@
+#include "cli/commands.h"
+
+const Command check_commands[] = {
+    {0},
+};

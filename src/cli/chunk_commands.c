@@ -1,0 +1,5 @@
+#include "cli/commands.h"
+
+const Command chunk_commands[] = {
+    {0},
+};

@@ -1,0 +1,108 @@
+#include <stdlib.h>
+
+#include "check/bench.h"
+#include "check/digests.h"
+#include "cli/commands.h"
+
+enum { GPU_FRAMES = 100, CPU_FRAMES = 3 };
+
+typedef struct {
+    Size size;
+    uint32_t seed;
+    int frames;
+    bool profile, json;
+    enum { ROUTES_OWN, WANT_ADA, WANT_BLACKWELL } arithmetic;
+} RunOptions;
+
+#define AT(field) offsetof(RunOptions, field)
+#define SIZE_OPTION \
+    {"size", OPTION_SIZE, AT(size), "WxH", "of the picture", .min = 1, .max = MAX_PICTURE_SIDE}
+
+typedef bool RouteUser(Route *route, const Geometry *geometry, const RunOptions *options, Error *error);
+
+static bool with_route(const Call *call, const RunOptions *options, RouteUser *use, Error *error)
+{
+    if (!options->size.width)
+        return FAIL_WITH(error, STATUS_USAGE, "%s needs --size WxH", call->command->name);
+    Geometry geometry;
+    if (!geometry_init(&geometry, options->size.width, options->size.height, error))
+        return false;
+    RouteRequest request = common_route_request(&call->common);
+    request.geometry = &geometry;
+    request.needs_arithmetic = options->arithmetic != ROUTES_OWN;
+    request.arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL : ARITHMETIC_ADA;
+    Model *model = model_open(call->common.model, &call->log, error);
+    Route *route = model ? route_open(&request, model, &call->log, error) : NULL;
+    if (route) {
+        const RouteInfo *info = route_info(route);
+        const bool is_news = request.kind == ROUTE_AUTO || info->arithmetic != request.arithmetic;
+        log_print(&call->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s, %s arithmetic",
+                  route_name(info->kind), info->device, arithmetic_name(info->arithmetic));
+    }
+    const bool ok = route && use(route, &geometry, options, error);
+    route_close(route);
+    model_close(model);
+    return ok;
+}
+
+static bool print_digests(Route *route, const Geometry *geometry, const RunOptions *options, Error *error)
+{
+    return digests_print(stdout, route, geometry, options->seed, error);
+}
+
+static bool digests(Call *call, Error *error)
+{
+    static const Option options[] = {
+        SIZE_OPTION,
+        {"seed", OPTION_UINT32, AT(seed), "N", "of the features", .max = UINT32_MAX},
+        {"arithmetic", OPTION_CHOICE, AT(arithmetic), "any|ada|blackwell",
+         .help = "what the route must compute"},
+        {0},
+    };
+    RunOptions values = {.seed = 1};
+    return command_parse(call, options, &values, error) && with_route(call, &values, print_digests, error);
+}
+
+static bool print_bench(Route *route, const Geometry *geometry, const RunOptions *options, Error *error)
+{
+    const int usual_frames = route_info(route)->kind >= ROUTE_CPU ? CPU_FRAMES : GPU_FRAMES;
+    Bench result;
+    bool ok = bench_run(&result, route, geometry, options->frames ? options->frames : usual_frames,
+                        options->profile, error);
+    if (ok && options->json)
+        ok = bench_print_json(&result, error);
+    else if (ok)
+        bench_print(&result, stdout);
+    free(result.rows);
+    return ok;
+}
+
+static bool bench(Call *call, Error *error)
+{
+    static const Option options[] = {
+        SIZE_OPTION,
+        {"frames", OPTION_INT, AT(frames), "N", "timed runs; 100 on a GPU and 3 on the CPU if not given",
+         .min = 1, .max = 100000},
+        {"profile", OPTION_FLAG, AT(profile), NULL, .help = "give each launch's time beside its floor"},
+        {"json", OPTION_FLAG, AT(json), NULL, .help = "print JSON"},
+        {0},
+    };
+    RunOptions values = {0};
+    return command_parse(call, options, &values, error) && with_route(call, &values, print_bench, error);
+}
+
+static bool devices(Call *call, Error *error)
+{
+    if (!command_parse(call, NULL, NULL, error))
+        return false;
+    route_print_devices(stdout, &call->log);
+    return true;
+}
+
+const Command network_commands[] = {
+    {"devices", "", "list the GPUs, the routes that each can run, and why not the others", 0, 0, devices},
+    {"digests", "--size WxH", "run the synthetic features and print a hash of each named tensor", 0, 0,
+     digests},
+    {"bench", "--size WxH", "time the network", 0, 0, bench},
+    {0},
+};
