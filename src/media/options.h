@@ -42,6 +42,7 @@ typedef struct {
     size_t encoder_option_count;
     bool compare;
     bool overwrite;
+    bool unchanged; /* results will equal their sources, so that even a palette can be kept */
 } OutputOptions;
 
 #define MEDIA_DEFAULTS ((MediaOptions){.start_number = MEDIA_NOT_GIVEN})
@@ -54,5 +55,12 @@ void media_start(const Log *log);
 /* These find wrong usage (STATUS_USAGE) without opening anything. Opening checks the same again. */
 bool input_options_check(const InputOptions *options, Error *error);
 bool output_options_check(const OutputOptions *options, Error *error);
+
+/* Whether the name has a %d or %04d. The last such is the frame number, and all else is literal. */
+bool media_is_pattern(const char *name);
+bool media_numbered_name(const char *pattern, int64_t number, char *name, size_t size, Error *error);
+
+/* The usual extension of a container, without the dot, in `buffer`. NULL if it has none. */
+const char *media_format_extension(const char *format, char *buffer, size_t size);
 
 #endif

@@ -28,10 +28,13 @@ char *segment_read_label(const char *path, const MediaOptions *media, Error *err
 /*
  * A writer for the joined output; of the options, `format` and `overwrite` count. It checks every segment,
  * and that all were encoded alike, then copies them and the source's other streams. What is left to do is
- * writer_finish. `reader` is the source, just opened with the job's options (`from` may name the job's
- * first frame, to save decoding up to `start`), and is used up.
+ * writer_finish. `reader` is any reader of the job's source; its place does not matter.
  */
-Writer *segments_join(const char *path, const Segment *segments, size_t count, Reader *reader,
+Writer *segments_join(const char *path, const Segment *segments, size_t count, const Reader *reader,
                       const OutputOptions *options, Error *error);
+
+/* The same, but the output is itself a segment, such as segment_open makes for a chunk. */
+Writer *segments_merge(const char *path, const char *label, const Segment *segments, size_t count,
+                       const Reader *reader, const OutputOptions *options, Error *error);
 
 #endif

@@ -1,0 +1,147 @@
+/* All that differs between the versions of FFmpeg, from 5.1 on. */
+#ifndef NR_MEDIA_COMPAT_H
+#define NR_MEDIA_COMPAT_H
+
+#include <libavutil/frame.h>
+
+#include "media/libav.h"
+
+#define FFMPEG_6_0 (LIBAVCODEC_VERSION_MAJOR >= 60)
+#define FFMPEG_6_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100))
+#define FFMPEG_7_0 (LIBAVCODEC_VERSION_MAJOR >= 61)
+#define FFMPEG_7_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100))
+#define FFMPEG_8_0 (LIBAVCODEC_VERSION_MAJOR >= 62)
+#define FFMPEG_8_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(62, 28, 100))
+
+/* The bytes that libav hands to a write callback. */
+#if FFMPEG_7_0
+typedef const uint8_t WrittenByte;
+#else
+typedef uint8_t WrittenByte;
+#endif
+
+static inline int64_t frame_duration(const AVFrame *frame)
+{
+#if FFMPEG_6_0
+    return frame->duration;
+#else
+    return frame->pkt_duration;
+#endif
+}
+
+static inline enum AVFieldOrder frame_field_order(const AVFrame *frame)
+{
+#if FFMPEG_6_1
+    const bool interlaced = frame->flags & AV_FRAME_FLAG_INTERLACED;
+    const bool top_first = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+    const bool interlaced = frame->interlaced_frame;
+    const bool top_first = frame->top_field_first;
+#endif
+    if (!interlaced)
+        return AV_FIELD_PROGRESSIVE;
+    return top_first ? AV_FIELD_TT : AV_FIELD_BB;
+}
+
+/* Readies a frame that has a decoded one's properties for an encoder that counts in frames. */
+static inline void frame_prepare(AVFrame *frame, enum AVFieldOrder order)
+{
+    const bool interlaced = order > AV_FIELD_PROGRESSIVE;
+    const bool top_first = order == AV_FIELD_TT || order == AV_FIELD_TB;
+    frame->pict_type = AV_PICTURE_TYPE_NONE;
+#if FFMPEG_6_0
+    frame->duration = 1;
+#endif
+#if FFMPEG_6_1
+    frame->flags =
+        (interlaced ? AV_FRAME_FLAG_INTERLACED : 0) | (top_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+    frame->flags = 0;
+    frame->key_frame = 0;
+    frame->interlaced_frame = interlaced;
+    frame->top_field_first = top_first;
+#endif
+}
+
+static inline void frame_remove_orientation(AVFrame *frame)
+{
+    av_frame_remove_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
+#if FFMPEG_8_1
+    av_frame_remove_side_data(frame, AV_FRAME_DATA_EXIF);
+#endif
+}
+
+/* `size` may be NULL. */
+static inline const uint8_t *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type,
+                                              size_t *size)
+{
+#if FFMPEG_6_1
+    const AVCodecParameters *codec = stream->codecpar;
+    const AVPacketSideData *found =
+        av_packet_side_data_get(codec->coded_side_data, codec->nb_coded_side_data, type);
+    if (size)
+        *size = found ? found->size : 0;
+    return found ? found->data : NULL;
+#else
+    return av_stream_get_side_data(stream, type, size);
+#endif
+}
+
+static inline bool stream_set_side_data(AVStream *stream, enum AVPacketSideDataType type, const void *data,
+                                        size_t size)
+{
+#if FFMPEG_6_1
+    AVCodecParameters *codec = stream->codecpar;
+    const AVPacketSideData *made =
+        av_packet_side_data_new(&codec->coded_side_data, &codec->nb_coded_side_data, type, size, 0);
+    uint8_t *room = made ? made->data : NULL;
+#else
+    uint8_t *room = av_stream_new_side_data(stream, type, size);
+#endif
+    return room && memcpy(room, data, size);
+}
+
+/* Whether a video stream's side data describes the picture, and so still holds after encoding again. */
+static inline bool side_data_describes_picture(enum AVPacketSideDataType type)
+{
+#if FFMPEG_7_1
+    if (type == AV_PKT_DATA_AMBIENT_VIEWING_ENVIRONMENT || type == AV_PKT_DATA_FRAME_CROPPING)
+        return true;
+#endif
+    return type == AV_PKT_DATA_DISPLAYMATRIX || type == AV_PKT_DATA_STEREO3D || type == AV_PKT_DATA_SPHERICAL;
+}
+
+/* The lists of what an encoder takes are NULL if it takes anything. */
+#if FFMPEG_7_1
+static inline const void *encoder_list(const AVCodec *codec, enum AVCodecConfig config)
+{
+    const void *list = NULL;
+    avcodec_get_supported_config(NULL, codec, config, 0, &list, NULL);
+    return list;
+}
+#define ENCODER_LIST(codec, config, field) encoder_list(codec, config)
+#else
+#define ENCODER_LIST(codec, config, field) ((codec)->field)
+#endif
+
+static inline const enum AVPixelFormat *encoder_pixel_formats(const AVCodec *codec)
+{
+    return ENCODER_LIST(codec, AV_CODEC_CONFIG_PIX_FORMAT, pix_fmts);
+}
+
+static inline const AVRational *encoder_frame_rates(const AVCodec *codec)
+{
+    return ENCODER_LIST(codec, AV_CODEC_CONFIG_FRAME_RATE, supported_framerates);
+}
+
+static inline const enum AVSampleFormat *encoder_sample_formats(const AVCodec *codec)
+{
+    return ENCODER_LIST(codec, AV_CODEC_CONFIG_SAMPLE_FORMAT, sample_fmts);
+}
+
+static inline const int *encoder_sample_rates(const AVCodec *codec)
+{
+    return ENCODER_LIST(codec, AV_CODEC_CONFIG_SAMPLE_RATE, supported_samplerates);
+}
+
+#endif

@@ -1,0 +1,81 @@
+#include "media/libav.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <libavutil/avstring.h>
+
+#include "media/options.h"
+
+static Complaint *complaint_of(void *object)
+{
+    const AVClass *class = object ? *(const AVClass **)object : NULL;
+    if (class == avformat_get_class())
+        return ((AVFormatContext *)object)->opaque;
+    return class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;
+}
+
+/* A wrong name or value inside x264-params and its like is only a warning to libav. */
+static bool is_about_an_option(const char *format)
+{
+    return av_strstart(format, "Error parsing option", NULL) || av_strstart(format, "Unknown option", NULL) ||
+           av_strstart(format, "Invalid value for", NULL);
+}
+
+__attribute__((format(printf, 3, 0))) static void listen_to_libav(void *object, int level, const char *format,
+                                                                  va_list arguments)
+{
+    Complaint *complaint = complaint_of(object);
+    if (complaint && (level <= AV_LOG_ERROR || is_about_an_option(format))) {
+        va_list copy;
+        va_copy(copy, arguments);
+        pthread_mutex_lock(&complaint->lock);
+        if (!complaint->line[0]) {
+            vsnprintf(complaint->line, sizeof complaint->line, format, copy);
+            complaint->line[strcspn(complaint->line, "\r\n")] = '\0';
+        }
+        pthread_mutex_unlock(&complaint->lock);
+        va_end(copy);
+    }
+    av_log_default_callback(object, level, format, arguments);
+}
+
+void media_start(const Log *log)
+{
+    const bool verbose = log->level >= LOG_DETAIL;
+    av_log_set_level(verbose ? AV_LOG_INFO : AV_LOG_QUIET);
+    av_log_set_callback(listen_to_libav);
+    if (!verbose)
+        setenv("SVT_LOG", "1", 0); /* SVT-AV1 writes to stderr by itself */
+}
+
+void complaint_clear(Complaint *complaint)
+{
+    pthread_mutex_lock(&complaint->lock);
+    complaint->line[0] = '\0';
+    pthread_mutex_unlock(&complaint->lock);
+}
+
+bool complaint_mentions(Complaint *complaint, const char *words)
+{
+    pthread_mutex_lock(&complaint->lock);
+    const bool found = strstr(complaint->line, words) != NULL;
+    pthread_mutex_unlock(&complaint->lock);
+    return found;
+}
+
+void libav_error(Error *error, int code, Complaint *complaint, const char *what)
+{
+    error_set(error, STATUS_FAILED, "%s: %s", what, av_err2str(code));
+    if (!complaint)
+        return;
+    pthread_mutex_lock(&complaint->lock);
+    if (complaint->line[0])
+        error_set(error, STATUS_FAILED, "%s: %s", what, complaint->line);
+    pthread_mutex_unlock(&complaint->lock);
+}
+
+bool name_in(const char *name, const char *list)
+{
+    return av_match_list(name, list, ',') > 0;
+}

@@ -1,0 +1,49 @@
+/* libav's failures, as our errors. */
+#ifndef NR_MEDIA_LIBAV_H
+#define NR_MEDIA_LIBAV_H
+
+#include <pthread.h>
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
+
+#include "base/error.h"
+
+/*
+ * libav tells the real cause of a failure, and some failures at all, only in its log. The `opaque` of every
+ * format and codec context of ours is NULL or one of these, which keeps that context's first complaint.
+ */
+typedef struct {
+    pthread_mutex_t lock;
+    char line[256];
+} Complaint;
+
+#define COMPLAINT_NONE ((Complaint){.lock = PTHREAD_MUTEX_INITIALIZER})
+
+void complaint_clear(Complaint *complaint);
+bool complaint_mentions(Complaint *complaint, const char *words);
+
+/* "WHAT: the complaint, or else what `code` means". `complaint` may be NULL. */
+void libav_error(Error *error, int code, Complaint *complaint, const char *what);
+
+static inline bool libav_check(int code, Complaint *complaint, const char *what, Error *error)
+{
+    if (code < 0)
+        libav_error(error, code, complaint, what);
+    return code >= 0;
+}
+
+/* For calls that can fail only for want of memory. */
+static inline bool libav_had_memory(bool succeeded, Error *error)
+{
+    return succeeded || FAIL(error, "out of memory");
+}
+
+/* Whether a container's name, such as "matroska,webm", is in a list of the same form. */
+bool name_in(const char *name, const char *list);
+
+#define MOV_FAMILY "mov,mp4,ipod,ismv,3gp,3g2,psp,f4v"
+#define MATROSKA_FAMILY "matroska,webm"
+
+#endif

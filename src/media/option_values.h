@@ -1,0 +1,26 @@
+/* The options' strings, as libav's values. Every failure is STATUS_USAGE. */
+#ifndef NR_MEDIA_OPTION_VALUES_H
+#define NR_MEDIA_OPTION_VALUES_H
+
+#include "media/colour.h"
+#include "media/options.h"
+
+typedef struct {
+    Shape raw;       /* no width without --raw */
+    AVRational rate; /* 0 if not given */
+    Colour colour;
+} InputValues;
+
+/* NULL and AV_PIX_FMT_NONE stand for "not given". */
+typedef struct {
+    const AVOutputFormat *container;
+    const AVCodec *codec;
+    enum AVPixelFormat format;
+} OutputValues;
+
+bool input_values(const InputOptions *options, InputValues *values, Error *error);
+bool output_values(const OutputOptions *options, OutputValues *values, Error *error);
+
+bool picture_size_check(int width, int height, Error *error);
+
+#endif
