@@ -14,7 +14,7 @@ static const struct {
     [ROUTE_AUTO] = {"auto", NULL},
     [ROUTE_TENSOR] = {"tensor", &vulkan_backend},
     [ROUTE_SHADER] = {"shader", &vulkan_backend},
-    [ROUTE_CPU] = {"cpu", NULL},
+    [ROUTE_CPU] = {"cpu", &cpu_backend},
     [ROUTE_REFERENCE] = {"reference", &reference_backend},
 };
 

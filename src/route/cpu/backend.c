@@ -1,0 +1,88 @@
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "route/backend.h"
+#include "route/cpu/steps.h"
+
+typedef struct {
+    CpuEngine engine;
+    HostPlan *host;
+} CpuNetwork;
+
+static bool cpu_open(Route *route, const RouteRequest *request, Error *error)
+{
+    (void)request;
+    (void)error;
+    CpuKernels kernels;
+    cpu_kernels_init(&kernels, cpu_level());
+    const int threads = pool_size(route->pool);
+    route->info = (RouteInfo){.kind = ROUTE_CPU, .arithmetic = ARITHMETIC_ADA};
+    snprintf(route->info.device, sizeof route->info.device, "%s, %d thread%s", kernels.name, threads,
+             threads == 1 ? "" : "s");
+    return true;
+}
+
+static bool take_step(void *engine, const Step *step, const StepTensors *tensors, Error *error)
+{
+    (void)error;
+    cpu_step(engine, step, tensors);
+    return true;
+}
+
+static size_t workspace_bytes(const CpuEngine *engine, const Plan *plan)
+{
+    size_t most = 0;
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++) {
+        const size_t bytes = cpu_workspace_bytes(engine, step, step_result(plan, step)->size);
+        most = bytes > most ? bytes : most;
+    }
+    return most;
+}
+
+static bool cpu_network_open(Network *network, Error *error)
+{
+    CpuNetwork *cpu = memory_new(1, sizeof *cpu, error);
+    network->state = cpu;
+    if (!cpu)
+        return false;
+    cpu->engine = (CpuEngine){.pool = network->route->pool, .band_elements = CPU_BAND_ELEMENTS};
+    cpu_kernels_init(&cpu->engine.kernels, cpu_level());
+    const size_t bytes = workspace_bytes(&cpu->engine, &network->plan);
+    cpu->engine.workspace = memory_new(bytes, 1, error);
+    cpu->host = cpu->engine.workspace ? host_plan_open(&network->plan, take_step, &cpu->engine, error) : NULL;
+    if (!cpu->host)
+        return false;
+    network->memory = bytes + host_plan_memory(cpu->host) + model_size(network->route->model);
+    return true;
+}
+
+static void cpu_network_close(Network *network)
+{
+    CpuNetwork *cpu = network->state;
+    if (!cpu)
+        return;
+    host_plan_close(cpu->host);
+    free(cpu->engine.workspace);
+    free(cpu);
+}
+
+static bool cpu_run(Network *network, const Half *features, Half *head, const TensorObserver *observer,
+                    Error *error)
+{
+    const CpuNetwork *cpu = network->state;
+    return host_plan_run(cpu->host, features, head, observer, error);
+}
+
+static ProfileRow *cpu_profile(Network *network, const Half *features, int *row_count, Error *error)
+{
+    const CpuNetwork *cpu = network->state;
+    return host_plan_profile(cpu->host, features, row_count, error);
+}
+
+const Backend cpu_backend = {
+    .open = cpu_open,
+    .network_open = cpu_network_open,
+    .network_close = cpu_network_close,
+    .run = cpu_run,
+    .profile = cpu_profile,
+};

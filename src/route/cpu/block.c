@@ -1,0 +1,161 @@
+/*
+ * A block runs band by band, and a band phase by phase. Only attention goes by windows: the other phases take
+ * the band's tokens in order, so that half-empty windows cost them nothing.
+ */
+#include "route/cpu/work.h"
+
+/* The workspace's parts, in bytes for each token and channel. */
+enum { WIDE_AT = 0, NARROW_AT = 4, Y_AT = 5, Y_RAW_AT = 6, WORKSPACE_DEPTH = 8 };
+
+typedef struct {
+    const CpuEngine *engine;
+    const BlockWeights *weights;
+    bool is_global;
+    int tokens;
+    Values x, y;
+    Values narrow; /* z, then the heads' results */
+    uint8_t *wide; /* u or the ViT's hidden layer, then q, k and v */
+} Band;
+
+static int band_height(const CpuEngine *engine, const Step *step, Size size)
+{
+    if (step->kind == STEP_GLOBAL_BLOCK)
+        return size.height;
+    const size_t window_row = (size_t)size.width * WINDOW_SIDE * (size_t)step->weights->channels;
+    return (int)((engine->band_elements + window_row - 1) / window_row) * WINDOW_SIDE;
+}
+
+size_t cpu_workspace_bytes(const CpuEngine *engine, const Step *step, Size size)
+{
+    if (step->kind != STEP_WINDOW_BLOCK && step->kind != STEP_GLOBAL_BLOCK)
+        return 0;
+    size.height = at_most(band_height(engine, step, size), size.height);
+    return size_area(size) * (size_t)step->weights->channels * WORKSPACE_DEPTH;
+}
+
+typedef struct {
+    const Band *band;
+    Values input, output;
+    Product second; /* only its residual counts */
+} ExpertJob;
+
+/* dot(act(dot(input, w1[e])), w2[e]), with the hidden layer never leaving the tile. */
+static void expert_task(const CpuKernels *kernels, const void *context, int index, Span columns)
+{
+    const ExpertJob *job = context;
+    const BlockWeights *weights = job->band->weights;
+    const int expert = columns.first / columns.count;
+    const Matrix w2 = matrix_slice(&weights->w2, expert);
+    const Product first = {
+        .input = values_from(job->input, 0, weights->feed == FEED_SLICED ? columns.first : 0),
+        .matrix = matrix_slice(&weights->w1, expert),
+    };
+    Tile tile;
+    HalfRow sums[MAX_ROWS];
+    const int lanes = tile_in_order(&tile, index, job->band->tokens);
+    product_seed(kernels, sums, &job->second, columns, &tile);
+    for (Span span = {0, MAX_ROWS}; span.first < w2.rows; span.first += MAX_ROWS) {
+        const Panel panel = matrix_panel(&w2, span, (Span){0, w2.columns});
+        HalfRow hidden[MAX_ROWS];
+        CodeRow codes[MAX_ROWS];
+        product_columns(kernels, hidden, &first, span, &tile, lanes);
+        kernels->activate(codes, hidden, MAX_ROWS);
+        kernels->multiply(sums, codes, &panel, lanes);
+    }
+    values_store(kernels, sums, columns.count, values_from(job->output, 0, columns.first), &tile);
+}
+
+static void run_experts(const ExpertJob *job)
+{
+    const Band *band = job->band;
+    share_out(band->engine, expert_task, job, tile_count(band->tokens), band->weights->channels,
+              band->weights->w2.columns);
+}
+
+static void feed_forward(const Band *band)
+{
+    const BlockWeights *weights = band->weights;
+    Product last = {band->narrow, weights->w3, 0, band->x, weights->ffn_scale};
+    if (weights->feed == FEED_DENSE) {
+        run_experts(&(ExpertJob){band, band->x, band->y, last});
+        return;
+    }
+    if (weights->feed == FEED_VIT) {
+        last.input = values_of(band->wide, NULL, weights->w1.columns);
+        last.matrix = weights->w2;
+        last.part = VIT_W2_PART;
+        run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w1}, true, last.input,
+                    band->tokens);
+    } else {
+        ExpertJob experts = {.band = band, .input = band->x, .output = band->narrow};
+        if (weights->feed == FEED_SLICED) {
+            experts.input = values_of(band->wide, NULL, weights->channels);
+            run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w0}, false, experts.input,
+                        band->tokens);
+        }
+        run_experts(&experts);
+    }
+    run_product(band->engine, &last, false, band->y, band->tokens);
+}
+
+static Values band_heads(const Band *band)
+{
+    return values_of(band->wide, NULL, band->weights->qkv.columns);
+}
+
+static void head_task(const CpuKernels *kernels, const void *job, int index, Span columns)
+{
+    const Band *band = job;
+    const Product product = {
+        .input = band->y, .matrix = band->weights->qkv, .part = band->is_global ? VIT_QKV_PART : 0};
+    Tile tile;
+    HalfRow sums[HEAD_SIZE];
+    const int lanes = tile_in_order(&tile, index, band->tokens);
+    product_columns(kernels, sums, &product, columns, &tile, lanes);
+    kernels->unit(sums + QUERY);
+    kernels->unit(sums + KEY);
+    if (band->is_global)
+        kernels->scale(sums + QUERY, &(Half){half_from_double(5.65625)}, 0, HEAD_CHANNELS);
+    kernels->scale(sums + QUERY, &band->weights->temperature[columns.first / HEAD_SIZE], 0, HEAD_CHANNELS);
+    values_store(kernels, sums, HEAD_SIZE, values_from(band_heads(band), 0, columns.first), &tile);
+}
+
+/* `top` and `bottom` are on the windows' grid, so they may lie outside the tensor. */
+static void run_band(const CpuEngine *engine, const Step *step, const StepTensors *tensors, int top, int bottom)
+{
+    const BlockWeights *weights = step->weights;
+    const int channels = weights->channels;
+    const int first_row = top < 0 ? 0 : top;
+    const Size size = {tensors->size.width, at_most(bottom, tensors->size.height) - first_row};
+    const size_t first = (size_t)first_row * (size_t)size.width;
+    const size_t elements = size_area(size) * (size_t)channels;
+    uint8_t *const space = engine->workspace;
+    const Half *y_raw = weights->feed == FEED_DENSE ? (Half *)(space + Y_RAW_AT * elements) : NULL;
+    const Band band = {
+        .engine = engine,
+        .weights = weights,
+        .is_global = step->kind == STEP_GLOBAL_BLOCK,
+        .tokens = (int)size_area(size),
+        .x = values_from(values_of(tensors->x, tensors->raw, channels), first, 0),
+        .y = values_of(space + Y_AT * elements, y_raw, channels),
+        .narrow = values_of(space + NARROW_AT * elements, NULL, channels),
+        .wide = space + WIDE_AT * elements,
+    };
+    feed_forward(&band);
+    share_out(engine, head_task, &band, tile_count(band.tokens), weights->qkv.columns, HEAD_SIZE);
+
+    const Attention attention = {weights, size, step->origin_x, top - first_row, band_heads(&band), band.narrow};
+    (band.is_global ? run_global_attention : run_window_attention)(engine, &attention);
+
+    const Product proj = {band.narrow, weights->proj, band.is_global ? VIT_PROJ_PART : 0, band.y,
+                          weights->attn_scale};
+    const Values output = values_from(values_of(tensors->out, tensors->out_raw, channels), first, 0);
+    run_product(engine, &proj, false, output, band.tokens);
+}
+
+void run_block(const CpuEngine *engine, const Step *step, const StepTensors *tensors)
+{
+    const int height = band_height(engine, step, tensors->size);
+    for (int top = step->origin_y; top < tensors->size.height; top += height)
+        run_band(engine, step, tensors, top, top + height);
+}

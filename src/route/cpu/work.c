@@ -1,0 +1,162 @@
+#include "route/cpu/work.h"
+
+enum {
+    LEAST_ITEMS_PER_THREAD = 8, /* with fewer, threads wait for the last one */
+    MOST_CLAIMS_PER_THREAD = 32 /* with more, they contend for the counter */
+};
+
+Values values_of(const E4m3 *codes, const Half *halves, int channels)
+{
+    return (Values){{(uint8_t *)codes, (size_t)channels}, {(uint8_t *)halves, (size_t)channels * sizeof(Half)}};
+}
+
+Values values_from(Values values, size_t token, int channel)
+{
+    if (values.codes.bytes)
+        values.codes.bytes += token * values.codes.stride + (size_t)channel;
+    if (values.halves.bytes)
+        values.halves.bytes += token * values.halves.stride + (size_t)channel * sizeof(Half);
+    return values;
+}
+
+void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const Tile *tile)
+{
+    if (values.halves.bytes) {
+        kernels->load_halves(rows, count, values.halves, tile);
+    } else if (values.codes.bytes) {
+        CodeRow codes[MAX_ROWS];
+        kernels->load_codes(codes, count, values.codes, tile);
+        kernels->decode(rows, codes, count);
+    } else {
+        memset(rows, 0, (size_t)count * sizeof *rows);
+    }
+}
+
+void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values, const Tile *tile)
+{
+    if (values.halves.bytes)
+        kernels->store_halves(rows, count, values.halves, tile);
+    if (values.codes.bytes) {
+        CodeRow codes[MAX_ROWS];
+        kernels->quantize(codes, rows, count);
+        kernels->store_codes(codes, count, values.codes, tile);
+    }
+}
+
+int tile_in_order(Tile *tile, int index, int tokens)
+{
+    const int first = index * TILE_TOKENS;
+    for (int t = 0; t < TILE_TOKENS; t++)
+        tile->token[t] = first + t < tokens ? first + t : NO_TOKEN;
+    return at_most(tokens - first, TILE_TOKENS);
+}
+
+Panel matrix_panel(const Matrix *matrix, Span rows, Span columns)
+{
+    const size_t width = (size_t)matrix->columns;
+    return (Panel){matrix->bytes + (size_t)rows.first * width + (size_t)columns.first * FACTOR_RUN,
+                   FACTOR_RUN * width, rows.count, columns.count};
+}
+
+void product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
+                  const Tile *tile)
+{
+    values_load(kernels, sums, columns.count, values_from(product->residual, 0, columns.first), tile);
+    if (product->residual_scale)
+        kernels->scale(sums, product->residual_scale + columns.first, 1, columns.count);
+}
+
+static void add_part(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span part, Span columns,
+                     const Tile *tile, int lanes)
+{
+    for (int k = 0; k < part.count; k += MAX_ROWS) {
+        const Span rows = {part.first + k, at_most(part.count - k, MAX_ROWS)};
+        const Panel panel = matrix_panel(&product->matrix, rows, columns);
+        CodeRow a[MAX_ROWS];
+        kernels->load_codes(a, rows.count, values_from(product->input, 0, rows.first).codes, tile);
+        kernels->multiply(sums, a, &panel, lanes);
+    }
+}
+
+void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
+                     const Tile *tile, int lanes)
+{
+    const int length = product->matrix.rows;
+    const int part = product->part ? at_most(product->part, length) : length;
+    product_seed(kernels, sums, product, columns, tile);
+    add_part(kernels, sums, product, (Span){0, part}, columns, tile, lanes);
+    for (int k = part; k < length; k += part) {
+        HalfRow later[MAX_ROWS];
+        memset(later, 0, (size_t)columns.count * sizeof *later);
+        add_part(kernels, later, product, (Span){k, part}, columns, tile, lanes);
+        kernels->add(sums, later, columns.count);
+    }
+}
+
+typedef struct {
+    const CpuKernels *kernels;
+    TileTask *task;
+    const void *job;
+    int width, spans;
+    size_t items, claims;
+} Share;
+
+static void run_claim(void *context, size_t claim, int worker)
+{
+    (void)worker;
+    const Share *share = context;
+    const int end = (int)(share->items * (claim + 1) / share->claims);
+    for (int item = (int)(share->items * claim / share->claims); item < end; item++)
+        share->task(share->kernels, share->job, item / share->spans,
+                    (Span){item % share->spans * share->width, share->width});
+}
+
+/* Wide items load their inputs fewer times; narrow ones keep more threads busy. */
+static int choose_width(int tiles, int columns, int threads)
+{
+    int width = at_most(columns, MAX_ROWS);
+    while (width > HEAD_CHANNELS && tiles * (columns / width) < LEAST_ITEMS_PER_THREAD * threads)
+        width /= 2;
+    return width;
+}
+
+void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width)
+{
+    const int threads = pool_size(engine->pool);
+    Share share = {.kernels = &engine->kernels, .task = task, .job = job};
+    share.width = width ? width : choose_width(tiles, columns, threads);
+    share.spans = columns / share.width;
+    share.items = (size_t)tiles * (size_t)share.spans;
+    share.claims = (size_t)at_most(tiles * share.spans, MOST_CLAIMS_PER_THREAD * threads);
+    pool_run(engine->pool, share.claims, run_claim, &share);
+}
+
+typedef struct {
+    const Product *product;
+    bool activates;
+    Values output;
+    int tokens;
+} ProductJob;
+
+static void product_task(const CpuKernels *kernels, const void *context, int index, Span columns)
+{
+    const ProductJob *job = context;
+    const Values output = values_from(job->output, 0, columns.first);
+    Tile tile;
+    HalfRow sums[MAX_ROWS];
+    const int lanes = tile_in_order(&tile, index, job->tokens);
+    product_columns(kernels, sums, job->product, columns, &tile, lanes);
+    if (job->activates) {
+        CodeRow codes[MAX_ROWS];
+        kernels->activate(codes, sums, columns.count);
+        kernels->store_codes(codes, columns.count, output.codes, &tile);
+    } else {
+        values_store(kernels, sums, columns.count, output, &tile);
+    }
+}
+
+void run_product(const CpuEngine *engine, const Product *product, bool activates, Values output, int tokens)
+{
+    const ProductJob job = {product, activates, output, tokens};
+    share_out(engine, product_task, &job, tile_count(tokens), product->matrix.columns, 0);
+}

@@ -1,0 +1,74 @@
+/* What the CPU route's steps are made of: jobs that threads share out by tile and by columns. */
+#ifndef NR_ROUTE_CPU_WORK_H
+#define NR_ROUTE_CPU_WORK_H
+
+#include "route/cpu/steps.h"
+
+/* Where a head keeps its three vectors. */
+enum { QUERY = 0, KEY = HEAD_CHANNELS, VALUE = 2 * HEAD_CHANNELS, HEAD_SIZE = 3 * HEAD_CHANNELS };
+
+/* A tensor as codes, as halves, as both or as neither. Where there are halves, they are what is read. */
+typedef struct {
+    View codes, halves;
+} Values;
+
+Values values_of(const E4m3 *codes, const Half *halves, int channels);
+Values values_from(Values values, size_t token, int channel);
+void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const Tile *tile);
+void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values, const Tile *tile);
+
+/* The `index`th 64 of `tokens` tokens in a row. Returns how many lanes are in use. */
+int tile_in_order(Tile *tile, int index, int tokens);
+
+static inline int tile_count(int tokens)
+{
+    return (tokens + TILE_TOKENS - 1) / TILE_TOKENS;
+}
+
+static inline int at_most(int value, int limit)
+{
+    return value < limit ? value : limit;
+}
+
+/* dot(input, matrix, residual * residual_scale) by part */
+typedef struct {
+    Values input;
+    Matrix matrix;
+    int part; /* 0: all of K */
+    Values residual;
+    const Half *residual_scale; /* NULL: no residual */
+} Product;
+
+typedef struct {
+    int first, count;
+} Span;
+
+/* Up to MAX_ROWS columns of a product, for a tile with `lanes` in use. */
+void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
+                     const Tile *tile, int lanes);
+void product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
+                  const Tile *tile);
+Panel matrix_panel(const Matrix *matrix, Span rows, Span columns);
+
+typedef void TileTask(const CpuKernels *kernels, const void *job, int tile, Span columns);
+
+/* Runs `task` for each tile and each `width` of columns. A width of 0 is chosen to suit the threads. */
+void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width);
+
+/* output = product, or act(product), over `tokens` tokens. */
+void run_product(const CpuEngine *engine, const Product *product, bool activates, Values output, int tokens);
+
+/* From q, k and v, normalised and quantized, to the heads' results. */
+typedef struct {
+    const BlockWeights *weights;
+    Size size;
+    int origin_x, origin_y;
+    Values heads, output;
+} Attention;
+
+void run_window_attention(const CpuEngine *engine, const Attention *attention);
+void run_global_attention(const CpuEngine *engine, const Attention *attention);
+
+void run_block(const CpuEngine *engine, const Step *step, const StepTensors *tensors);
+
+#endif
