@@ -27,8 +27,8 @@ static void add_scores(const CpuKernels *kernels, HalfRow *scores, const CodeRow
 }
 
 /* sums = dot(Q(shares), values, sums) */
-static void add_values(const CpuKernels *kernels, HalfRow *sums, const HalfRow *shares, int lanes, Values head,
-                       const Tile *keys)
+static void add_values(const CpuKernels *kernels, HalfRow *sums, const HalfRow *shares, int lanes,
+                       Values head, const Tile *keys)
 {
     CodeRow values[HEAD_CHANNELS];
     uint8_t fragments[RUN_BYTES];

@@ -90,8 +90,8 @@ static void feed_forward(const Band *band)
         ExpertJob experts = {.band = band, .input = band->x, .output = band->narrow};
         if (weights->feed == FEED_SLICED) {
             experts.input = values_of(band->wide, NULL, weights->channels);
-            run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w0}, false, experts.input,
-                        band->tokens);
+            run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w0}, false,
+                        experts.input, band->tokens);
         }
         run_experts(&experts);
     }
@@ -121,7 +121,8 @@ static void head_task(const CpuKernels *kernels, const void *job, int index, Spa
 }
 
 /* `top` and `bottom` are on the windows' grid, so they may lie outside the tensor. */
-static void run_band(const CpuEngine *engine, const Step *step, const StepTensors *tensors, int top, int bottom)
+static void run_band(const CpuEngine *engine, const Step *step, const StepTensors *tensors, int top,
+                     int bottom)
 {
     const BlockWeights *weights = step->weights;
     const int channels = weights->channels;
@@ -144,7 +145,8 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
     feed_forward(&band);
     share_out(engine, head_task, &band, tile_count(band.tokens), weights->qkv.columns, HEAD_SIZE);
 
-    const Attention attention = {weights, size, step->origin_x, top - first_row, band_heads(&band), band.narrow};
+    const Attention attention = {weights,           size,       step->origin_x, top - first_row,
+                                 band_heads(&band), band.narrow};
     (band.is_global ? run_global_attention : run_window_attention)(engine, &attention);
 
     const Product proj = {band.narrow, weights->proj, band.is_global ? VIT_PROJ_PART : 0, band.y,

@@ -31,7 +31,8 @@ static void store_halves(const HalfRow *rows, int count, View view, const Tile *
 {
     for (int t = 0; t < TILE_TOKENS; t++)
         for (int i = 0; i < count && tile->token[t] != NO_TOKEN; i++)
-            ((Half *)token_bytes(view, tile, t))[i] = half_is_nan(rows[i].lane[t]) ? HALF_NAN : rows[i].lane[t];
+            ((Half *)token_bytes(view, tile, t))[i] =
+                half_is_nan(rows[i].lane[t]) ? HALF_NAN : rows[i].lane[t];
 }
 
 static void read_lane(Half *values, const HalfRow *rows, int count, int lane)

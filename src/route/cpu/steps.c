@@ -13,7 +13,8 @@ static Values step_output(const StepTensors *tensors, int channels)
     return values_of(tensors->out, tensors->out_raw, channels);
 }
 
-/* For each (x, y) of a tile of the grid, one corner of the square of `side` that it stands for in `target`. */
+/* For each (x, y) of a tile of the grid, one corner of the square of `side` that it stands for in `target`.
+ */
 static void tile_of_corners(Tile *tile, int index, Size grid, Size target, int side, int corner)
 {
     int x = index * TILE_TOKENS % grid.width;
@@ -125,9 +126,10 @@ void cpu_step(const CpuEngine *engine, const Step *step, const StepTensors *tens
         share_out(engine, pool_task, &job, tile_count(tokens), weights->channels, HEAD_CHANNELS);
         break;
     case STEP_DOWN:
-        run_product(engine,
-                    &(Product){.input = values_of(tensors->x, NULL, weights->down.rows), .matrix = weights->down},
-                    false, step_output(tensors, weights->down.columns), tokens);
+        run_product(
+            engine,
+            &(Product){.input = values_of(tensors->x, NULL, weights->down.rows), .matrix = weights->down},
+            false, step_output(tensors, weights->down.columns), tokens);
         break;
     case STEP_MERGE:
     case STEP_POST_MERGE:

@@ -7,7 +7,8 @@ enum {
 
 Values values_of(const E4m3 *codes, const Half *halves, int channels)
 {
-    return (Values){{(uint8_t *)codes, (size_t)channels}, {(uint8_t *)halves, (size_t)channels * sizeof(Half)}};
+    return (Values){{(uint8_t *)codes, (size_t)channels},
+                    {(uint8_t *)halves, (size_t)channels * sizeof(Half)}};
 }
 
 Values values_from(Values values, size_t token, int channel)
@@ -66,8 +67,8 @@ void product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *produ
         kernels->scale(sums, product->residual_scale + columns.first, 1, columns.count);
 }
 
-static void add_part(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span part, Span columns,
-                     const Tile *tile, int lanes)
+static void add_part(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span part,
+                     Span columns, const Tile *tile, int lanes)
 {
     for (int k = 0; k < part.count; k += MAX_ROWS) {
         const Span rows = {part.first + k, at_most(part.count - k, MAX_ROWS)};

@@ -13,13 +13,13 @@
 #include "route/cpu/x86/vector.h"
 
 enum {
-    RUN = 32,                /* rows that the fragment order keeps together: two groups */
-    GROUP = 16,              /* terms that share an exponent */
-    STRIP = 16,              /* columns that it keeps together */
-    LINE = 64,               /* bytes that hold a run of columns n and n + 8 */
-    QUAD = 4,                /* adjacent bytes, which are of one column and group */
-    COLUMNS = SEGMENTS,      /* columns in flight: their sums fill half of the registers */
-    PARTS = BYTES / FLOATS,  /* vectors of floats for each vector of bytes */
+    RUN = 32,               /* rows that the fragment order keeps together: two groups */
+    GROUP = 16,             /* terms that share an exponent */
+    STRIP = 16,             /* columns that it keeps together */
+    LINE = 64,              /* bytes that hold a run of columns n and n + 8 */
+    QUAD = 4,               /* adjacent bytes, which are of one column and group */
+    COLUMNS = SEGMENTS,     /* columns in flight: their sums fill half of the registers */
+    PARTS = BYTES / FLOATS, /* vectors of floats for each vector of bytes */
     SLABS = TILE_TOKENS / BYTES,
 };
 
@@ -36,7 +36,7 @@ typedef struct {
 /* A run of STRIP columns, in fragment order. */
 typedef struct {
     _Alignas(BYTES) float value[RUN * STRIP];
-    int32_t exponent[RUN * STRIP];     /* in all four bytes, since broadcasting an int is only a load */
+    int32_t exponent[RUN * STRIP];      /* in all four bytes, since broadcasting an int is only a load */
     uint32_t signs[RUN * STRIP / QUAD]; /* a quad's four bits times 16: an offset into `differing_bits` */
 } Strip;
 
@@ -76,7 +76,8 @@ INLINE void expand_values(float *values, const E4m3 *codes)
         V(store_ps)(values + i, V(fmadd_ps)(widen(halves + i), each_float(256 * hair), each_float(tiny)));
 }
 
-/* Two of these add up to 4 * (E + 15), like a half's exponent bits. A zero's never gives more than E = -12. */
+/* Two of these add up to 4 * (E + 15), like a half's exponent bits. A zero's never gives more than E = -12.
+ */
 INLINE Ints code_exponents(Ints codes)
 {
     const Ints field = V(max_epu8)(V(srli_epi16)(codes, 1) & each_byte(0x3c), each_byte(4));
@@ -151,7 +152,8 @@ INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negati
     UNROLLED
     for (int c = 0; c < COLUMNS; c++) {
         const Half *sums = group_sums(group, c);
-        const Ints packed = V(packus_epi16)(V(srli_epi16)(load(sums), 8), V(srli_epi16)(load(sums + WORDS), 8));
+        const Ints packed =
+            V(packus_epi16)(V(srli_epi16)(load(sums), 8), V(srli_epi16)(load(sums + WORDS), 8));
         const Ints top = REORDER(packed, SPREAD_FROM_PACKED);
         exponent[c] = top & each_byte(0x7c);
         negatives[c] = V(srli_epi16)(top, 7) & each_byte(1);

@@ -8,7 +8,7 @@
 INLINE void transpose_squares(Ints vectors[16], size_t side)
 {
     UNROLLED
-    for (size_t round = 0; round < (side == 16 ? 4 : 3); round++) {
+    for (size_t ways = 1; ways < side; ways *= 2) {
         Ints zipped[16];
         UNROLLED
         for (size_t i = 0; i < side / 2; i++) {
@@ -56,7 +56,8 @@ INLINE void load_rows(uint8_t *rows, size_t count, size_t size, View view, const
 }
 
 /* Stores `height` rows, a square's side or fewer, for the tokens of one vector. */
-INLINE void store_squares(uint8_t *const *tokens, size_t offset, const uint8_t *rows, size_t height, size_t size)
+INLINE void store_squares(uint8_t *const *tokens, size_t offset, const uint8_t *rows, size_t height,
+                          size_t size)
 {
     const size_t side = 16 / size;
     Ints vectors[16];
@@ -77,7 +78,8 @@ INLINE void store_squares(uint8_t *const *tokens, size_t offset, const uint8_t *
     }
 }
 
-INLINE void store_rows(const uint8_t *rows, size_t count, size_t height, size_t size, View view, const Tile *tile)
+INLINE void store_rows(const uint8_t *rows, size_t count, size_t height, size_t size, View view,
+                       const Tile *tile)
 {
     uint8_t discarded[MAX_ROWS * sizeof(Half)];
     uint8_t *tokens[TILE_TOKENS];
