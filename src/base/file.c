@@ -187,7 +187,8 @@ static bool name_temporary(OutputFile *file, Error *error)
             return false;
         if (!file->temporary)
             file->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file->temporary ? !linkat(AT_FDCWD, file->temporary, AT_FDCWD, path, AT_SYMLINK_FOLLOW) : file->fd >= 0) {
+        if (file->temporary ? !linkat(AT_FDCWD, file->temporary, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
+                            : file->fd >= 0) {
             free(file->temporary);
             file->temporary = path;
             file->has_name = true;

@@ -14,6 +14,7 @@ typedef struct {
     int64_t first_frame, frame_count; /* of the job, to foretell the size; the count is 0 if unknown */
     int width, height;
     const Look *look;
+    const char *options; /* those that decide the frames, in canonical form */
     const Model *model;
     Route *route;
     const Log *log;
@@ -35,7 +36,7 @@ bool capture_wants(const Capture *capture, int64_t index);
 /* Writes the last frame that was submitted, which must have been waited for, as DIRECTORY/frame-NNNNNN. */
 bool capture_frame(Capture *capture, Filter *filter, int64_t index, Error *error);
 
-/* At the end of a whole job: fails if the list names a frame that never came. */
-bool capture_finish(const Capture *capture, Error *error);
+/* At the end of a whole job: warns if the list goes on past its frames. Accepts NULL. */
+void capture_finish(const Capture *capture);
 
 #endif

@@ -77,7 +77,8 @@ static void what_is_saved_loads_unless_it_is_newer(void **state)
     json_discard(&builder);
 
     cJSON *root = json_load("saved", &error);
-    assert_true(json_check_format(root, "kind", 2, &error) && json_int64(root, "n", 0, INT64_MAX, &value, &error));
+    assert_true(json_check_format(root, "kind", 2, &error) &&
+                json_int64(root, "n", 0, INT64_MAX, &value, &error));
     assert_int_equal(value, JSON_MAX_INTEGER);
     assert_false(json_check_format(root, "kind", 1, &error));
     assert_message(&error, "kind version 2");
