@@ -174,7 +174,7 @@ static void avx512_equals_plain_c(void **seed)
 static double time_kernel(const Kernel *kernel, const CpuKernels *table, const Operands *input, int calls)
 {
     double least = 1e30;
-    for (int try = 0; try < 10; try++) {
+    for (int try = 0; try < 100; try++) {
         Operands operands = *input;
         const clock_t start = clock();
         for (int i = 0; i < calls; i++)
@@ -196,7 +196,7 @@ static void bench(uint32_t seed)
         for (int level = CPU_PLAIN; level <= (int)cpu_level(); level++) {
             CpuKernels table;
             cpu_kernels_init(&table, (CpuLevel)level);
-            printf("  %s %8.2f", table.name, time_kernel(&kernel_list[i], &table, &input, level ? 100 : 2));
+            printf("  %s %8.2f", table.name, time_kernel(&kernel_list[i], &table, &input, level ? 20 : 1));
         }
         printf("\n");
     }

@@ -167,7 +167,8 @@ INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negati
         }
         UNROLLED
         for (int i = 0; i < QUAD; i++) {
-            const Ints a = group->a_exponent[quad_row(quad, i)];
+            Ints a = group->a_exponent[quad_row(quad, i)];
+            KEEP_IN_REGISTER(a);
             UNROLLED
             for (int c = 0; c < COLUMNS; c++) {
                 const Ints w = V(set1_epi32)(group->w_exponent[quad_offset(c, quad) + i]);
@@ -205,7 +206,8 @@ INLINE void add_products(const Group *group, Floats totals[COLUMNS][PARTS])
     for (int k = 0; k < GROUP; k++) {
         UNROLLED
         for (int part = 0; part < PARTS; part++) {
-            const Floats a = group->a_value[quad_row(k / QUAD, k % QUAD)][part];
+            Floats a = group->a_value[quad_row(k / QUAD, k % QUAD)][part];
+            KEEP_IN_REGISTER(a);
             UNROLLED
             for (int c = 0; c < COLUMNS; c++) {
                 const Floats w = each_float(group->w_value[quad_offset(c, k / QUAD) + k % QUAD]);

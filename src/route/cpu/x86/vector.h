@@ -23,6 +23,8 @@ typedef __m256 Floats;
 #endif
 
 #define INLINE KERNEL inline __attribute__((always_inline))
+/* GCC would load an operand again for each instruction that uses it, and loads are scarcer than registers. */
+#define KEEP_IN_REGISTER(vector) __asm__("" : "+v"(vector))
 #define UNROLLED _Pragma("GCC unroll 32")
 
 enum { BYTES = sizeof(Ints), WORDS = BYTES / 2, FLOATS = BYTES / 4, SEGMENTS = BYTES / 16 };
@@ -40,7 +42,7 @@ typedef int32_t SignedInts __attribute__((vector_size(BYTES)));
 #define NATURAL_FROM_PACKED 0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15
 #define SPREAD_FROM_PACKED 0, 8, 2, 10, 1, 9, 3, 11, 4, 12, 6, 14, 5, 13, 7, 15
 #define SPREAD_FROM_NATURAL 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15
-#define REORDER(vector, order) _mm512_permutexvar_epi32((Ints)(SignedInts){order}, vector)
+#define REORDER(vector, order) _mm512_permutexvar_epi32(((Ints)(SignedInts){order}), vector)
 
 INLINE Ints repeat_segment(const void *bytes)
 {
@@ -64,7 +66,7 @@ INLINE void split_segments(__m128i segments[SEGMENTS], Ints vector)
 #define NATURAL_FROM_PACKED 0, 1, 4, 5, 2, 3, 6, 7
 #define SPREAD_FROM_PACKED 0, 4, 2, 6, 1, 5, 3, 7
 #define SPREAD_FROM_NATURAL 0, 2, 4, 6, 1, 3, 5, 7
-#define REORDER(vector, order) _mm256_permutevar8x32_epi32(vector, (Ints)(SignedInts){order})
+#define REORDER(vector, order) _mm256_permutevar8x32_epi32(vector, ((Ints)(SignedInts){order}))
 
 INLINE Ints repeat_segment(const void *bytes)
 {
