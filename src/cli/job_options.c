@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "check/capture.h"
 
 #define AT(field) offsetof(JobSettings, field)
 #define MAX_FRAME_INDEX 1e12
@@ -31,33 +32,37 @@ static const Option look_options[] = {
     {0},
 };
 
-static const Option time_options[] = {
+static const Option history_options[] = {
     {"history", OPTION_CHOICE, AT(look.history), "motion|static|off", "how the last result is carried over",
      .affects = FRAMES},
-    {"scene-cut", OPTION_FLOAT, AT(scene_cut), "X|off", "a lower value finds more cuts", .min = 0.01,
-     .max = 1, .affects = FRAMES},
     {"warmup", OPTION_INT, AT(look.warmup), "N", "extra runs of a shot's first frame", .max = 100,
      .affects = FRAMES},
     {"motion-in", OPTION_TEXT, AT(motion_in), "PATTERN", "read motion from .flo files, like mv/%04d.flo",
      .affects = FRAMES},
-    {"start", OPTION_INT64, AT(start), "N", "the first frame to filter", .max = MAX_FRAME_INDEX,
-     .affects = FRAMES},
-    {"frames", OPTION_INT64, AT(frames), "N", "filter at most this many frames", .min = 1,
-     .max = MAX_FRAME_INDEX, .affects = FRAMES},
     {0},
 };
 
-static const Option input_options[] = {
-    {"raw", OPTION_TEXT, AT(raw), "WxH:PIXFMT[@FPS]", "the input is headerless frames", .affects = FRAMES},
-    {"sequence", OPTION_FLAG, AT(sequence), NULL, "%04d in a name is a frame number", .affects = FRAMES},
-    {"start-number", OPTION_INT, AT(start_number), "N", "number of a sequence's first file", .max = INT32_MAX,
+const Option source_options[SOURCE_OPTION_COUNT + 1] = {
+    {"scene-cut", OPTION_FLOAT, AT(source.scene_cut), "X|off", "a lower value finds more cuts", .min = 0.001,
+     .max = 1, .affects = FRAMES},
+    {"start", OPTION_INT64, AT(source.input.start), "N", "the first frame to filter", .max = MAX_FRAME_INDEX,
      .affects = FRAMES},
-    {"fps", OPTION_TEXT, AT(fps), "R", "frame rate of a sequence, like 24 or 30000/1001", .affects = FRAMES},
-    {"in-matrix", OPTION_TEXT, AT(in_matrix), "NAME", "set the YUV matrix, like bt709", .affects = FRAMES},
-    {"in-range", OPTION_TEXT, AT(in_range), "NAME", "set the range: tv or pc", .affects = FRAMES},
-    {"in-transfer", OPTION_TEXT, AT(in_transfer), "NAME", "set the transfer curve, like smpte2084",
+    {"frames", OPTION_INT64, AT(source.input.frames), "N", "filter at most this many frames", .min = 1,
+     .max = MAX_FRAME_INDEX, .affects = FRAMES},
+    {"raw", OPTION_TEXT, AT(source.input.raw), "WxH:PIXFMT[@FPS]", "the input is headerless frames",
      .affects = FRAMES},
-    {"in-primaries", OPTION_TEXT, AT(in_primaries), "NAME", "set the primaries, like bt2020",
+    {"sequence", OPTION_FLAG, AT(source.sequence), NULL, "%04d in a name is a frame number",
+     .affects = FRAMES},
+    {"start-number", OPTION_INT, AT(source.start_number), "N", "number of a sequence's first file",
+     .max = INT32_MAX, .affects = FRAMES},
+    {"fps", OPTION_TEXT, AT(source.input.fps), "R", "frame rate of a sequence, like 24 or 30000/1001",
+     .affects = FRAMES},
+    {"in-matrix", OPTION_TEXT, AT(source.input.matrix), "NAME", "set the YUV matrix, like bt709",
+     .affects = FRAMES},
+    {"in-range", OPTION_TEXT, AT(source.input.range), "NAME", "set the range: tv or pc", .affects = FRAMES},
+    {"in-transfer", OPTION_TEXT, AT(source.input.transfer), "NAME", "set the transfer curve, like smpte2084",
+     .affects = FRAMES},
+    {"in-primaries", OPTION_TEXT, AT(source.input.primaries), "NAME", "set the primaries, like bt2020",
      .affects = FRAMES},
     {0},
 };
@@ -67,8 +72,7 @@ static const Option output_options[] = {
      .affects = CONTAINER},
     {"pix-fmt", OPTION_TEXT, AT(pix_fmt), "NAME", "pixel format (default: the nearest to the input's)",
      .affects = FRAMES},
-    {"crf", OPTION_FLOAT, AT(crf), "N", "the encoder's quality; lower is better", .max = 63,
-     .affects = CONTAINER},
+    {"crf", OPTION_TEXT, AT(crf), "N", "the encoder's quality; lower is better", .affects = CONTAINER},
     {"encoder-option", OPTION_PAIRS, AT(encoder_options), "KEY=VALUE", "pass to the encoder; repeatable",
      .max = MAX_ENCODER_OPTIONS, .letter = 'e', .affects = CONTAINER},
     {"format", OPTION_TEXT, AT(format), "NAME", "container (default: by the output's name)", .letter = 'f',
@@ -79,8 +83,7 @@ static const Option output_options[] = {
 };
 
 static const Option checking_options[] = {
-    {"strict", OPTION_FLAG, AT(strict), .help = "a damaged frame or a dropped stream is an error",
-     .affects = CONTAINER},
+    {"strict", OPTION_FLAG, AT(strict), .help = "a damaged frame or a dropped stream is an error"},
     {"exact", OPTION_FLAG, AT(exact), .help = "the same frames on any machine and route; implies --strict",
      .affects = CONTAINER},
     {"hashes", OPTION_TEXT, AT(hashes), "FILE", .help = "write each frame's SHA-256"},
@@ -100,18 +103,6 @@ static const Option long_job_options[] = {
     {0},
 };
 
-static void set_defaults(JobSettings *settings)
-{
-    *settings = (JobSettings){.look = look_defaults(),
-                              .scene_cut = 0.5F,
-                              .frames = NOT_GIVEN,
-                              .start_number = NOT_GIVEN,
-                              .crf = NOT_GIVEN,
-                              .checkpoint_seconds = 60,
-                              .chunk = NOT_GIVEN,
-                              .queue_depth = 6};
-}
-
 static bool check_combination(const JobSettings *settings, Error *error)
 {
     const bool has_chunk = settings->chunk != NOT_GIVEN;
@@ -124,10 +115,12 @@ static bool check_combination(const JobSettings *settings, Error *error)
         {settings->motion_in && settings->look.history != HISTORY_MOTION,
          "--motion-in needs --history motion"},
         {settings->capture_frames && !settings->capture, "--capture-frames needs --capture"},
-        {settings->raw && settings->fps && strchr(settings->raw, '@'), "--raw and --fps both give a rate"},
-        {settings->start_number != NOT_GIVEN && !settings->sequence, "--start-number needs --sequence"},
+        {settings->motion_in && !media_is_pattern(settings->motion_in),
+         "--motion-in needs a name with a frame number, like mv/%04d.flo"},
+        {settings->source.start_number != NOT_GIVEN && !settings->source.sequence && !settings->motion_in,
+         "--start-number needs --sequence or --motion-in"},
         {has_chunk != (settings->plan != NULL), "--plan and --chunk need each other"},
-        {has_chunk && (settings->start || settings->frames != NOT_GIVEN),
+        {has_chunk && (settings->source.input.start || settings->source.input.frames != NOT_GIVEN),
          "a plan says which frames to filter: leave out --start and --frames"},
         {settings->out_dir && (has_chunk || settings->hashes || settings->capture),
          "--plan, --hashes and --capture are for one input, not for --out-dir"},
@@ -135,14 +128,16 @@ static bool check_combination(const JobSettings *settings, Error *error)
     for (size_t index = 0; index < COUNT_OF(rules); index++)
         if (rules[index].broken)
             return FAIL_WITH(error, STATUS_USAGE, "%s", rules[index].message);
-    return true;
+    const OutputOptions output = settings_output(settings);
+    return input_options_check(&settings->source.input, error) && output_options_check(&output, error) &&
+           (!settings->capture_frames || capture_check_frames(settings->capture_frames, error));
 }
 
 static bool describe(const Syntax *syntax, const JobSettings *settings, unsigned affects, char *text,
                      Error *error)
 {
     JobSettings defaults;
-    set_defaults(&defaults);
+    settings_init(&defaults);
     FILE *file = fmemopen(text, OPTIONS_TEXT_SIZE, "w");
     if (!file)
         return FAIL(error, "out of memory");
@@ -157,10 +152,10 @@ static bool describe(const Syntax *syntax, const JobSettings *settings, unsigned
 static bool parse(JobOptions *options, const char *usage, int argc, char **argv, Error *error)
 {
     JobSettings *settings = &options->settings;
-    set_defaults(settings);
+    settings_init(settings);
     const OptionGroup groups[] = {
         common_options(&options->common),          {"Look", look_options, settings},
-        {"Time", time_options, settings},          {"Input", input_options, settings},
+        {"History", history_options, settings},    {"Input", source_options, settings},
         {"Output", output_options, settings},      {"Checking", checking_options, settings},
         {"Long jobs", long_job_options, settings},
     };

@@ -11,6 +11,10 @@ typedef struct {
     Operands files;
 } JobOptions;
 
+/* The rows that fill a JobSettings' `source`, which nrtool split takes too. */
+enum { SOURCE_OPTION_COUNT = 11 };
+extern const Option source_options[SOURCE_OPTION_COUNT + 1];
+
 /* Reads nrfilter's command line. The result points into the words, which are reordered. */
 bool job_options_parse(JobOptions *options, int argc, char **argv, Error *error);
 

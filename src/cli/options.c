@@ -173,3 +173,15 @@ RouteRequest common_route_request(const CommonOptions *values)
 {
     return (RouteRequest){.kind = values->route, .device = values->device, .threads = values->threads};
 }
+
+Route *common_open_route(const RouteRequest *request, const Model *model, const Log *log, Error *error)
+{
+    Route *route = route_open(request, model, log, error);
+    if (route) {
+        const RouteInfo *info = route_info(route);
+        const bool is_news = request->kind == ROUTE_AUTO || info->arithmetic != request->arithmetic;
+        log_print(log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s, %s arithmetic",
+                  route_name(info->kind), info->device, arithmetic_name(info->arithmetic));
+    }
+    return route;
+}

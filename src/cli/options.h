@@ -82,4 +82,7 @@ OptionGroup common_options(CommonOptions *values);
 Log common_log(const CommonOptions *values, const char *program);
 RouteRequest common_route_request(const CommonOptions *values);
 
+/* Opens a route and says which it is: as a note if `auto` chose it or its arithmetic is unusual. */
+Route *common_open_route(const RouteRequest *request, const Model *model, const Log *log, Error *error);
+
 #endif

@@ -2,11 +2,7 @@
 #ifndef NR_PIPELINE_JOB_H
 #define NR_PIPELINE_JOB_H
 
-#include <stdatomic.h>
-
-#include "base/log.h"
-#include "pipeline/settings.h"
-#include "route/filter.h"
+#include "pipeline/report.h"
 
 /* What jobs run on. The caller opens and closes the model and the route; they serve one job at a time. */
 typedef struct {
@@ -22,7 +18,8 @@ typedef struct {
     bool reset;         /* it had no history */
     const PictureFormat *format;
     const Picture *source, *result;
-    Filter *filter; /* idle, and this frame was its last, if `wants_filter` asked; else NULL */
+    const MotionVector *vectors; /* from --motion-in; else NULL */
+    Filter *filter;              /* idle, and this frame was its last, if `wants_filter` asked; else NULL */
 } JobFrame;
 
 typedef struct {
@@ -38,7 +35,7 @@ typedef struct {
     const char *input;
     const char *output; /* NULL: the frames go only to the hook, in the input's pixel format */
     const Log *log;
-    const atomic_int *stop; /* may be NULL; set it to STATUS_INTERRUPTED or STATUS_TERMINATED */
+    const StopFlag *stop;
 } JobRequest;
 
 typedef struct Job Job;
@@ -49,7 +46,16 @@ Job *job_open(const JobRequest *request, Error *error);
 /* Leaves no output file unless job_run succeeded. */
 void job_close(Job *job);
 
+/* With `resume`: the output is there already. Such a job is only to be closed. */
+bool job_is_finished(const Job *job);
+
 const PictureFormat *job_format(const Job *job);
+const Geometry *job_geometry(const Job *job);
+
+/* The index of the first frame that job_run will write. */
+int64_t job_first_frame(const Job *job);
+
+const Report *job_report(const Job *job);
 
 /* Adds what the settings ask of a route: the kind of noise, and with `exact` the arithmetic. */
 void job_route_needs(const JobSettings *settings, RouteRequest *request);

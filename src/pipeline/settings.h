@@ -2,25 +2,30 @@
 #ifndef NR_PIPELINE_SETTINGS_H
 #define NR_PIPELINE_SETTINGS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "frame/look.h"
+#include "media/options.h"
 
-enum { MAX_ENCODER_OPTIONS = 64, MAX_QUEUE_DEPTH = 16, OPTIONS_TEXT_SIZE = 8192, NOT_GIVEN = -1 };
+enum {
+    MAX_ENCODER_OPTIONS = 64,
+    MAX_QUEUE_DEPTH = 16,
+    OPTIONS_TEXT_SIZE = 8192,
+    NOT_GIVEN = MEDIA_NOT_GIVEN
+};
 
+/* What decides the source frames and their cuts. A plan holds these for its chunks. */
 typedef struct {
-    Look look;
-    float scene_cut; /* 0: off */
-    const char *motion_in;
-    int64_t start, frames; /* `frames` may be NOT_GIVEN */
-
-    const char *raw, *fps, *in_matrix, *in_range, *in_transfer, *in_primaries;
+    InputOptions input;
     bool sequence;
     int start_number; /* or NOT_GIVEN */
+    float scene_cut;  /* 0: off */
+} SourceSettings;
 
-    const char *codec, *pix_fmt, *format;
-    float crf; /* or NOT_GIVEN */
+typedef struct {
+    SourceSettings source;
+    Look look;
+    const char *motion_in;
+
+    const char *codec, *pix_fmt, *format, *crf;
     const char *encoder_options[MAX_ENCODER_OPTIONS + 1];
     bool compare, overwrite;
 
@@ -37,5 +42,10 @@ typedef struct {
     /* In canonical form: the options that decide the frames, and those that only decide the file. */
     char frame_options[OPTIONS_TEXT_SIZE], file_options[OPTIONS_TEXT_SIZE];
 } JobSettings;
+
+void settings_init(JobSettings *settings);
+
+/* The result points into the settings. */
+OutputOptions settings_output(const JobSettings *settings);
 
 #endif

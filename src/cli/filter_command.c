@@ -1,0 +1,167 @@
+#include "cli/filter_command.h"
+
+#include <string.h>
+
+#include "check/capture.h"
+#include "pipeline/batch.h"
+#include "pipeline/job.h"
+
+typedef struct {
+    const JobOptions *options;
+    const Log *log;
+    const StopFlag *stop;
+    Model *model;
+    Engine engine;
+    bool engine_failed;
+    OutputFile *stats_file;
+    JsonBuilder stats;
+    int filtered, skipped, failed;
+} Run;
+
+/* The model and the route wait for the first job that opens, so that bad input is refused at once. */
+static bool start_engine(Run *run, const Job *job, Error *error)
+{
+    if (run->engine.route)
+        return true;
+    RouteRequest request = common_route_request(&run->options->common);
+    job_route_needs(&run->options->settings, &request);
+    request.geometry = job_geometry(job);
+    run->engine.model = run->model = model_open(run->options->common.model, run->log, error);
+    if (run->model)
+        run->engine.route = common_open_route(&request, run->model, run->log, error);
+    run->engine_failed = !run->engine.route;
+    if (run->engine.route && run->options->settings.look.intensity > 0)
+        model_warn_if_meaningless(run->model, run->log);
+    return !run->engine_failed;
+}
+
+static bool wants_capture(void *capture, int64_t index)
+{
+    return capture_wants(capture, index);
+}
+
+static bool see_for_capture(void *capture, const JobFrame *frame, Error *error)
+{
+    return !capture_wants(capture, frame->index) ||
+           capture_frame(capture, frame->filter, frame->index, error);
+}
+
+static bool run_with_capture(Run *run, Job *job, Error *error)
+{
+    const JobSettings *settings = &run->options->settings;
+    const CaptureRequest request = {.directory = settings->capture,
+                                    .frames = settings->capture_frames,
+                                    .options = settings->frame_options,
+                                    .overwrite = settings->overwrite || settings->resume,
+                                    .first_frame = job_first_frame(job),
+                                    .frame_count = job_report(job)->expected_frames,
+                                    .width = job_format(job)->width,
+                                    .height = job_format(job)->height,
+                                    .look = &settings->look,
+                                    .model = run->model,
+                                    .route = run->engine.route,
+                                    .log = run->log};
+    Capture *capture = capture_open(&request, error);
+    const JobHook hook = {wants_capture, see_for_capture, capture};
+    const bool ok = capture && job_run(job, &run->engine, &hook, error);
+    /* A chunk or a resumed job is given the whole job's list, and sees only a part of it. */
+    if (ok && !settings->plan && !job_report(job)->resumed_at)
+        capture_finish(capture);
+    capture_close(capture);
+    return ok;
+}
+
+static bool open_stats(Run *run, Error *error)
+{
+    const char *path = run->options->settings.stats;
+    if (path && !run->stats_file)
+        run->stats_file = output_file_open(path, OUTPUT_OVERWRITE, error);
+    return run->stats_file || !path;
+}
+
+static bool write_stats(const Run *run, Error *error)
+{
+    return !run->stats_file ||
+           (json_write(&run->stats, run->stats_file, error) && output_file_commit(run->stats_file, error));
+}
+
+static bool finish_job(Run *run, Job *job, const char *output, cJSON *stats, Error *error)
+{
+    if (job_is_finished(job)) {
+        log_print(run->log, LOG_NOTE, "%s: skipped, because it is there already", output);
+        json_add_string(&run->stats, stats, "result", "skipped");
+        run->skipped++;
+        return true;
+    }
+    if (!start_engine(run, job, error) ||
+        !(run->options->settings.capture ? run_with_capture(run, job, error)
+                                         : job_run(job, &run->engine, NULL, error)))
+        return false;
+    report_closing_line(job_report(job), strcmp(output, "-") ? output : "standard output", run->log);
+    json_add_string(&run->stats, stats, "result", "filtered");
+    report_add(&run->stats, stats, job_report(job));
+    run->filtered++;
+    return true;
+}
+
+/* Adds to the object `stats`. */
+static bool filter_file(Run *run, const char *input, const char *output, cJSON *stats, Error *error)
+{
+    json_add_string(&run->stats, stats, "input", input);
+    json_add_string(&run->stats, stats, "output", output);
+    const JobRequest request = {&run->options->settings, input, output, run->log, run->stop};
+    Job *job = job_open(&request, error);
+    const bool ok = job && open_stats(run, error) && finish_job(run, job, output, stats, error);
+    job_close(job);
+    return ok;
+}
+
+/* False if the failure is not the file's own, so that the rest would fail too. */
+static bool filter_batch_file(Run *run, const char *input, const char *output, cJSON *files, Error *error)
+{
+    cJSON *stats = json_add_object(&run->stats, files, NULL);
+    if (filter_file(run, input, output, stats, error))
+        return true;
+    if (run->engine_failed || error->status == STATUS_UNAVAILABLE || stop_asked(run->stop))
+        return false;
+    log_print(run->log, LOG_ERROR, "%s", error->message);
+    json_add_string(&run->stats, stats, "result", "failed");
+    json_add_string(&run->stats, stats, "error", error->message);
+    run->failed++;
+    return true;
+}
+
+static bool filter_batch(Run *run, Error *error)
+{
+    const Operands *inputs = &run->options->files;
+    char **outputs = batch_outputs_new(&run->options->settings, inputs->words, (size_t)inputs->count, error);
+    cJSON *files = json_add_array(&run->stats, run->stats.root, "files");
+    bool ok = outputs && open_stats(run, error);
+    for (int place = 0; ok && place < inputs->count; place++)
+        ok = filter_batch_file(run, inputs->words[place], outputs[place], files, error);
+    batch_outputs_free(outputs);
+    if (!ok || !write_stats(run, error))
+        return false;
+    char summary[96];
+    snprintf(summary, sizeof summary, "%d filtered, %d skipped, %d failed", run->filtered, run->skipped,
+             run->failed);
+    if (run->failed)
+        return FAIL(error, "%s", summary);
+    log_print(run->log, LOG_NOTE, "%s", summary);
+    return true;
+}
+
+bool filter_command(const JobOptions *options, const Log *log, const StopFlag *stop, Error *error)
+{
+    Run run = {options, log, stop, .stats = json_begin(STATS_FORMAT, STATS_VERSION)};
+    char *const *files = options->files.words;
+    const bool ok =
+        options->settings.out_dir
+            ? filter_batch(&run, error)
+            : filter_file(&run, files[0], files[1], run.stats.root, error) && write_stats(&run, error);
+    json_discard(&run.stats);
+    output_file_close(run.stats_file);
+    route_close(run.engine.route);
+    model_close(run.model);
+    return ok;
+}

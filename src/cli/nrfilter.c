@@ -1,0 +1,18 @@
+#include "cli/filter_command.h"
+#include "cli/signals.h"
+
+int main(int argc, char **argv)
+{
+    JobOptions options;
+    Error error = {0};
+    bool ok = job_options_parse(&options, argc, argv, &error);
+    const Log log = common_log(&options.common, "nrfilter");
+    if (ok && !options.files.answered) {
+        media_start(&log);
+        ok = filter_command(&options, &log, signals_catch(options.settings.resume), &error);
+    }
+    if (ok)
+        return STATUS_OK;
+    log_print(&log, LOG_ERROR, "%s", error.message);
+    return (int)error.status;
+}

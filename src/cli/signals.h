@@ -1,0 +1,13 @@
+#ifndef NR_CLI_SIGNALS_H
+#define NR_CLI_SIGNALS_H
+
+#include "pipeline/stop.h"
+
+/*
+ * From now on the first SIGINT or SIGTERM sets the flag, and the second ends the process at once.
+ * Unless `has_work_to_save`, so does a wait of a few seconds: a frame on a slow CPU or a stalled pipe can
+ * take any time. A closed pipe and a file past its size limit become errors of the write.
+ */
+const StopFlag *signals_catch(bool has_work_to_save);
+
+#endif
