@@ -1,12 +1,11 @@
 /* How the frame steps reach memory on the GPU: the names of frame/buffers.h. The host's side is frame_steps.c. */
+#include "frame/motion_units.h"
 #include "frame/setup.h"
 
 const int TRANSFER_SDR = 0;
 const int TRANSFER_LINEAR = 1;
 const int TRANSFER_PQ = 2;
 const int TRANSFER_HLG = 3;
-const int MOTION_STEPS_PER_PIXEL = 16;
-const int MOTION_NO_PAST = -32768;
 const int FEATURE_LANES = 16;
 
 layout(local_size_x = 32, local_size_y = 4) in;

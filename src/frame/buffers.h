@@ -7,8 +7,9 @@
 #include "model/model.h"
 
 _Static_assert(TRANSFER_SDR == 0 && TRANSFER_LINEAR == 1 && TRANSFER_PQ == 2 && TRANSFER_HLG == 3 &&
-                   MOTION_STEPS_PER_PIXEL == 16 && MOTION_NO_PAST == -32768 && FEATURE_LANES == 16,
+                   FEATURE_LANES == 16,
                "buffers.glsl repeats these");
+_Static_assert(MOTION_STEPS_PER_PIXEL == 16, "history.h samples in sixteenths");
 
 /* A view. Each step uses only some of it. */
 typedef struct {

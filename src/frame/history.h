@@ -48,7 +48,7 @@ STEP Texel no_colour(void)
     return texel;
 }
 
-/* Catmull-Rom's four taps along one axis. The weights are exact. */
+/* Catmull-Rom's four taps along one axis, at a position in sixteenths. The weights are exact. */
 STRUCT(Taps)
 {
     int positions[4];
@@ -85,13 +85,6 @@ STEP Texel sample_history(Frame frame, int steps_x, int steps_y)
     return pack_colour(EACH(round_unit, sum));
 }
 
-/* A picture ends half a pixel beyond the centres of its outermost pixels. */
-STEP bool is_inside(int steps, int size)
-{
-    return steps >= -MOTION_STEPS_PER_PIXEL / 2 &&
-           steps <= size * MOTION_STEPS_PER_PIXEL - MOTION_STEPS_PER_PIXEL / 2;
-}
-
 /* Rounded to half; without colour where there is no past. */
 STEP Texel past_at(Frame frame, int past, int x, int y)
 {
@@ -100,12 +93,11 @@ STEP Texel past_at(Frame frame, int past, int x, int y)
     if (past == PAST_IN_PLACE)
         return load_history(frame, x, y);
     const MotionVector vector = load_vector(frame, x, y);
-    const int steps_x = x * MOTION_STEPS_PER_PIXEL + vector.x;
-    const int steps_y = y * MOTION_STEPS_PER_PIXEL + vector.y;
-    if (vector.x == MOTION_NO_PAST || !is_inside(steps_x, SETUP(frame).width) ||
-        !is_inside(steps_y, SETUP(frame).height))
+    if (vector.x == MOTION_NO_PAST || !motion_stays_inside(x, vector.x, SETUP(frame).width) ||
+        !motion_stays_inside(y, vector.y, SETUP(frame).height))
         return no_colour();
-    return sample_history(frame, steps_x, steps_y);
+    return sample_history(frame, x * MOTION_STEPS_PER_PIXEL + vector.x,
+                          y * MOTION_STEPS_PER_PIXEL + vector.y);
 }
 
 #endif

@@ -59,27 +59,36 @@ static const uint32_t chroma_code[] = {
 #include "shaders/frame/chroma.inc"
 };
 
-static bool open_shader(GpuSteps *steps, FrameStep step, const uint32_t *code, size_t code_size, Error *error)
+GpuShaderSource gpu_step_source(FrameStep step)
 {
-    const Variant *variant = &steps->filter->setup.variant;
-    const uint32_t constants[] = {(uint32_t)variant->plane_count, (uint32_t)variant->sample_bytes,
-                                  (uint32_t)variant->shift_x,     (uint32_t)variant->shift_y,
-                                  (uint32_t)variant->transfer,    (uint32_t)steps->history_part_bits};
-    const GpuShaderSource source = {code,         code_size, BINDING_COUNT,
-                                    sizeof(Band), constants, COUNT_OF(constants)};
-    steps->shaders[step] = gpu_shader_open(steps->gpu, &source, error);
-    return steps->shaders[step] != NULL;
+    const uint32_t *codes[] = {luma_code, features_code, compose_code, chroma_code};
+    const size_t sizes[] = {sizeof luma_code, sizeof features_code, sizeof compose_code, sizeof chroma_code};
+    return (GpuShaderSource){.code = codes[step],
+                             .code_size = sizes[step],
+                             .buffer_count = BINDING_COUNT,
+                             .push_size = sizeof(Band)};
 }
 
 static bool open_shaders(GpuSteps *steps, Error *error)
 {
     const Filter *filter = steps->filter;
-    const bool is_subsampled = filter->format.chroma_shift_x + filter->format.chroma_shift_y > 0;
-    return (!filter->sizes.luma || open_shader(steps, FRAME_LUMA, luma_code, sizeof luma_code, error)) &&
-           (!filter->network ||
-            open_shader(steps, FRAME_FEATURES, features_code, sizeof features_code, error)) &&
-           (!is_subsampled || open_shader(steps, FRAME_CHROMA, chroma_code, sizeof chroma_code, error)) &&
-           open_shader(steps, FRAME_COMPOSE, compose_code, sizeof compose_code, error);
+    const Variant *variant = &filter->setup.variant;
+    const uint32_t constants[] = {(uint32_t)variant->plane_count, (uint32_t)variant->sample_bytes,
+                                  (uint32_t)variant->shift_x,     (uint32_t)variant->shift_y,
+                                  (uint32_t)variant->transfer,    (uint32_t)steps->history_part_bits};
+    const bool is_needed[] = {filter->sizes.luma > 0, filter->network != NULL, true,
+                              variant->shift_x + variant->shift_y > 0};
+    for (FrameStep step = 0; step < FRAME_STEP_COUNT; step++) {
+        if (!is_needed[step])
+            continue;
+        GpuShaderSource source = gpu_step_source(step);
+        source.constants = constants;
+        source.constant_count = COUNT_OF(constants);
+        steps->shaders[step] = gpu_shader_open(steps->gpu, &source, error);
+        if (!steps->shaders[step])
+            return false;
+    }
+    return true;
 }
 
 static bool open_buffer(const GpuSteps *steps, GpuBuffer *buffer, size_t size, Error *error)

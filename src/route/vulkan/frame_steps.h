@@ -24,6 +24,9 @@ typedef struct {
     GpuRange vectors; /* GpuSteps' own, unless they are given */
 } GpuFrame;
 
+/* Without its constants. */
+GpuShaderSource gpu_step_source(FrameStep step);
+
 /* `steps` starts zeroed, and is closed after a failure too. Borrows the filter. */
 bool gpu_steps_open(GpuSteps *steps, Gpu *gpu, const Filter *filter, Error *error);
 void gpu_steps_close(GpuSteps *steps);

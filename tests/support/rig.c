@@ -1,0 +1,128 @@
+#include "tests/support/rig.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#include "base/memory.h"
+
+static Rig *rig_of(const Network *network)
+{
+    return (Rig *)((char *)network->route - offsetof(Rig, route));
+}
+
+static size_t field_bytes(const Network *network, int lanes)
+{
+    return size_area(network->plan.geometry.field) * (size_t)lanes * sizeof(Half);
+}
+
+static bool open_network(Network *network, Error *error)
+{
+    Gpu *gpu = rig_of(network)->gpu_route.gpu;
+    GpuNetwork *state = network->state = memory_new(1, sizeof *state, error);
+    return state && (!gpu || (gpu_buffer_open(gpu, &state->features, field_bytes(network, FEATURE_LANES),
+                                              GPU_MEMORY_DEVICE, error) &&
+                              gpu_buffer_open(gpu, &state->head, field_bytes(network, OUTPUT_LANES),
+                                              GPU_MEMORY_DEVICE, error)));
+}
+
+static void close_network(Network *network)
+{
+    Gpu *gpu = rig_of(network)->gpu_route.gpu;
+    GpuNetwork *state = network->state;
+    if (gpu && state) {
+        gpu_buffer_close(gpu, &state->features);
+        gpu_buffer_close(gpu, &state->head);
+    }
+    free(state);
+}
+
+static bool run_network(Network *network, const Half *features, Half *head, const TensorObserver *observer,
+                        Error *error)
+{
+    (void)features;
+    (void)observer;
+    (void)error;
+    rig_of(network)->network_runs++;
+    memcpy(head, rig_of(network)->head, field_bytes(network, OUTPUT_LANES));
+    return true;
+}
+
+static const Backend rig_backend = {
+    .network_open = open_network, .network_close = close_network, .run = run_network};
+
+Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count)
+{
+    Error error = {0};
+    Rig *rig = memory_new(1, sizeof *rig, &error);
+    assert_non_null(rig);
+    rig->log = (Log){"rig", LOG_ERROR};
+    rig->model.blend_scale = half_from_double(RIG_BLEND_SCALE);
+    rig->gpu_route = (GpuRoute){.gpu = gpu, .kernels = &rig->kernels};
+    rig->route = (Route){.backend = &rig_backend,
+                         .model = &rig->model,
+                         .log = &rig->log,
+                         .pool = pool_open(0, &error),
+                         .info.kind = gpu ? ROUTE_SHADER : ROUTE_CPU,
+                         .state = &rig->gpu_route};
+    assert_non_null(rig->route.pool);
+    rig->filter = filter_open(&rig->route, format, look, slot_count, &error);
+    assert_string_equal(error.message, "");
+    rig->head = memory_new(rig->filter->sizes.head, 1, &error);
+    assert_non_null(rig->head);
+    rig_send_head(rig);
+    return rig;
+}
+
+void rig_close(Rig *rig)
+{
+    filter_close(rig->filter);
+    pool_close(rig->route.pool);
+    free(rig->head);
+    free(rig);
+}
+
+void rig_send_head(Rig *rig)
+{
+    if (!rig->gpu_route.gpu || !rig->filter->network)
+        return;
+    const GpuNetwork *network = rig->filter->network->state;
+    assert_true(gpu_upload(rig->gpu_route.gpu, gpu_whole(&network->head), rig->head, &(Error){0}));
+}
+
+void rig_run(Rig *rig, int64_t index, bool reset)
+{
+    Error error = {0};
+    if (!filter_submit(rig->filter, 0, &(FrameControl){index, reset}, &error) ||
+        !filter_wait(rig->filter, 0, &error))
+        fail_msg("%s", error.message);
+}
+
+static uint8_t *sample_address(const PictureFormat *format, const Picture *picture, int plane, int x, int y)
+{
+    return picture->planes[plane] + y * picture->strides[plane] + (ptrdiff_t)x * picture_sample_bytes(format);
+}
+
+uint32_t get_sample(const PictureFormat *format, const Picture *picture, int plane, int x, int y)
+{
+    uint32_t value = 0;
+    memcpy(&value, sample_address(format, picture, plane, x, y), (size_t)picture_sample_bytes(format));
+    return value;
+}
+
+void set_sample(const PictureFormat *format, const Picture *picture, int plane, int x, int y, uint32_t value)
+{
+    memcpy(sample_address(format, picture, plane, x, y), &value, (size_t)picture_sample_bytes(format));
+}
+
+void assert_pictures_equal(const PictureFormat *format, const Picture *a, const Picture *b)
+{
+    for (int plane = 0; plane < picture_plane_count(format); plane++)
+        for (int y = 0; y < picture_plane_height(format, plane); y++)
+            for (int x = 0; x < picture_plane_width(format, plane); x++)
+                if (get_sample(format, a, plane, x, y) != get_sample(format, b, plane, x, y))
+                    fail_msg("plane %d at %d,%d: %#x and %#x", plane, x, y,
+                             get_sample(format, a, plane, x, y), get_sample(format, b, plane, x, y));
+}

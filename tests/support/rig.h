@@ -1,0 +1,34 @@
+/* A real filter around a network that costs nothing: its head is whatever the test says. For cmocka tests. */
+#ifndef NR_TESTS_SUPPORT_RIG_H
+#define NR_TESTS_SUPPORT_RIG_H
+
+#include "route/filter_backend.h"
+#include "route/vulkan/kernels.h"
+
+#define RIG_BLEND_SCALE 0.75
+
+typedef struct {
+    Log log;
+    Model model;
+    GpuKernels kernels;
+    GpuRoute gpu_route;
+    Route route;
+    Filter *filter;
+    int network_runs; /* on the host */
+    Half *head;       /* [field][OUTPUT_LANES], at first zero. A GPU needs rig_send_head after a change */
+} Rig;
+
+/* On the host if `gpu` is NULL. */
+Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count);
+void rig_close(Rig *rig);
+void rig_send_head(Rig *rig);
+
+/* Submits slot 0 and waits for it. */
+void rig_run(Rig *rig, int64_t index, bool reset);
+
+/* Floats are handled as their bits. */
+uint32_t get_sample(const PictureFormat *format, const Picture *picture, int plane, int x, int y);
+void set_sample(const PictureFormat *format, const Picture *picture, int plane, int x, int y, uint32_t value);
+void assert_pictures_equal(const PictureFormat *format, const Picture *a, const Picture *b);
+
+#endif
