@@ -22,6 +22,11 @@ skip() {
     exit 77
 }
 
+# For a case that is too slow under a sanitizer, or that limits the address space.
+skip_if_sanitized() {
+    [ -z "${SANITIZE:-}" ] || skip "not under -fsanitize=$SANITIZE"
+}
+
 # expect_equal GOT WANTED
 expect_equal() {
     [ "$1" = "$2" ] || fail "got '$1', wanted '$2'"

@@ -1,0 +1,51 @@
+# Tests and lint. `make check TESTS='unit/plan cli/model'` picks tests; JOBS says how many run at a time.
+
+SUPPORT_OBJECTS = $(patsubst %.c,obj/%.o,$(call found,tests/support/*.c))
+TEST_TOOLS = $(call programs_of,tests/tools/*.c)
+TEST_PROGRAMS = $(call programs_of,tests/unit/*.c tests/long/*.c) $(TEST_TOOLS)
+JOBS = 2
+
+tests_of = $(filter $(if $(TESTS),$(foreach test,$(TESTS),tests/$(test).%),%),$(call found,$(1)))
+QUICK_TESTS = $(call tests_of,tests/cli/*.sh tests/unit/*.c)
+LONG_TESTS = $(call tests_of,tests/long/*.sh tests/long/*.c)
+compiled = $(patsubst %.c,obj/%,$(filter %.c,$(1)))
+run_tests = BUILD=. SANITIZE=$(SANITIZE) $(SRCDIR)/tests/support/run-tests $(JOBS) \
+	$(addprefix $(SRCDIR)/,$(filter %.sh,$(1))) $(call compiled,$(1))
+
+obj/libsupport.a: $(SUPPORT_OBJECTS)
+	rm -f $@ && $(AR) rcsT $@ $^
+
+$(TEST_PROGRAMS): %: %.o obj/libsupport.a obj/libnr.a
+	$(LINK) $(or $(TEST_LIBS),$(error the tests need cmocka (Debian package: libcmocka-dev))) $(DEP_LIBS)
+
+test-programs: all $(TEST_PROGRAMS)
+
+check: all $(TEST_TOOLS) $(call compiled,$(QUICK_TESTS))
+	@$(call run_tests,$(QUICK_TESTS))
+
+check-long: all $(TEST_TOOLS) $(call compiled,$(LONG_TESTS))
+	@$(call run_tests,$(LONG_TESTS))
+
+CLANG_FORMAT = clang-format-19
+CLANG_TIDY = clang-tidy-19
+HOST_SOURCES = $(call below,src,*.c) $(call below,tests,*.c)
+FORMATTED = $(foreach directory,src tests ptx,$(call below,$(directory),*.[ch]))
+SCRIPTS = $(shell cd $(SRCDIR) && grep -rlE '^.(!/.*[ /](ba)?sh$$| shellcheck shell=)' configure .ci \
+	$(call found,examples packaging ptx scripts tests train))
+
+# One file: make obj/src/net/plan.lint
+obj/%.lint: $(SRCDIR)/%.c $(SRCDIR)/.clang-tidy | $(SHADERS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	$(CLANG_TIDY) --quiet $< -- $(BASE_FLAGS) -fno-caret-diagnostics
+	@touch $@
+
+lint-text:
+	cd $(SRCDIR) && $(CLANG_FORMAT) --dry-run -Werror $(FORMATTED)
+	cd $(SRCDIR) && shellcheck -x -P SCRIPTDIR:. $(SCRIPTS)
+	$(foreach page,$(call found,man/*.1),mandoc -T lint -W warning $(SRCDIR)/$(page) &&) true
+
+# ptx/ptx.mk adds its own prerequisites.
+lint: lint-text $(HOST_SOURCES:%.c=obj/%.lint)
+
+.PHONY: test-programs check check-long lint lint-text
