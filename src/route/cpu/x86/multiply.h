@@ -60,11 +60,6 @@ INLINE int quad_offset(int column, int quad)
     return column / 2 * LINE + quad * 16 + column % 2 * 8;
 }
 
-INLINE int column_number(int column)
-{
-    return column / 2 + column % 2 * 8;
-}
-
 /* Writes BYTES floats. */
 INLINE void expand_values(float *values, const E4m3 *codes)
 {
@@ -137,13 +132,12 @@ typedef struct {
     const float *w_value;
     const int32_t *w_exponent;
     const uint32_t *w_signs;
-    HalfRow *sums;
-    int first_token;
+    Half *sums;
 } Group;
 
 INLINE Half *group_sums(const Group *group, int column)
 {
-    return group->sums[column_number(column)].lane + group->first_token;
+    return group->sums + (column / 2 + column % 2 * 8) * TILE_TOKENS;
 }
 
 /* Finds each lane's exponent and its number of negative terms, the sum so far among them. */
@@ -178,7 +172,7 @@ INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negati
     }
 }
 
-/* One part of the ints whose low and high words are given as bytes unpacked once. */
+/* The second unpacking: one part of the floats that have these low and high words. */
 INLINE Floats floats_from_words(const Ints low[2], const Ints high[2], int part)
 {
     return (Floats)(part % 2 ? V(unpackhi_epi16)(low[part / 2], high[part / 2])
@@ -250,9 +244,9 @@ INLINE void add_group(const Group *group)
 KERNEL __attribute__((noinline)) void multiply_strip(HalfRow *sums, const Slab *slab, const Strip *strip,
                                                      int first_token)
 {
-    for (int g = 0; g < RUN / GROUP; g++) {
-        for (int c = 0; c < STRIP; c += COLUMNS) {
-            const int offset = quad_offset(c, 0) + g * QUAD;
+    for (size_t g = 0; g < RUN / GROUP; g++) {
+        for (size_t pair = 0; pair < STRIP / 2; pair += COLUMNS / 2) {
+            const size_t offset = pair * LINE + g * QUAD;
             add_group(&(Group){
                 .a_value = &slab->value[g * GROUP],
                 .a_exponent = &slab->exponent[g * GROUP],
@@ -260,8 +254,7 @@ KERNEL __attribute__((noinline)) void multiply_strip(HalfRow *sums, const Slab *
                 .w_value = &strip->value[offset],
                 .w_exponent = &strip->exponent[offset],
                 .w_signs = &strip->signs[offset / QUAD],
-                .sums = &sums[column_number(c)],
-                .first_token = first_token,
+                .sums = sums[pair].lane + first_token,
             });
         }
     }
