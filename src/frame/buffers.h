@@ -2,6 +2,8 @@
 #ifndef NR_FRAME_BUFFERS_H
 #define NR_FRAME_BUFFERS_H
 
+#include <string.h>
+
 #include "frame/motion.h"
 #include "frame/setup.h"
 #include "model/model.h"

@@ -27,7 +27,6 @@
 
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 
 #define STEP static inline
 #define CONSTANT static const
@@ -45,18 +44,20 @@ typedef struct {
 #define to_int(value) ((int)(value))
 #define to_uint(value) ((uint32_t)(value))
 
+/* No memcpy: the PTX kernels include this file, and have no C library. */
+typedef union {
+    float value;
+    uint32_t bits;
+} FloatBits;
+
 static inline uint32_t float_bits(float value)
 {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return (FloatBits){.value = value}.bits;
 }
 
 static inline float float_from_bits(uint32_t bits)
 {
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    return (FloatBits){.bits = bits}.value;
 }
 
 #endif

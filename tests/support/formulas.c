@@ -118,10 +118,14 @@ static double span(const PictureFormat *format, double limited)
     return format->full_range ? exp2(format->depth) - 1 : ldexp(limited, format->depth - 8);
 }
 
+static double black_code(const PictureFormat *format)
+{
+    return format->full_range || format->depth == FLOAT_DEPTH ? 0 : exp2(format->depth - 4);
+}
+
 static Triple to_signal(const PictureFormat *format, Triple codes)
 {
-    const double black = format->full_range || format->depth == FLOAT_DEPTH ? 0 : exp2(format->depth - 4);
-    const Triple levels = times(plus(codes, (Triple){{1, 1, 1}}, -black), 1 / span(format, 219));
+    const Triple levels = times(plus(codes, (Triple){{1, 1, 1}}, -black_code(format)), 1 / span(format, 219));
     if (format->planes != PLANES_YUV)
         return levels;
     const double kr = format->luma_red;
@@ -145,13 +149,23 @@ static Triple to_code_change(const PictureFormat *format, Triple change)
                      (change.at[0] - y) / (2 - 2 * kr) * span(format, 224)}};
 }
 
+Triple formula_codes(const PictureFormat *format, Triple signal)
+{
+    const double second = format->planes == PLANES_YUV ? exp2(format->depth - 1) : black_code(format);
+    return plus((Triple){{black_code(format), second, second}}, to_code_change(format, signal), 1);
+}
+
+Triple formula_light(const PictureFormat *format, double paper_white, Triple codes)
+{
+    return if_bt2020(format, bt2020_to_bt709,
+                     to_light(format->transfer, paper_white, to_signal(format, codes)));
+}
+
 Triple formula_proxy(const PictureFormat *format, double paper_white, Triple codes)
 {
-    const Triple signal = to_signal(format, codes);
     if (format->transfer == TRANSFER_SDR)
-        return each(unit, signal);
-    return each(light_to_proxy,
-                if_bt2020(format, bt2020_to_bt709, to_light(format->transfer, paper_white, signal)));
+        return each(unit, to_signal(format, codes));
+    return each(light_to_proxy, formula_light(format, paper_white, codes));
 }
 
 Triple formula_change(const PictureFormat *format, double paper_white, Triple codes, Triple proxy,

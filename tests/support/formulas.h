@@ -13,6 +13,12 @@ typedef struct {
 /* Clamps to 0..1 and truncates to half. */
 double formula_truncate(double value);
 
+/* Not rounded. */
+Triple formula_codes(const PictureFormat *format, Triple signal);
+
+/* In BT.709's primaries, with paper white as 1. Not for SDR. */
+Triple formula_light(const PictureFormat *format, double paper_white, Triple codes);
+
 /* Not rounded. Grey has its code three times. The primaries must be BT.709's or BT.2020's. */
 Triple formula_proxy(const PictureFormat *format, double paper_white, Triple codes);
 

@@ -43,6 +43,13 @@ PictureFormat trial_video_format(int width, int height)
                            .white = {0.3127, 0.329}};
 }
 
+void trial_use_bt2020_primaries(PictureFormat *format)
+{
+    format->red = (Chromaticity){0.708, 0.292};
+    format->green = (Chromaticity){0.17, 0.797};
+    format->blue = (Chromaticity){0.131, 0.046};
+}
+
 PictureFormat trial_format(uint32_t number, int width, int height)
 {
     static const struct {
@@ -71,11 +78,8 @@ PictureFormat trial_format(uint32_t number, int width, int height)
     const double *matrix = matrices[trial_below(&state, COUNT_OF(matrices))];
     format.luma_red = matrix[0];
     format.luma_blue = matrix[1];
-    if (trial_below(&state, 3) > 0) {
-        format.red = (Chromaticity){0.708, 0.292};
-        format.green = (Chromaticity){0.17, 0.797};
-        format.blue = (Chromaticity){0.131, 0.046};
-    }
+    if (trial_below(&state, 3) > 0)
+        trial_use_bt2020_primaries(&format);
     return format;
 }
 

@@ -14,6 +14,7 @@ PictureFormat trial_format(uint32_t number, int width, int height);
 
 /* 8-bit 4:2:0 in BT.709. */
 PictureFormat trial_video_format(int width, int height);
+void trial_use_bt2020_primaries(PictureFormat *format);
 
 Look trial_look(uint32_t number);
 
