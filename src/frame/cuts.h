@@ -2,7 +2,7 @@
 #ifndef NR_FRAME_CUTS_H
 #define NR_FRAME_CUTS_H
 
-#include "frame/picture.h"
+#include "frame/cuts_sketch.h"
 
 /* --scene-cut is above 0 and at most 1. Lower finds more cuts. */
 #define CUTS_DEFAULT_THRESHOLD 0.3F
@@ -10,17 +10,13 @@
 enum {
     CUTS_LOOK_AHEAD = 2, /* at most, and only for a frame that looks like a cut */
     CUTS_MEMORY = 8, /* a verdict depends on no more frames before it than this, nor on any before a cut */
-    SKETCH_WIDTH = 64,
-    SKETCH_HEIGHT = 36,
-    TINT_WIDTH = 8,
-    TINT_HEIGHT = 6,
 };
 
 /* All that the detector keeps of a frame. */
 typedef struct {
-    uint8_t luma[SKETCH_HEIGHT][SKETCH_WIDTH];
-    uint8_t tint[TINT_HEIGHT][TINT_WIDTH][2];
-} Sketch;
+    Sketch sketch;
+    Change change; /* from the frame before */
+} CutFrame;
 
 /*
  * The frames that have had their verdict. Plain bytes, the same on every machine, and safe whatever they are.
@@ -28,7 +24,7 @@ typedef struct {
  */
 typedef struct {
     uint8_t count;
-    Sketch frames[CUTS_MEMORY]; /* the latest first */
+    CutFrame frames[CUTS_MEMORY]; /* the latest first */
 } CutMemory;
 
 /* Start it as `(CutDetector){.threshold = X}`. It owns nothing. One thread at a time. */
@@ -36,7 +32,7 @@ typedef struct {
     float threshold;
     CutMemory memory;
     int waiting_count;
-    Sketch waiting[CUTS_LOOK_AHEAD + 1];
+    CutFrame waiting[CUTS_LOOK_AHEAD + 1];
 } CutDetector;
 
 typedef enum { CUT_PENDING, CUT_NO, CUT_YES } CutVerdict;

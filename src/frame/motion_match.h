@@ -6,6 +6,7 @@
 #include "frame/motion_pyramid.h"
 
 #define NO_MATCH 0x7fffffff
+#define FULL_DOUBT 16
 
 /* The current frame's side of a match. Gradients span two pixels, and have their mean taken off. */
 STRUCT(Patch)
@@ -146,13 +147,21 @@ STEP int smoothing_handicap(int steps)
     return fraction * (ONE_PIXEL - fraction) / 64;
 }
 
-/* The cost, raised by 32nds. Being relative, a handicap weighs as much against noise as against none. */
+/* The cost, raised by `handicap` 32nds; more than 64 could overflow. Being relative, a handicap weighs as
+ * much against noise as against none. */
 STEP int handicapped(Match match, int handicap)
 {
     if (match.cost == NO_MATCH)
         return NO_MATCH;
     const int few_pixels = (PATCH_SIZE * PATCH_SIZE - match.overlap) / 2;
     return (match.cost + 4) * (32 + handicap + few_pixels);
+}
+
+/* From 0, where the patch's detail is far above what a match leaves over, to FULL_DOUBT, where that may be
+ * noise. */
+STEP int doubt_in(ivec4 hessian, Match match)
+{
+    return min(min(match.cost, 1 << 21) * 512 / (hessian.x + hessian.y + 1), FULL_DOUBT);
 }
 
 STEP int divide_rounding(int value, int divisor)

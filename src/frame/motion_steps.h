@@ -6,7 +6,6 @@
 
 #define LONGEST_VECTOR 32000
 #define DESCENT_STEPS 2
-#define FULL_DOUBT 16
 
 /* The rank of a match that is off by one grey level. */
 #define CLOSE_MATCH (GREY_LEVEL * GREY_LEVEL * 16 * 32)
@@ -38,8 +37,10 @@ STEP ivec2 search_vector(MotionLevel level, int candidate)
 STEP int search_key(Job job, Patch block, int candidate)
 {
     const ivec2 vector = search_vector(job.level, candidate);
-    const int cost =
-        handicapped(match_patch(job, block, vector), (abs(vector.x) + abs(vector.y)) / ONE_PIXEL);
+    const Match match = match_patch(job, block, vector);
+    /* Among so many candidates, some fit plain noise far better than the right one does. */
+    const int chance = candidate == 0 ? 0 : 3 * doubt_in(block.hessian, match);
+    const int cost = handicapped(match, chance + (abs(vector.x) + abs(vector.y)) / ONE_PIXEL);
     return min(cost >> 7, NO_MATCH >> CANDIDATE_BITS) << CANDIDATE_BITS | candidate;
 }
 
@@ -107,13 +108,6 @@ STEP ivec2 expected_vector(Job job, int column, int row)
     sums = add_lanes(sums);
     return ivec2(median.x + divide_rounding(sums.x, sums.z + 1),
                  median.y + divide_rounding(sums.y, sums.z + 1));
-}
-
-/* From 0, where the patch's detail is far above what a match leaves over, to FULL_DOUBT, where that may be
- * noise. */
-STEP int doubt_in(ivec4 hessian, Match match)
-{
-    return min(min(match.cost, 1 << 21) * 512 / (hessian.x + hessian.y + 1), FULL_DOUBT);
 }
 
 /* To leave its neighbourhood a vector must match better; in doubt, also to move at all. The least wins. */
@@ -220,7 +214,7 @@ STEP PatchMotion spread(Job job, int x, int y)
 STEP bool matches_well(Job job, int x, int y, PatchMotion motion)
 {
     return local_error(job, x, y, ivec2(motion.x, motion.y)) <=
-           8 * GREY_LEVEL + min(motion.roughness, 32 * GREY_LEVEL) * 7 / 8;
+           8 * GREY_LEVEL + min(motion.roughness, 32 * GREY_LEVEL) * 3 / 4;
 }
 
 /* The finest level's 32nds of a pixel are the picture's 16ths. */
