@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
-
 static void *out_of_memory(size_t count, size_t size, Error *error)
 {
     error_set(error, STATUS_FAILED, "out of memory (%.1f MiB more were needed)",
@@ -18,9 +16,16 @@ void *memory_new(size_t count, size_t size, Error *error)
 {
     size_t bytes = 0;
     void *block = NULL;
-    if (__builtin_mul_overflow(count, size, &bytes) || posix_memalign(&block, CACHE_LINE, bytes ? bytes : 1))
+    if (__builtin_mul_overflow(count, size, &bytes) ||
+        posix_memalign(&block, MEMORY_ALIGNMENT, bytes ? bytes : 1))
         return out_of_memory(count, size, error);
     return memset(block, 0, bytes);
+}
+
+void *memory_new_sparse(size_t size, Error *error)
+{
+    void *block = calloc(size ? size : 1, 1);
+    return block ? block : out_of_memory(size, 1, error);
 }
 
 void *memory_resize(void *block, size_t count, size_t size, Error *error)
@@ -43,4 +48,10 @@ char *memory_printf(Error *error, const char *format, ...)
         va_end(arguments);
     }
     return text;
+}
+
+bool memory_is_zero(const void *bytes, size_t size)
+{
+    const char *first = bytes;
+    return !size || (!*first && !memcmp(first, first + 1, size - 1));
 }

@@ -107,7 +107,7 @@ bool bench_print_json(const Bench *bench, Error *error)
     add_figure(&json, json.root, "gflop", bench->flop / GIGA);
     add_figure(&json, json.root, "memory_mib", (double)bench->memory / MEBIBYTE);
     cJSON *rows = bench->rows ? json_add_array(&json, json.root, "profile") : NULL;
-    for (int r = 0; r < bench->row_count; r++) {
+    for (int r = 0; rows && r < bench->row_count; r++) {
         cJSON *item = json_add_object(&json, rows, NULL);
         json_add_string(&json, item, "name", bench->rows[r].name);
         add_figure(&json, item, "ms", bench->rows[r].milliseconds);

@@ -2,6 +2,7 @@
 
 #include "check/bench.h"
 #include "check/digests.h"
+#include "check/selftest.h"
 #include "cli/commands.h"
 
 enum { GPU_FRAMES = 100, CPU_FRAMES = 3 };
@@ -32,13 +33,7 @@ static bool with_route(const Call *call, const RunOptions *options, RouteUser *u
     request.needs_arithmetic = options->arithmetic != ROUTES_OWN;
     request.arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL : ARITHMETIC_ADA;
     Model *model = model_open(call->common.model, &call->log, error);
-    Route *route = model ? route_open(&request, model, &call->log, error) : NULL;
-    if (route) {
-        const RouteInfo *info = route_info(route);
-        const bool is_news = request.kind == ROUTE_AUTO || info->arithmetic != request.arithmetic;
-        log_print(&call->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s, %s arithmetic",
-                  route_name(info->kind), info->device, arithmetic_name(info->arithmetic));
-    }
+    Route *route = model ? common_open_route(&request, model, &call->log, error) : NULL;
     const bool ok = route && use(route, &geometry, options, error);
     route_close(route);
     model_close(model);
@@ -99,8 +94,20 @@ static bool devices(Call *call, Error *error)
     return true;
 }
 
+static bool selftest(Call *call, Error *error)
+{
+    if (!command_parse(call, NULL, NULL, error))
+        return false;
+    if (call->common.model)
+        return FAIL_WITH(error, STATUS_USAGE,
+                         "selftest always runs the synthetic model, so it takes no --model");
+    const RouteRequest request = common_route_request(&call->common);
+    return selftest_run(stdout, &request, &call->log, error);
+}
+
 const Command network_commands[] = {
     {"devices", "", "list the GPUs, the routes that each can run, and why not the others", 0, 0, devices},
+    {"selftest", "", "check and time each route, as a report to paste into a bug", 0, 0, selftest},
     {"digests", "--size WxH", "run the synthetic features and print a hash of each named tensor", 0, 0,
      digests},
     {"bench", "--size WxH", "time the network", 0, 0, bench},

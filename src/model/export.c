@@ -23,38 +23,28 @@ typedef struct {
     } places[MAX_RECORDS];
 } Exporter;
 
-static bool is_zero(const uint8_t *bytes, size_t size)
-{
-    return !bytes[0] && !memcmp(bytes, bytes + 1, size - 1);
-}
-
-/* A record of zeros can lie within an earlier one that is as long. */
-static int earlier_zeros(const ModelStorage *storage, const bool zero[], int index)
-{
-    for (int r = 0; zero[index] && r < index; r++)
-        if (zero[r] && storage->layout.records[r].size >= storage->layout.records[index].size)
-            return r;
-    return -1;
-}
-
 static void place_records(Exporter *exporter, bool compact)
 {
-    const ModelStorage *storage = exporter->storage;
+    const Layout *layout = &exporter->storage->layout;
     bool zero[MAX_RECORDS] = {false};
-    for (int r = 0; r < storage->layout.record_count; r++) {
-        const Record *record = &storage->layout.records[r];
-        zero[r] = compact && is_zero(storage->records[r], record->size);
-        const int shared = earlier_zeros(storage, zero, r);
-        if (shared >= 0) {
-            exporter->places[r] = exporter->places[shared];
+    int zeros = -1; /* the longest record of zeros, within which the others lie */
+    for (int r = 0; compact && r < layout->record_count; r++) {
+        zero[r] = memory_is_zero(exporter->storage->records[r], layout->records[r].size);
+        if (zero[r] && (zeros < 0 || layout->records[r].size > layout->records[zeros].size))
+            zeros = r;
+    }
+    for (int r = 0; r < layout->record_count; r++) {
+        if (zero[r] && r != zeros)
             continue;
-        }
+        const Record *record = &layout->records[r];
         Stage *stage = &exporter->stages[record->stage];
         exporter->places[r].stage = record->stage;
-        exporter->places[r].offset =
-            (stage->size + RECORD_ALIGNMENT - 1) / RECORD_ALIGNMENT * RECORD_ALIGNMENT;
+        exporter->places[r].offset = memory_round_up(stage->size, RECORD_ALIGNMENT);
         stage->size = exporter->places[r].offset + record->size;
     }
+    for (int r = 0; r < layout->record_count; r++)
+        if (zero[r])
+            exporter->places[r] = exporter->places[zeros];
 }
 
 static bool write_stage(void *context, size_t index, Error *error)
@@ -117,10 +107,10 @@ static OutputFile *open_output(const Exporter *exporter, const char *folder, con
 /* No file gets its name until all are written, so a full disk leaves an earlier model as it was. */
 static bool write_files(Exporter *exporter, OutputFile *manifest, Error *error)
 {
-    for (uint8_t s = 0; s < STAGE_COUNT; s++) {
+    for (int s = 0; s < STAGE_COUNT; s++) {
         Stage *stage = &exporter->stages[s];
-        snprintf(stage->id, sizeof stage->id, "s%02d", s);
-        snprintf(stage->file, sizeof stage->file, "stages/s%02d.bin", s);
+        snprintf(stage->id, sizeof stage->id, "s%02d", (uint8_t)s);
+        snprintf(stage->file, sizeof stage->file, "stages/s%02d.bin", (uint8_t)s);
         stage->output = open_output(exporter, "model/", stage->file, error);
         if (!stage->output)
             return false;

@@ -48,7 +48,7 @@ static void add_part(Record *record, PartKind kind, int count, int rows, int col
         part->size = (size_t)rows * 16 * sizeof(Half);
     else
         part->size = part_values(part) * sizeof(Half);
-    record->size += kind == PART_TEMPERATURE ? (part->size + PAD - 1) / PAD * PAD : part->size;
+    record->size += kind == PART_TEMPERATURE ? memory_round_up(part->size, PAD) : part->size;
 }
 
 static void add_scale(Record *record, PartKind kind)

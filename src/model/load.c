@@ -63,7 +63,8 @@ static bool read_pieces(const Loader *loader, size_t index, FILE *file, Sha256 *
         if (fread(piece, 1, size, file) != size)
             return FAIL_FILE(error, loader->stage_paths[index], ferror(file) ? errno : ENODATA);
         sha256_add(hash, piece, size);
-        deal_piece(loader, stage, piece, start, start + size);
+        if (!memory_is_zero(piece, size))
+            deal_piece(loader, stage, piece, start, start + size);
     }
     char digest[SHA256_HEX_SIZE];
     sha256_finish(hash, digest);

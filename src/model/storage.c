@@ -57,17 +57,36 @@ static size_t plain_size(const Record *record, int count)
     size_t halves = 0;
     for (int p = 0; p < count; p++)
         if (!part_is_e4m3(&record->parts[p]))
-            halves += (part_values(&record->parts[p]) + 31) / 32 * 32;
+            halves += memory_round_up(part_values(&record->parts[p]), MEMORY_ALIGNMENT / sizeof(Half));
     return halves;
 }
 
-static bool allocate_record(void *context, size_t item, Error *error)
+static size_t packed_size(const Record *record)
 {
-    ModelStorage *storage = context;
-    const Record *record = &storage->layout.records[item];
-    storage->records[item] = memory_new(record->size, 1, error);
-    storage->plain[item] = memory_new(plain_size(record, record->part_count), sizeof(Half), error);
-    return storage->records[item] && storage->plain[item];
+    return memory_round_up(record->size, MEMORY_ALIGNMENT);
+}
+
+static size_t whole_size(const Record *record)
+{
+    return packed_size(record) + plain_size(record, record->part_count) * sizeof(Half);
+}
+
+static bool allocate_records(ModelStorage *storage, Error *error)
+{
+    const Layout *layout = &storage->layout;
+    size_t size = MEMORY_ALIGNMENT;
+    for (int r = 0; r < layout->record_count; r++)
+        size += whole_size(&layout->records[r]);
+    storage->memory = memory_new_sparse(size, error);
+    if (!storage->memory)
+        return false;
+    uint8_t *next = storage->memory + -(uintptr_t)storage->memory % MEMORY_ALIGNMENT;
+    for (int r = 0; r < layout->record_count; r++) {
+        storage->records[r] = next;
+        storage->plain[r] = (Half *)(next + packed_size(&layout->records[r]));
+        next += whole_size(&layout->records[r]);
+    }
+    return true;
 }
 
 Model *model_new(const char *name, int block_count, Error *error)
@@ -78,7 +97,7 @@ Model *model_new(const char *name, int block_count, Error *error)
     model->name = memory_printf(error, "%s", name);
     ModelStorage *storage = model->storage = memory_new(1, sizeof *storage, error);
     if (!model->name || !storage || !layout_init(&storage->layout, block_count, error) ||
-        !model_for_each((size_t)storage->layout.record_count, allocate_record, storage, error)) {
+        !allocate_records(storage, error)) {
         model_close(model);
         return NULL;
     }
@@ -91,10 +110,8 @@ void model_close(Model *model)
 {
     if (!model)
         return;
-    for (int r = 0; model->storage && r < model->storage->layout.record_count; r++) {
-        free(model->storage->records[r]);
-        free(model->storage->plain[r]);
-    }
+    if (model->storage)
+        free(model->storage->memory);
     free(model->storage);
     free(model->name);
     free(model);
@@ -146,7 +163,8 @@ static bool finish_record(void *context, size_t item, Error *error)
         uint8_t *bytes = storage->records[item] + part->offset;
         Half *plain = storage->plain[item] + plain_size(record, p);
         if (part_is_e4m3(part)) {
-            replace_nan_codes(bytes, part->size);
+            if (!memory_is_zero(bytes, part->size))
+                replace_nan_codes(bytes, part->size);
             *matrices[part->kind] = (Matrix){bytes, part->rows, part->columns, part->count};
         } else if (part->kind == PART_BLEND_SCALE) {
             unpack(part, storage->records[item], plain);

@@ -6,6 +6,7 @@
 
 struct ModelStorage {
     Layout layout;
+    uint8_t *memory;               /* sparse, so that the dead records of a shallow model take no room */
     uint8_t *records[MAX_RECORDS]; /* as a file holds them, at their layout's size */
     Half *plain[MAX_RECORDS];      /* each record's halves, unpacked */
     BlockWeights blocks[MAX_BLOCKS];

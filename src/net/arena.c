@@ -3,11 +3,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/memory.h"
+
 #define UNPLACED SIZE_MAX
 
 static size_t padded_size(const ArenaItem *item)
 {
-    return (item->size + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
+    return memory_round_up(item->size, ARENA_ALIGNMENT);
 }
 
 static bool collides(const ArenaItem *item, size_t offset, const ArenaItem *other)

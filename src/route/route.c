@@ -27,8 +27,6 @@ static bool start(Route *route, const RouteRequest *request, Error *error)
 {
     if (request->needs_native_noise && request->kind != ROUTE_TENSOR)
         return FAIL_WITH(error, STATUS_UNAVAILABLE, "native noise needs the tensor route");
-    if (!routes[request->kind].backend)
-        return FAIL_WITH(error, STATUS_UNAVAILABLE, "it is not in this build");
     route->pool = pool_open(request->threads, error);
     if (!route->pool)
         return false;
@@ -112,9 +110,7 @@ const RouteInfo *route_info(const Route *route)
 
 void route_print_devices(FILE *file, const Log *log)
 {
-    const Backend *gpus = routes[ROUTE_SHADER].backend;
-    if (gpus && gpus->print_devices)
-        gpus->print_devices(file, log);
+    vulkan_backend.print_devices(file, log);
     fputs("host: routes cpu and reference\n", file);
 }
 

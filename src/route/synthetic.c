@@ -54,5 +54,7 @@ Half *synthetic_features_new(const Geometry *geometry, uint32_t seed, Error *err
     Half *features = memory_new(size_area(geometry->field) * FEATURE_LANES, sizeof *features, error);
     if (features)
         synthetic_features(geometry, seed, features);
+    else
+        error_prefix(error, "a picture of %dx%d", geometry->picture.width, geometry->picture.height);
     return features;
 }

@@ -23,7 +23,7 @@ static void perceptron(const Work *work, const E4m3 *x, int expert, const Half *
 static void mix_experts(const Work *work, const E4m3 *x, size_t stride, const Half *seed, Half *result)
 {
     const Matrix *w2 = &work->weights->w2;
-    Half joined[MAX_CHANNELS];
+    Half joined[MAX_CHANNELS] = {0};
     E4m3 z[MAX_CHANNELS];
     for (int e = 0; e < w2->count; e++)
         perceptron(work, x + (size_t)e * stride, e, NULL, 0, joined + (size_t)e * (size_t)w2->columns);

@@ -1,0 +1,166 @@
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "model/storage.h"
+#include "model/synthetic.h"
+#include "net/arena.h"
+#include "net/plan.h"
+#include "tests/support/scratch.h"
+
+static void known_geometries(void **state)
+{
+    (void)state;
+    static const Size cases[][4] = {
+        /* picture, field, level 0, level 5 */
+        {{64, 64}, {336, 320}, {168, 160}, {8, 8}},
+        {{512, 512}, {576, 512}, {288, 256}, {12, 8}},
+        {{644, 768}, {768, 768}, {384, 384}, {12, 12}},
+        {{768, 768}, {832, 768}, {416, 384}, {16, 12}},
+        {{1920, 1080}, {1920, 1152}, {960, 576}, {32, 20}},
+        {{3840, 2160}, {3840, 2176}, {1920, 1088}, {60, 36}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Error error = {0};
+        Geometry geometry;
+        assert_true(geometry_init(&geometry, cases[i][0].width, cases[i][0].height, &error));
+        const Size got[] = {geometry.picture, geometry.field, geometry.levels[0], geometry.levels[5]};
+        assert_memory_equal(got, cases[i], sizeof got);
+    }
+}
+
+static void only_narrow_and_huge_pictures_are_refused(void **state)
+{
+    (void)state;
+    Error error = {0};
+    Geometry geometry;
+    int refused = 0;
+    for (int width = 1; width <= MAX_PICTURE_SIDE; width += width < 70 ? 1 : 131) {
+        for (int height = 1; height <= MAX_PICTURE_SIDE; height += height < 70 ? 1 : 7) {
+            if (geometry_init(&geometry, width, height, &error)) {
+                assert_true(geometry.field.width >= width && geometry.field.height >= height);
+                assert_int_equal(size_area(geometry.field), 4 * size_area(geometry.levels[0]));
+            } else {
+                assert_true(width <= 16 || (width >= 25 && width <= 32));
+                refused++;
+            }
+        }
+    }
+    assert_true(refused > 0);
+    assert_false(geometry_init(&geometry, 64, MAX_PICTURE_SIDE + 1, &error));
+    assert_message(&error, "64x8193 is over the limit");
+    assert_false(geometry_init(&geometry, 0, 64, &error));
+}
+
+/* All zero, but for one weight in each `up` matrix that has fewer columns than `live_channels`. */
+static Model *open_skeleton(int blocks, int live_channels)
+{
+    Error error = {0};
+    Model *model = model_new("skeleton", blocks, &error);
+    assert_non_null(model);
+    const Layout *layout = &model->storage->layout;
+    for (int r = 0; r < layout->record_count; r++)
+        for (const Part *part = layout->records[r].parts;
+             part < layout->records[r].parts + layout->records[r].part_count; part++)
+            if (part->kind == PART_UP)
+                model->storage->records[r][part->offset + part->size - 1] =
+                    part->columns < live_channels ? 1 : 0x80;
+    assert_true(model_finish(model, &error));
+    return model;
+}
+
+static void build_for_1080p(Plan *plan, const Model *model, PlanScope scope)
+{
+    Error error = {0};
+    Geometry geometry;
+    assert_true(geometry_init(&geometry, 1920, 1080, &error));
+    plan_build(plan, model, &geometry, scope);
+    for (int s = 0; s < plan->step_count; s++) {
+        const Step *step = &plan->steps[s];
+        const int inputs[] = {step->x, step->raw, step->skip};
+        assert_int_equal(step_result(plan, step)->first_step, s);
+        for (size_t i = 0; i < COUNT_OF(inputs); i++)
+            if (inputs[i] != NO_TENSOR && inputs[i] != plan->features)
+                assert_in_range(s, plan->tensors[inputs[i]].first_step + 1,
+                                plan->tensors[inputs[i]].last_step);
+    }
+}
+
+static int count_boundaries(const Plan *plan)
+{
+    int count = 0;
+    for (int t = 0; t < plan->tensor_count; t++)
+        count += plan->tensors[t].is_boundary;
+    return count;
+}
+
+static void the_full_graph(void **state)
+{
+    (void)state;
+    Model *model = open_skeleton(71, 1024);
+    Plan plan;
+    build_for_1080p(&plan, model, PLAN_HEAD_ONLY);
+    assert_int_equal(model->storage->layout.record_count, 153);
+    assert_int_equal(count_boundaries(&plan), 75);
+    assert_int_equal(lround(plan_flop(&plan) / 1e9), 1021);
+    model_close(model);
+}
+
+static void a_zero_matrix_drops_what_feeds_it(void **state)
+{
+    (void)state;
+    Model *model = open_skeleton(31, 128);
+    Plan plan;
+    build_for_1080p(&plan, model, PLAN_HEAD_ONLY);
+    int blocks = 0;
+    for (int s = 0; s < plan.step_count; s++)
+        blocks += plan.steps[s].kind == STEP_WINDOW_BLOCK || plan.steps[s].kind == STEP_GLOBAL_BLOCK;
+    assert_int_equal(blocks, 14);
+    assert_int_equal(lround(plan_flop(&plan) / 1e9), 331);
+    build_for_1080p(&plan, model, PLAN_ALL_TENSORS);
+    assert_int_equal(count_boundaries(&plan), 35);
+    model_close(model);
+}
+
+static void the_arena_shares_only_between_lifetimes(void **state)
+{
+    (void)state;
+    ArenaItem chain[] = {
+        {.size = 256, .last = 1}, {.size = 200, .first = 1, .last = 2}, {.size = 256, .first = 2, .last = 3}};
+    assert_int_equal(arena_place(chain, 3), 512);
+
+    Draws draws = draws_start(1);
+    for (int round = 0; round < 100; round++) {
+        ArenaItem items[40];
+        for (ArenaItem *item = items; item < items + COUNT_OF(items); item++) {
+            item->size = draws_next(&draws) % 5000;
+            item->first = (int)(draws_next(&draws) % 30);
+            item->last = item->first + (int)(draws_next(&draws) % 8);
+        }
+        const size_t total = arena_place(items, COUNT_OF(items));
+        for (const ArenaItem *a = items; a < items + COUNT_OF(items); a++) {
+            assert_true(a->offset % ARENA_ALIGNMENT == 0 && a->offset + a->size <= total);
+            for (const ArenaItem *b = items; b < a; b++)
+                assert_true(a->last < b->first || b->last < a->first || a->offset + a->size <= b->offset ||
+                            b->offset + b->size <= a->offset);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(known_geometries),
+        cmocka_unit_test(only_narrow_and_huge_pictures_are_refused),
+        cmocka_unit_test(the_full_graph),
+        cmocka_unit_test(a_zero_matrix_drops_what_feeds_it),
+        cmocka_unit_test(the_arena_shares_only_between_lifetimes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
