@@ -75,6 +75,17 @@ void libav_error(Error *error, int code, Complaint *complaint, const char *what)
     pthread_mutex_unlock(&complaint->lock);
 }
 
+bool libav_encode(AVCodecContext *encoder, const AVFrame *frame, AVPacket *packet, PacketSink sink,
+                  Error *error)
+{
+    int code = avcodec_send_frame(encoder, frame);
+    while (code >= 0 && (code = avcodec_receive_packet(encoder, packet)) >= 0)
+        if (!sink.take(sink.context, packet, error))
+            return false;
+    return code == AVERROR(EAGAIN) || code == AVERROR_EOF ||
+           libav_check(code, encoder->opaque, "the encoder failed", error);
+}
+
 bool name_in(const char *name, const char *list)
 {
     return av_match_list(name, list, ',') > 0;

@@ -40,6 +40,16 @@ static inline bool libav_had_memory(bool succeeded, Error *error)
     return succeeded || FAIL(error, "out of memory");
 }
 
+/* Where packets go. It may change a packet, or take its contents. */
+typedef struct {
+    bool (*take)(void *context, AVPacket *packet, Error *error);
+    void *context;
+} PacketSink;
+
+/* Sends a frame, or NULL at the end, and gives `sink` all that comes out, by way of `packet`. */
+bool libav_encode(AVCodecContext *encoder, const AVFrame *frame, AVPacket *packet, PacketSink sink,
+                  Error *error);
+
 /* Whether a container's name, such as "matroska,webm", is in a list of the same form. */
 bool name_in(const char *name, const char *list);
 

@@ -123,6 +123,7 @@ static bool start(Reader *reader, const FrameMark *from, Error *error)
     if (!(from ? seek_to_mark(reader, from, error) : skip_to_start(reader, error)))
         return false;
     source->first_pts = reader->ready->pts;
+    source->first_index = reader->ready->index;
     source->info.expected_frames =
         FFMAX(0, FFMIN(guess_frame_count(frames), reader->end_index) - reader->ready->index);
     return reader->ready->index < reader->end_index || FAIL(error, "no frames are asked for");

@@ -25,7 +25,7 @@ typedef struct {
     Orientation orientation;
     enum AVFieldOrder field_order;
     AVRational aspect, rate, time_base;
-    int64_t first_pts; /* of the first frame that the reader yields */
+    int64_t first_index, first_pts; /* of the first frame that the reader yields */
 } Source;
 
 const Source *reader_source(const Reader *reader);

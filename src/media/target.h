@@ -1,0 +1,33 @@
+/* What an output's video will be: its container, its encoder and its frames. */
+#ifndef NR_MEDIA_TARGET_H
+#define NR_MEDIA_TARGET_H
+
+#include "media/source.h"
+
+typedef struct {
+    const AVOutputFormat *container;
+    const AVCodec *codec;
+    Shape shape;
+    AVRational aspect;
+    bool upright; /* the frames are turned, instead of carrying the source's rotation */
+    bool compare;
+    bool pictures;         /* each packet is a whole picture file */
+    bool numbered;         /* and has a name of its own */
+    bool resampled_to_fit; /* the size would not suit the usual chroma subsampling */
+} Target;
+
+/* A NULL path stands for the null container. */
+bool target_choose_container(Target *target, const char *path, const Source *source,
+                             const OutputOptions *options, Error *error);
+
+/* Then all the rest. */
+bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
+                         Error *error);
+
+/* Says what the target loses of the source. */
+void target_warn(const Target *target, const Source *source, const char *name);
+
+/* Gives a stream that has its codec's parameters all else that describes the picture. */
+bool target_describe(const Target *target, const Source *source, AVStream *stream, Error *error);
+
+#endif
