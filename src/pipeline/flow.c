@@ -51,14 +51,14 @@ static bool pass_on(Flow *flow, QueueName name, const Work *work)
 
 static bool decode(Flow *flow, Error *error)
 {
-    Source *source = flow->setup->source;
+    Feed *feed = flow->setup->feed;
     Work work = {0};
     do {
         const double start = clock_seconds();
-        if (!source_next(source, &work.item, error))
+        if (!feed_next(feed, &work.item, error))
             return false;
         flow->seconds[STAGE_DECODE] += clock_seconds() - start;
-        work.dropped_frames = reader_dropped_frames(source->reader);
+        work.dropped_frames = reader_dropped_frames(feed->reader);
         atomic_store(&flow->input_ended, !work.item);
     } while (work.item && pass_on(flow, DECODED, &work));
     return true;
@@ -66,7 +66,7 @@ static bool decode(Flow *flow, Error *error)
 
 static bool fill_slot(const FlowSetup *setup, Work *work, Error *error)
 {
-    const PictureFormat *format = &reader_info(setup->source->reader)->format;
+    const PictureFormat *format = &reader_info(setup->feed->reader)->format;
     const FilterSlot *slot = filter_slot(setup->filter, work->slot);
     const int64_t index = item_index(work->item);
     work->control = (FrameControl){.index = index, .reset = item_breaks_history(work->item)};
@@ -140,7 +140,7 @@ static bool submit(Flow *flow, Error *error)
 {
     const FlowSetup *setup = flow->setup;
     bool has_history = setup->has_history;
-    for (Work work; !stop_asked(setup->source->stop) && queue_pop(flow->queues[PREPARED], &work);) {
+    for (Work work; !stop_asked(setup->feed->stop) && queue_pop(flow->queues[PREPARED], &work);) {
         if (item_is_frame(work.item) && !atomic_load(&flow->delivery_ended)) {
             work.control.reset |= !has_history;
             has_history = true;
@@ -202,7 +202,7 @@ static void *run_worker(void *context)
     end_queues(worker);
     /* The stages before this one may be waiting for a silent pipe, not for a queue. */
     if (worker->failed && worker->run != decode)
-        atomic_store(&flow->setup->source->abandoned, true);
+        atomic_store(&flow->setup->feed->abandoned, true);
     return NULL;
 }
 
@@ -216,7 +216,7 @@ static void run_workers(Flow *flow)
             error_set(&worker->error, STATUS_FAILED, "cannot start a thread: %s", strerror(code));
             worker->failed = true;
             end_queues(worker);
-            atomic_store(&flow->setup->source->abandoned, true);
+            atomic_store(&flow->setup->feed->abandoned, true);
         }
     }
     run_worker(&flow->workers[SUBMIT]);
@@ -263,7 +263,7 @@ static bool collect_result(const Flow *flow, FlowResult *result, Error *error)
         result->seconds[STAGE_FILTER] = times.compute;
         result->seconds[STAGE_DOWNLOAD] = times.download;
     }
-    if (!stop_check(flow->setup->source->stop, error))
+    if (!stop_check(flow->setup->feed->stop, error))
         return false;
     for (int name = DELIVER; name >= DECODE; name--) {
         if (workers[name].failed) {

@@ -10,8 +10,8 @@
 #define NR_PIPELINE_FLOW_H
 
 #include "frame/cuts.h"
+#include "pipeline/feed.h"
 #include "pipeline/records.h"
-#include "pipeline/source.h"
 #include "route/filter.h"
 
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct {
 } Work;
 
 typedef struct {
-    Source *source;
+    Feed *feed;
     Filter *filter;
     int slot_count;              /* with a detector, above CUTS_LOOK_AHEAD */
     bool has_history;            /* the filter goes on from a checkpoint */

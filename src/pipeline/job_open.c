@@ -86,7 +86,7 @@ static bool open_resume(Job *job, Error *error)
     return stop_check(job->request.stop, error) && resume_refuse(job->resume, error);
 }
 
-static bool take_up_checkpoint(Job *job, SourcePart *part, Error *error)
+static bool take_up_checkpoint(Job *job, FeedPart *part, Error *error)
 {
     const Checkpoint *checkpoint = &job->resume->checkpoint;
     Report *report = &job->report;
@@ -98,26 +98,26 @@ static bool take_up_checkpoint(Job *job, SourcePart *part, Error *error)
     }
     job->first_written = report->resumed_at;
     job->earlier_dropped_frames = checkpoint->dropped_frames;
-    *part = (SourcePart){report->resumed_at, part->end, &checkpoint->last_frame, 1};
+    *part = (FeedPart){report->resumed_at, part->end, &checkpoint->last_frame, 1};
     return true;
 }
 
-static bool open_source(Job *job, Error *error)
+static bool open_feed(Job *job, Error *error)
 {
     const InputOptions *options = &job->settings.source.input;
     const Chunk *chunk = job->chunk;
-    SourcePart part = {.first = options->start, .end = NOT_GIVEN};
+    FeedPart part = {.first = options->start, .end = NOT_GIVEN};
     if (chunk)
-        part = (SourcePart){chunk->first - chunk->overlap, chunk->first + chunk->frames, job->plan.marks,
-                            job->plan.mark_count};
+        part = (FeedPart){chunk->first - chunk->overlap, chunk->first + chunk->frames, job->plan.marks,
+                          job->plan.mark_count};
     job->first_written = chunk ? chunk->first : options->start;
     if (job->resume && resume_count(job->resume) && !take_up_checkpoint(job, &part, error))
         return false;
-    source_init(&job->source, job->request.input, &job->settings, job->request.log, job->request.stop);
-    if (!source_open(&job->source, &part, error))
+    feed_init(&job->feed, job->request.input, &job->settings, job->request.log, job->request.stop);
+    if (!feed_open(&job->feed, &part, error))
         return false;
 
-    const ReaderInfo *info = reader_info(job->source.reader);
+    const ReaderInfo *info = reader_info(job->feed.reader);
     job->format = info->format;
     /* A resumed reader yields the checkpoint's last frame too. */
     job->report.expected_frames = info->expected_frames - (info->expected_frames && job->report.resumed_at);
@@ -131,7 +131,7 @@ static bool open_source(Job *job, Error *error)
 
 static bool find_first_motion(Job *job, Error *error)
 {
-    int64_t number = reader_info(job->source.reader)->first_number;
+    int64_t number = reader_info(job->feed.reader)->first_number;
     if (number == NOT_GIVEN)
         number = job->settings.source.start_number;
     job->motion_first_number = number == NOT_GIVEN ? 0 : number;
@@ -140,7 +140,7 @@ static bool find_first_motion(Job *job, Error *error)
         return true;
     char name[PATH_MAX];
     uint64_t size = 0;
-    const int64_t index = job->source.part.first;
+    const int64_t index = job->feed.part.first;
     if (media_numbered_name(job->settings.motion_in, job->motion_first_number + index, name, sizeof name,
                             error) &&
         file_size(name, &size, error))
@@ -151,7 +151,7 @@ static bool find_first_motion(Job *job, Error *error)
 
 static bool open_sink(Job *job, Error *error)
 {
-    job->sink = (Sink){job->request.output, &job->settings, &job->source, .resume = job->resume};
+    job->sink = (Sink){job->request.output, &job->settings, &job->feed, .resume = job->resume};
     if (!sink_open(&job->sink, &job->report, error))
         return false;
     if (job->resume && job->sink.writes_pictures && !is_pattern(job, job->request.output)) {
@@ -165,7 +165,7 @@ static bool open_sink(Job *job, Error *error)
     Fingerprint *print = &job->resume->checkpoint.input;
     *print = job->plan.print;
     return job->chunk ||
-           fingerprint_take(print, job->request.input, reader_info(job->source.reader)->first_number,
+           fingerprint_take(print, job->request.input, reader_info(job->feed.reader)->first_number,
                             job->request.stop, error);
 }
 
@@ -176,7 +176,7 @@ static bool open_parts(Job *job, Error *error)
         (settings->resume && !open_resume(job, error)))
         return false;
     return job->is_finished ||
-           (open_source(job, error) && (!settings->motion_in || find_first_motion(job, error)) &&
+           (open_feed(job, error) && (!settings->motion_in || find_first_motion(job, error)) &&
             open_sink(job, error));
 }
 
@@ -203,7 +203,7 @@ void job_close(Job *job)
     if (!job)
         return;
     sink_close(&job->sink);
-    source_close(&job->source);
+    feed_close(&job->feed);
     resume_close(job->resume);
     report_clear(&job->report);
     chunk_plan_clear(&job->plan);

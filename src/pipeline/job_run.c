@@ -110,7 +110,7 @@ static FlowSetup plan_flow(Job *job)
     const int fewest_slots = detects_cuts ? CUTS_LOOK_AHEAD + 1 : 1;
     const int wanted_slots = job->report.expected_frames == 1 ? 1 : settings->queue_depth;
     job->detector.threshold = settings->source.scene_cut;
-    return (FlowSetup){.source = &job->source,
+    return (FlowSetup){.feed = &job->feed,
                        .slot_count = wanted_slots > fewest_slots ? wanted_slots : fewest_slots,
                        .has_history = job->report.resumed_at > 0,
                        .detector = detects_cuts ? &job->detector : NULL,
@@ -161,7 +161,7 @@ static bool run_frames(Job *job, const FlowSetup *setup, Error *error)
         save_what_was_done(job);
     if (!ok)
         return false;
-    job->report.dropped_frames = job->earlier_dropped_frames + reader_dropped_frames(job->source.reader);
+    job->report.dropped_frames = job->earlier_dropped_frames + reader_dropped_frames(job->feed.reader);
     if (!job->report.earlier_frames && !job->report.frames)
         return FAIL(error, "%s: there is no frame to filter", job->request.input);
     const double start = clock_seconds();

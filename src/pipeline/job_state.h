@@ -18,7 +18,7 @@ struct Job {
     char part_name[PART_NAME_SIZE];
     Resume *resume; /* or NULL */
     bool is_finished;
-    Source source;
+    Feed feed;
     Sink sink;
     PictureFormat format;
     Geometry geometry;

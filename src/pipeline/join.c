@@ -6,13 +6,13 @@
 #include "base/memory.h"
 #include "media/segment.h"
 #include "pipeline/chunks.h"
-#include "pipeline/source.h"
+#include "pipeline/feed.h"
 
 typedef struct {
     const JoinRequest *request;
     ChunkPlan plan;
     JobSettings settings;
-    Source source;
+    Feed feed;
     Segment *segments; /* in the plan's order; the labels are ours */
     cJSON *first_label;
     Identity identity; /* of the first chunk that was given */
@@ -50,7 +50,7 @@ static bool find_chunks(Join *join, Error *error)
         return false;
     for (int given = 0; given < request->chunk_count; given++) {
         const char *path = request->chunks[given];
-        char *label = segment_read_label(path, &join->source.media, error);
+        char *label = segment_read_label(path, &join->feed.media, error);
         if (!label)
             return false;
         if (!place_chunk(join, path, label, error)) {
@@ -79,11 +79,11 @@ static bool write_output(Join *join, Error *error)
     const JoinRequest *request = join->request;
     const OutputOptions options = settings_output(request->settings);
     if (strstr(join->identity.file_options, "--exact"))
-        join->source.media.exact = join->source.media.strict = true;
-    if (!source_open(&join->source, NULL, error))
+        join->feed.media.exact = join->feed.media.strict = true;
+    if (!feed_open(&join->feed, NULL, error))
         return false;
     Writer *writer = segments_join(request->output, join->segments, (size_t)join->plan.chunk_count,
-                                   join->source.reader, &options, error);
+                                   join->feed.reader, &options, error);
     const bool ok = writer && writer_finish(writer, error);
     writer_close(writer);
     if (ok && chunk_plan_split_shots(&join->plan))
@@ -100,7 +100,7 @@ static bool join_chunks(Join *join, Error *error)
     const char *input = request->input ? request->input : join->plan.input;
     join->settings = *request->settings;
     join->settings.source = join->plan.source;
-    source_init(&join->source, input, &join->settings, request->log, request->stop);
+    feed_init(&join->feed, input, &join->settings, request->log, request->stop);
     if (!check_apart(request, input, error) || !find_chunks(join, error))
         return false;
     if (fingerprint_match(&join->plan.print, input, request->stop, error))
@@ -120,7 +120,7 @@ bool join_run(const JoinRequest *request, Error *error)
         free((void *)join.segments[place].label);
     free(join.segments);
     cJSON_Delete(join.first_label);
-    source_close(&join.source);
+    feed_close(&join.feed);
     chunk_plan_clear(&join.plan);
     return ok;
 }

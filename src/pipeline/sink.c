@@ -43,7 +43,7 @@ static bool check_segments_are_there(const Sink *sink, Error *error)
 
 bool sink_open(Sink *sink, Report *report, Error *error)
 {
-    const Reader *reader = sink->source->reader;
+    const Reader *reader = sink->feed->reader;
     sink->options = settings_output(sink->settings);
     /* A killed run leaves pictures past its checkpoint. */
     sink->options.overwrite |= sink->resume && sink->resume->was_started && sink->settings->source.sequence &&
@@ -95,8 +95,7 @@ bool sink_start(Sink *sink, const Identity *identity, const char *chunk_label, E
             HASHES_VERSION, identity->frame_version, identity->arithmetic,
             sink->settings->look.noise == NOISE_NATIVE ? "native" : "portable", identity->model,
             *identity->frame_options ? identity->frame_options : "(defaults)",
-            reader_info(sink->source->reader)->time_base_num,
-            reader_info(sink->source->reader)->time_base_den);
+            reader_info(sink->feed->reader)->time_base_num, reader_info(sink->feed->reader)->time_base_den);
     for (size_t segment = 0; sink->resume && segment < resume_count(sink->resume); segment++)
         if (!copy_earlier_hashes(sink, segment, error))
             return false;
@@ -112,7 +111,7 @@ static const char *segment_label(const Sink *sink, size_t segment, char label[SE
 
 static Writer *open_next_writer(Sink *sink, Error *error)
 {
-    const Reader *reader = sink->source->reader;
+    const Reader *reader = sink->feed->reader;
     if (!sink->resume)
         return segment_open(sink->path, sink->chunk_label, NULL, reader, &sink->options, error);
     if (sink->writes_pictures)
@@ -186,7 +185,7 @@ static bool join_segments(Sink *sink, Error *error)
                                     segment_label(sink, place, texts[place].label),
                                     checkpoint_frames_before(checkpoint, place + 1) -
                                         checkpoint_frames_before(checkpoint, place)};
-    const Reader *reader = sink->source->reader;
+    const Reader *reader = sink->feed->reader;
     if (texts && is_chunk(sink))
         sink->writer =
             segments_merge(sink->path, sink->chunk_label, segments, count, reader, &sink->options, error);

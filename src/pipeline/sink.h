@@ -12,7 +12,7 @@ enum { SEGMENT_LABEL_SIZE = 96 };
 typedef struct {
     const char *path; /* or NULL */
     const JobSettings *settings;
-    Source *source;
+    Feed *feed;
     Resume *resume; /* or NULL */
 
     OutputOptions options;

@@ -8,13 +8,13 @@
 
 #include "base/memory.h"
 #include "frame/cuts.h"
-#include "pipeline/source.h"
+#include "pipeline/feed.h"
 
 /* The spacing is prime, so that the marks do not all fall on key frames, which decode well after any seek. */
 enum { MARK_SPACING = 23, MAX_MARKS = 1 << 14 };
 
 typedef struct {
-    Source source;
+    Feed feed;
     ChunkPlan plan;
     uint8_t *samples;
     Picture picture;
@@ -26,7 +26,7 @@ typedef struct {
 
 static bool open_picture(Survey *survey, Error *error)
 {
-    const PictureFormat *format = &reader_info(survey->source.reader)->format;
+    const PictureFormat *format = &reader_info(survey->feed.reader)->format;
     const size_t stride = (size_t)format->width * (size_t)picture_sample_bytes(format);
     const size_t plane_size = stride * (size_t)format->height;
     survey->samples = memory_new((size_t)picture_plane_count(format), plane_size, error);
@@ -64,7 +64,7 @@ static bool survey_frame(Survey *survey, const MediaItem *item, Error *error)
     survey->end = item_index(item) + 1;
     if (survey->detector.threshold > 0) {
         item_fill_picture(item, &survey->picture);
-        cuts_push(&survey->detector, &reader_info(survey->source.reader)->format, &survey->picture);
+        cuts_push(&survey->detector, &reader_info(survey->feed.reader)->format, &survey->picture);
     }
     return take_verdicts(survey, false, error) && mark_frame(survey, item, error);
 }
@@ -78,7 +78,7 @@ static bool survey_input(Survey *survey, Error *error)
     bool ok = survey->plan.marks && open_picture(survey, error);
     for (bool more = true; ok && more;) {
         MediaItem *item = NULL;
-        ok = source_next(&survey->source, &item, error) &&
+        ok = feed_next(&survey->feed, &item, error) &&
              (!item || !item_is_frame(item) || survey_frame(survey, item, error));
         more = item != NULL;
         item_free(item);
@@ -162,9 +162,9 @@ static void describe(const SplitRequest *request, const ChunkPlan *plan)
 static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *file, Error *error)
 {
     ChunkPlan *plan = &survey->plan;
-    source_init(&survey->source, request->input, request->settings, request->log, request->stop);
-    if (!source_open(&survey->source, NULL, error) ||
-        !fingerprint_take(&plan->print, request->input, reader_info(survey->source.reader)->first_number,
+    feed_init(&survey->feed, request->input, request->settings, request->log, request->stop);
+    if (!feed_open(&survey->feed, NULL, error) ||
+        !fingerprint_take(&plan->print, request->input, reader_info(survey->feed.reader)->first_number,
                           request->stop, error) ||
         !survey_input(survey, error) ||
         !split_choose_chunks(plan, survey->first, survey->end, &request->rule, error))
@@ -192,7 +192,7 @@ bool split_run(const SplitRequest *request, int *chunk_count, Error *error)
         survey->plan = (ChunkPlan){.input = input, .source = request->settings->source};
         ok = make_plan(request, survey, file, error);
         *chunk_count = survey->plan.chunk_count;
-        source_close(&survey->source);
+        feed_close(&survey->feed);
         chunk_plan_clear(&survey->plan);
         free(survey->samples);
     }

@@ -16,7 +16,7 @@ bool split_choose_chunks(ChunkPlan *plan, int64_t first, int64_t end, const Spli
 
 typedef struct {
     const char *input, *plan;
-    const JobSettings *settings; /* as source_init reads them, and `overwrite` */
+    const JobSettings *settings; /* as feed_init reads them, and `overwrite` */
     SplitRule rule;
     const Log *log;
     const StopFlag *stop;

@@ -1,6 +1,6 @@
 /* The items that a job has to work on: the whole input, or the frames of a part of it, found by seeking. */
-#ifndef NR_PIPELINE_SOURCE_H
-#define NR_PIPELINE_SOURCE_H
+#ifndef NR_PIPELINE_FEED_H
+#define NR_PIPELINE_FEED_H
 
 #include "media/reader.h"
 #include "pipeline/settings.h"
@@ -10,30 +10,30 @@ typedef struct {
     int64_t first, end;     /* `end` is past the last frame, or NOT_GIVEN for where the settings end */
     const FrameMark *marks; /* in order. The last one before `first` is sought; the later ones are checked */
     size_t mark_count;
-} SourcePart;
+} FeedPart;
 
 /* Start it zeroed, and do not move it. One thread at a time, but any may set `abandoned`. */
 typedef struct {
     const char *path;
     MediaOptions media;
     InputOptions options;
-    SourcePart part;
+    FeedPart part;
     int64_t next_index;
     const StopFlag *stop;
     atomic_bool abandoned; /* ends a read that waits for a pipe */
     Reader *reader;
-} Source;
+} Feed;
 
 /* Of `settings`, the source's own count, with `strict`, `exact` and `threads`. All is borrowed. */
-void source_init(Source *source, const char *path, const JobSettings *settings, const Log *log,
-                 const StopFlag *stop);
+void feed_init(Feed *feed, const char *path, const JobSettings *settings, const Log *log,
+               const StopFlag *stop);
 
 /* `part` is NULL for the whole. */
-bool source_open(Source *source, const SourcePart *part, Error *error);
-void source_close(Source *source);
+bool feed_open(Feed *feed, const FeedPart *part, Error *error);
+void feed_close(Feed *feed);
 
 /* As reader_next. */
-bool source_next(Source *source, MediaItem **item, Error *error);
+bool feed_next(Feed *feed, MediaItem **item, Error *error);
 
 /* Whether it is "-", a pipe or a device: not a regular file, a directory or a name that is free. */
 bool path_is_stream(const char *path);
