@@ -18,12 +18,28 @@ obj/libsupport.a: $(SUPPORT_OBJECTS)
 $(TEST_PROGRAMS): %: %.o obj/libsupport.a obj/libnr.a
 	$(LINK) $(or $(TEST_LIBS),$(error the tests need cmocka (Debian package: libcmocka-dev))) $(DEP_LIBS)
 
-test-programs: all $(TEST_PROGRAMS)
+# The two programs again, with allocations that fail on request.
+FAULTY_PROGRAMS = $(PROGRAMS:%=obj/tests/faulty/%)
+$(FAULTY_PROGRAMS): obj/tests/faulty/%: obj/src/cli/%.o obj/tests/faulty/allocator.o obj/libnr.a
+	$(LINK) $(foreach name,posix_memalign calloc realloc,-Wl,--wrap=$(name)) $(DEP_LIBS)
 
-check: all $(TEST_TOOLS) $(call compiled,$(QUICK_TESTS))
+# Only the parsers count their coverage, so that the same build runs the other tests at full speed.
+FUZZED = src/base/json src/base/file src/model/manifest src/net/geometry src/frame/flo src/check/fixture \
+	src/check/suite src/check/baseline src/check/capture src/pipeline/% src/cli/% src/media/option% src/media/pattern
+FUZZER = $(if $(FUZZERS),obj/tests/fuzz/parsers)
+ifdef FUZZERS
+$(filter $(FUZZED:%=obj/%.o),$(LIBRARY_OBJECTS)): SANITIZE_FLAGS += -fsanitize=fuzzer-no-link
+$(FUZZER): $(patsubst %.c,obj/%.o,$(call found,tests/fuzz/*.c)) obj/libnr.a
+	$(LINK) -fsanitize=fuzzer $(DEP_LIBS)
+endif
+
+TEST_NEEDS = all $(TEST_TOOLS) $(FAULTY_PROGRAMS) $(FUZZER)
+test-programs: $(TEST_NEEDS) $(TEST_PROGRAMS)
+
+check: $(TEST_NEEDS) $(call compiled,$(QUICK_TESTS))
 	@$(call run_tests,$(QUICK_TESTS))
 
-check-long: all $(TEST_TOOLS) $(call compiled,$(LONG_TESTS))
+check-long: $(TEST_NEEDS) $(call compiled,$(LONG_TESTS))
 	@$(call run_tests,$(LONG_TESTS))
 
 CLANG_FORMAT = clang-format-19

@@ -111,7 +111,7 @@ test_bad_manifests_are_refused() {
         refused "m/manifest.json: .*$pattern"
     done <<'EOF'
 .totals.blockCount = 70;71 or 31 blocks, not 70
-.totals.blockCount = 71;block2.layer0.layer|block3.layer0.layer
+.totals.blockCount = 71;too short
 del(.totals);totals
 .stages = {};stages
 .stages[0] = 7;stages\[0\]
