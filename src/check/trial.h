@@ -1,0 +1,21 @@
+/* Runs one video with one set of options, and records or checks its baseline. */
+#ifndef NR_CHECK_TRIAL_H
+#define NR_CHECK_TRIAL_H
+
+#include "check/outcome.h"
+#include "check/suite.h"
+#include "pipeline/job.h"
+
+typedef struct {
+    const Suite *suite;
+    const OptionSet *set;
+    bool recording;
+    bool reporting; /* fill in the outcome's measures and views too */
+    Engine *engine; /* with its model's hash */
+    const Log *log;
+} TrialRequest;
+
+/* The outcome names the video. Whatever is wrong with this one case goes there; false ends the whole run. */
+bool trial_run(const TrialRequest *request, Outcome *outcome, Error *error);
+
+#endif

@@ -1,0 +1,196 @@
+#!/bin/bash
+# nrtool regress. Most cases use --intensity 0, which leaves the network out.
+# shellcheck source=tests/support/lib.sh
+source "$(dirname "$0")/../support/lib.sh"
+
+make-model model shallow
+export NRFILTER_MODEL=$SCRATCH/model
+
+# clip FILE FRAMES [CUT]
+clip() {
+    make-pattern 64 48 "$2" 8 1 "${3:-99}" |
+        ffmpeg -v error -f rawvideo -s 64x48 -i - -f yuv4mpegpipe - >"$1"
+}
+
+regress() {
+    nrtool regress --route cpu "$@"
+}
+
+# suite VIDEOS [MORE-KEYS] [MORE-WORDS]
+suite() {
+    echo "{\"videos\": $1, ${2:-} \"optionSets\": [{\"name\": \"flat\", \"options\": [\"--intensity\", \"0\" ${3:-}]}]}" \
+        >suite.json
+}
+
+# expect_causes CAUSES PATTERN: for the cases of suite.json, as a JSON list of lists.
+expect_causes() {
+    expect_failure 1 'cases failed' regress check suite.json --report report >lines
+    expect_equal "$(jq -c '[.cases[].causes]' report/report.json)" "$1"
+    grep -Eq -- "$2" lines || fail "no '$2' in: $(cat lines)"
+}
+
+test_one_changed_weight_names_its_block() {
+    make-model changed changed
+    clip a.y4m 1
+    echo '{"videos": ["a.y4m"], "digests": true, "pictures": true}' >suite.json
+    regress record suite.json
+    NRFILTER_MODEL=changed expect_causes '[["model"]]' \
+        'the model changed .*first wrong frame: 0; first wrong boundary: block-1 of frame 0, from block 1$'
+    expect_equal "$(jq -c '.cases[0] | [.firstWrongFrame, .firstWrongTensor.block]' report/report.json)" '[0,1]'
+    expect_equal "$(grep -o 'src="data:image/png' report/index.html | wc -l)" 3
+    grep -Eq 'baseline, frame 0: full brightness is [1-9]' report/index.html
+}
+
+test_the_plots_measure_change_and_flicker() {
+    # A head of 0.25 adds a sixteenth of the range to every colour, in every frame.
+    make-model constant constant 0.25 0.25 0.25 0
+    make-pattern 64 48 2 16 0 >a.rgb
+    echo '{"videos": ["a.rgb"], "model": "constant",
+        "optionSets": [{"name": "s", "options": ["--raw", "64x48:gbrp16le", "--history", "off"]}]}' >suite.json
+    regress record suite.json --report report
+    jq -e '.cases[0] | (.change | length == 2 and all(. > 15.8 and . < 16)) and .flicker[1] < 0.1' report/report.json
+}
+
+test_hashes_are_those_of_the_filter() {
+    clip a.y4m 3
+    suite '["a.y4m"]' '' ', "--start", "1"'
+    regress record suite.json
+    nrfilter --route cpu --exact --intensity 0 --start 1 a.y4m out.y4m --hashes hashes
+    diff <(grep -v '^#' hashes) <(grep '^[0-9]' suite.baselines/flat/a.y4m.txt | cut -d ' ' -f 1-3)
+}
+
+test_each_cause_is_told_apart() {
+    clip a.y4m 3
+    suite '["a.y4m"]'
+    expect_causes '[["missing-baseline"]]' 'suite.baselines/flat/a.y4m.txt is missing'
+    regress record suite.json
+    expect_equal "$(regress check suite.json)" "passed   flat: a.y4m"
+    local baseline=suite.baselines/flat/a.y4m.txt
+    cp $baseline good
+
+    sed -E "s/^(1 1) [0-9a-f]+/\1 $(printf '%064d' 0)/" good >$baseline
+    expect_causes '[["result"]]' 'the result changed.*first wrong frame: 1$'
+    clip a.y4m 3 2
+    expect_causes '[["input","result"]]' 'the input changed, first at frame 2; first wrong frame: 1$'
+    cp good $baseline
+    expect_causes '[["input"]]' 'the input changed, first at frame 2; first wrong frame: 2$'
+    clip a.y4m 2
+    expect_causes '[["input"]]' 'from 3 frames to 2'
+    clip a.y4m 3
+    sed 's/^frame-version .*/frame-version 0/' good >$baseline
+    expect_causes '[["frame-version"]]' 'the frame version changed from "0"'
+    cp good $baseline
+    suite '["a.y4m"]' '' ', "--start", "1"'
+    expect_causes '[["options"]]' 'the options changed from "--intensity=0" to "--intensity=0 --start=1"'
+}
+
+test_a_missing_video_fails() {
+    mkdir clips
+    clip clips/a.y4m 1
+    clip clips/b.y4m 1
+    suite '["clips/*.y4m", "./clips/a.y4m"]'
+    regress record suite.json
+    rm clips/a.y4m
+    suite '["clips/*.y4m"]'
+    expect_causes '[[],["missing-video"]]' 'clips/a.y4m: the video is missing from the suite'
+    echo text >clips/a.y4m
+    suite '["none/*.mp4", "clips/*.y4m"]'
+    expect_causes '[["missing-video"],["error"],[]]' 'nothing matches .*none/\*.mp4'
+    expect_failure 1 '2 of 3 cases failed' regress record suite.json
+}
+
+test_baselines_are_read_as_git_may_leave_them() {
+    clip a.y4m 2
+    suite '["a.y4m"]' '"baselines": "kept",'
+    regress record suite.json
+    local baseline=kept/flat/a.y4m.txt
+    cp $baseline good
+    { printf '\xef\xbb\xbf' && sed 's/$/ \r/' good && echo; } >$baseline
+    regress check suite.json
+    head -n -2 good >$baseline
+    expect_causes '[["error"]]' 'a.y4m.txt: it is cut short'
+    sed '/^1 1/d' good >$baseline
+    expect_causes '[["error"]]' 'the count is wrong'
+    sed '/^1 1/i <<<<<<< HEAD' good >$baseline
+    expect_causes '[["error"]]' 'a.y4m.txt: line 12: expected a frame'
+    sed '1s/1/2/' good >$baseline
+    expect_causes '[["error"]]' 'nrfilter-baseline version 2'
+}
+
+test_recording_again_replaces_the_pictures() {
+    clip a.y4m 3
+    suite '["a.y4m"]' '"pictures": true,'
+    regress record suite.json
+    clip a.y4m 3 1
+    regress record suite.json
+    expect_equal "$(find suite.baselines -name '*.png' | wc -l)" 3
+    suite '["a.y4m"]'
+    regress record suite.json
+    expect_equal "$(ls suite.baselines/flat)" a.y4m.txt
+}
+
+test_names_start_from_the_suite_and_each_model_loads_once() {
+    mkdir 'set [1]'
+    cp -r "$NRFILTER_MODEL" 'set [1]/own'
+    clip 'set [1]/a [2].y4m' 1
+    jq -n '{videos: ["*.y4m", "a [2].y4m"], optionSets: [
+        {name: "a", model: "own"}, {name: "b"}, {name: "../c", options: ["-m", "./own/"]}
+    ] | map(.options += ["--intensity=0"])}' >'set [1]/suite.json'
+    regress record -v 'set [1]/suite.json' >lines 2>log
+    expect_equal "$(grep -c 'loading the model' log)" 2
+    expect_equal "$(find 'set [1]/suite.baselines' -name '*.txt' | wc -l)" 3
+    regress check 'set [1]/suite.json'
+}
+
+test_file_names_stay_text() {
+    local name=$'<img src=x onerror="alert(1)">&amp;\']]>é'
+    clip "$name.y4m" 1
+    clip $'z\n\x01\xff%s.y4m' 1
+    suite '["*.y4m"]'
+    regress record suite.json
+    clip "$name.y4m" 1 0
+    expect_causes '[["input"],[]]' 'the input changed'
+    expect_equal "$(wc -l <lines)" 2
+    expect_equal "$(jq -r '.cases[0].video' report/report.json)" "$name.y4m"
+    expect_equal "$(xmllint --xpath 'string(//testcase[failure]/@name)' report/junit.xml)" "$name.y4m"
+    expect_equal "$(xmllint --html --xpath 'string(//td/a)' report/index.html 2>/dev/null)" "$name.y4m"
+    cat report/* | iconv -f UTF-8 -t UTF-8 >/dev/null
+    expect_equal "$(grep -Ec '<script|<img src=x|(src|href)="[^d#]' report/index.html)" 0
+}
+
+# refused TEXT PATTERN
+refused() {
+    echo "$1" >suite.json
+    expect_failure 1 "suite.json: .*$2" regress record suite.json
+}
+
+test_a_wrong_suite_is_refused() {
+    refused '{"videos": ["a"],}' 'line 1: not valid JSON'
+    refused '{"videos": []}' 'has no "videos"'
+    refused '{"videos": "a"}' '"videos" must be a list'
+    refused '{"videos": ["a"], "digest": true}' 'unknown key "digest"'
+    refused '{"format": "nrfilter-suite", "version": 2, "later": 1}' 'nrfilter-suite version 2'
+    refused '{"videos": ["a"], "optionSets": [{"name": "s"}, {"name": "s"}]}' 'the same name'
+    local start='{"videos": ["a"], "optionSets": [{"name": "s", "options":'
+    refused "$start [\"--tone\", 1]}]}" 'options: each element must be a string'
+    refused "$start [\"--colour\"]}]}" 'option set "s": .*--colour'
+    refused "$start [\"--noise\", \"native\"]}]}" 'portable noise'
+    refused "$start [\"--hashes\", \"x\"]}]}" 'writes no video'
+    refused "$start [\"--route\", \"cpu\"]}]}" 'every route'
+    [ ! -e suite.baselines ]
+}
+
+test_the_example_records_and_checks() {
+    cp -r "$SOURCE/examples/regress" .
+    make-model constant constant 0.25 0 0 0
+    mkdir regress/clips
+    clip a.y4m 1
+    ffmpeg -v error -i a.y4m regress/clips/a.mp4
+    regress record -m constant regress/suite.json
+    regress/ci.sh regress/suite.json report -m constant --route cpu
+    xmllint --xpath '//testsuite[@tests=2 and @failures=0]' report/junit.xml
+    rm regress/clips/a.mp4
+    expect_failure 1 'report/index.html' regress/ci.sh regress/suite.json report -m constant --route cpu
+}
+
+run_tests "$@"
