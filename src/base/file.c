@@ -176,6 +176,12 @@ static bool may_take_name(const OutputFile *file, Error *error)
            FAIL(error, "%s: the file exists; -y overwrites it", file->name);
 }
 
+static bool create(OutputFile *file, const char *path)
+{
+    file->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file->fd >= 0;
+}
+
 /* Gives the file being written a name beside its target. Not by mkstemp, which ignores the umask. */
 static bool name_temporary(OutputFile *file, Error *error)
 {
@@ -185,10 +191,8 @@ static bool name_temporary(OutputFile *file, Error *error)
                                    (long)getpid(), attempt);
         if (!path)
             return false;
-        if (!file->temporary)
-            file->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file->temporary ? !linkat(AT_FDCWD, file->temporary, AT_FDCWD, path, AT_SYMLINK_FOLLOW)
-                            : file->fd >= 0) {
+        if (file->fd < 0 ? create(file, path)
+                         : !linkat(AT_FDCWD, file->temporary, AT_FDCWD, path, AT_SYMLINK_FOLLOW)) {
             free(file->temporary);
             file->temporary = path;
             file->has_name = true;

@@ -30,7 +30,8 @@ static bool check_text(const char *text, size_t size, const char *name, Error *e
     bool in_string = false;
     for (size_t i = 0; i < size; i++) {
         if (in_string && text[i] == '\\') {
-            if (size - ++i >= 5 && !memcmp(text + i, "u0000", 5))
+            i++;
+            if (size - i >= 5 && !memcmp(text + i, "u0000", 5))
                 return fail_at(text, text + i, name, "a string holds \\u0000", error);
         } else if (text[i] == '"') {
             in_string = !in_string;

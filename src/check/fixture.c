@@ -10,7 +10,7 @@
 enum { MAX_SIDE = 1 << 16, MAX_CHANNELS = 1 << 16, MAX_BLOCK = 9999, MAX_STYLE = 255 };
 
 /* Block N has the rank 2N, and the transition after it 2N + 1. */
-enum { RANK_INPUT = -1, RANK_HEAD = 2 * MAX_BLOCK + 2, RANK_OUTPUT };
+enum { RANK_INPUT = -1, RANK_HEAD = 2 * MAX_BLOCK + 2, RANK_OUTPUT = RANK_HEAD + 1 };
 
 typedef enum { CHECK_BOUNDARIES, CHECK_HEAD, CHECK_OUTPUT, CHECK_COUNT } Check;
 

@@ -11,6 +11,7 @@
 typedef struct {
     const RegressRequest *request;
     Summary summary;
+    size_t place; /* of the next case, among those of all shards */
     Engine engine;
     Error model_error; /* why the engine has no model */
 } Run;
@@ -50,6 +51,8 @@ static bool run_case(Run *run, const OptionSet *set, const char *video, Error *e
     const RegressRequest *request = run->request;
     const TrialRequest trial = {request->suite,          set,          request->recording,
                                 request->report != NULL, &run->engine, request->log};
+    if (run->place++ % (size_t)request->shards != (size_t)request->shard)
+        return true;
     Outcome *outcome = add_outcome(&run->summary, set, video, error);
     if (!outcome)
         return false;
@@ -123,7 +126,7 @@ static bool run_set(Run *run, const OptionSet *set, Error *error)
     bool ok = suite_list_videos(run->request->suite, set, &videos, error);
     for (size_t i = 0; ok && i < videos.count; i++)
         ok = run_case(run, set, videos.names[i], error);
-    ok = ok && find_orphans(run, set, &videos, error);
+    ok = ok && (run->request->shard || find_orphans(run, set, &videos, error));
     video_list_free(&videos);
     return ok;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const Suite *suite; /* with each set's settings filled in */
     bool recording;
     const char *model; /* in place of those that the suite names; may be NULL */
+    int shard, shards; /* takes the cases whose place modulo `shards` is `shard` */
     RouteRequest route;
     const char *report; /* a directory, or NULL */
     FILE *file;         /* gets a line for each case */

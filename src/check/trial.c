@@ -231,9 +231,10 @@ static void remove_stale_pictures(const Trial *trial)
     DIR *directory = opendir(trial->pictures_path);
     if (!directory)
         return;
-    for (const struct dirent *entry = readdir(directory); entry; entry = readdir(directory)) {
+    const int fd = dirfd(directory);
+    for (const struct dirent *entry = readdir(directory); entry && fd >= 0; entry = readdir(directory)) {
         if (is_stale_picture(trial, entry->d_name))
-            unlinkat(dirfd(directory), entry->d_name, 0);
+            unlinkat(fd, entry->d_name, 0);
     }
     closedir(directory);
     rmdir(trial->pictures_path); /* if that left it empty */

@@ -7,6 +7,8 @@
 #include "cli/commands.h"
 #include "cli/job_options.h"
 
+enum { MAX_SHARDS = 100000 };
+
 static bool parity(Call *call, Error *error)
 {
     if (!command_parse(call, NULL, NULL, error))
@@ -94,11 +96,21 @@ static bool regress(Call *call, bool recording, Error *error)
     static const Option options[] = {
         {"report", OPTION_TEXT, offsetof(RegressRequest, report), "DIR",
          .help = "write report.json, junit.xml and index.html there"},
+        {"shards", OPTION_INT, offsetof(RegressRequest, shards), "N", "share the cases out among N runs",
+         .min = 1, .max = MAX_SHARDS},
+        {"shard", OPTION_INT, offsetof(RegressRequest, shard), "K", "which of those runs this is, from 0",
+         .max = MAX_SHARDS},
         {0},
     };
-    RegressRequest request = {.recording = recording, .file = stdout, .log = &call->log};
+    RegressRequest request = {.recording = recording, .shard = NOT_GIVEN, .file = stdout, .log = &call->log};
     if (!command_parse(call, options, &request, error))
         return false;
+    if (!request.shards && request.shard == NOT_GIVEN) {
+        request.shards = 1;
+        request.shard = 0;
+    }
+    if (request.shard == NOT_GIVEN || request.shard >= request.shards)
+        return FAIL_WITH(error, STATUS_USAGE, "--shard K and --shards N need each other, with K below N");
     media_start(&call->log);
     Suite *suite = suite_load(call->operands.words[0], error);
     request.suite = suite;

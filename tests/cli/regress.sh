@@ -99,6 +99,17 @@ test_a_missing_video_fails() {
     expect_failure 1 '2 of 3 cases failed' regress record suite.json
 }
 
+test_shards_share_out_the_cases() {
+    local name shard
+    for name in a b c; do clip $name.y4m 1; done
+    suite '["*.y4m"]'
+    for shard in 0 1; do regress record suite.json --shard $shard --shards 2; done >lines
+    expect_equal "$(awk '{ printf "%s ", $3 }' lines)" "a.y4m c.y4m b.y4m "
+    expect_equal "$(regress check suite.json --shard 3 --shards 4)" ""
+    expect_failure 2 'K below N' regress check suite.json --shard 2 --shards 2
+    expect_failure 2 'need each other' regress check suite.json --shards 2
+}
+
 test_baselines_are_read_as_git_may_leave_them() {
     clip a.y4m 2
     suite '["a.y4m"]' '"baselines": "kept",'

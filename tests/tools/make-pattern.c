@@ -47,7 +47,8 @@ static void write_plane(const uint32_t *arguments, uint32_t frame, uint32_t plan
     const uint32_t step = plane ? 1U << arguments[CHROMA_SHIFT] : 1;
     for (uint32_t y = 0; y < arguments[HEIGHT]; y += step) {
         for (uint32_t x = 0; x < arguments[WIDTH]; x += step) {
-            const uint32_t code = sample(x, y, plane, frame, frame >= arguments[CUT]) >> (16 - arguments[DEPTH]);
+            const uint32_t code =
+                sample(x, y, plane, frame, frame >= arguments[CUT]) >> (16 - arguments[DEPTH]);
             putchar((int)(code & 0xff));
             if (arguments[DEPTH] > 8)
                 putchar((int)(code >> 8));

@@ -78,7 +78,8 @@ static void assert_flip_is_found(const Bench *bench, const Tensor *tensor, int x
     uint8_t *byte = &bench->ones[(y * tensor->size.width + x) * tensor->channels + channel];
     *byte ^= (uint8_t)(1 << bit);
     assert_false(passes(bench, tensor, &error));
-    snprintf(wanted, sizeof wanted, "%s at x %d, y %d, channel %d: expected 1 (0x38), got ", tensor->name, x, y, channel);
+    snprintf(wanted, sizeof wanted, "%s at x %d, y %d, channel %d: expected 1 (0x38), got ", tensor->name, x,
+             y, channel);
     assert_message(&error, wanted);
     snprintf(wanted, sizeof wanted, "(0x%02x)", *byte);
     assert_message(&error, wanted);
@@ -96,7 +97,8 @@ static void one_flipped_bit_fails_any_boundary(void **state)
         if (!tensor->is_boundary)
             continue;
         assert_true(passes(bench, tensor, &error));
-        assert_flip_is_found(bench, tensor, i * 7 % size.width, i * 3 % size.height, i % tensor->channels, i % 8);
+        assert_flip_is_found(bench, tensor, i * 7 % size.width, i * 3 % size.height, i % tensor->channels,
+                             i % 8);
         assert_flip_is_found(bench, tensor, size.width - 1, size.height - 1, tensor->channels - 1, 0);
         count++;
     }
@@ -141,15 +143,19 @@ static void each_kind_of_difference_gets_its_verdict(void **state)
         {SAMPLES_U8, {0, 0, 0, 0}, {255, 0x80, 0, 0}, VERDICT_MISMATCH, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const Comparison comparison = compare_pixel(cases[i].kind, cases[i].kind == SAMPLES_U8, cases[i].a, cases[i].b);
+        const Comparison comparison =
+            compare_pixel(cases[i].kind, cases[i].kind == SAMPLES_U8, cases[i].a, cases[i].b);
         assert_int_equal(comparison.verdict, cases[i].verdict);
         assert_int_equal(comparison.first, cases[i].first);
     }
     const float base[] = {0, 1, NAN, 0};
     assert_int_equal(compare_pixel(SAMPLES_F32, true, base, (float[]){0, 1, NAN, 1}).verdict, VERDICT_EXACT);
-    assert_int_equal(compare_pixel(SAMPLES_F32, false, base, (float[]){0, 1, NAN, 1}).verdict, VERDICT_MISMATCH);
-    assert_int_equal(compare_pixel(SAMPLES_F32, true, base, (float[]){-0.0F, 1, NAN, 0}).verdict, VERDICT_ZERO_SIGNS);
-    assert_int_equal(compare_pixel(SAMPLES_F32, true, base, (float[]){0, 2, NAN, 0}).verdict, VERDICT_MISMATCH);
+    assert_int_equal(compare_pixel(SAMPLES_F32, false, base, (float[]){0, 1, NAN, 1}).verdict,
+                     VERDICT_MISMATCH);
+    assert_int_equal(compare_pixel(SAMPLES_F32, true, base, (float[]){-0.0F, 1, NAN, 0}).verdict,
+                     VERDICT_ZERO_SIGNS);
+    assert_int_equal(compare_pixel(SAMPLES_F32, true, base, (float[]){0, 2, NAN, 0}).verdict,
+                     VERDICT_MISMATCH);
 }
 
 int main(void)
