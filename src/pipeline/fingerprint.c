@@ -56,7 +56,7 @@ static bool add_sequence(Digest *digest, const char *pattern, int64_t first_numb
 
 /* MurmurHash3 keeps up with a disk, which SHA-256 does not, and accidents are all that it has to catch. */
 static bool digest_input(const char *path, int64_t first_number, AddFile *add, const StopFlag *stop,
-                         char hex[DIGEST_HEX_SIZE], Error *error)
+                         char hex[FINGERPRINT_HEX_SIZE], Error *error)
 {
     Digest *digest = NULL;
     if (av_hash_alloc(&digest, "murmur3") < 0)
@@ -64,7 +64,7 @@ static bool digest_input(const char *path, int64_t first_number, AddFile *add, c
     av_hash_init(digest);
     const bool ok = first_number < 0 ? add(digest, path, stop, error)
                                      : add_sequence(digest, path, first_number, add, stop, error);
-    av_hash_final_hex(digest, (uint8_t *)hex, DIGEST_HEX_SIZE);
+    av_hash_final_hex(digest, (uint8_t *)hex, FINGERPRINT_HEX_SIZE);
     av_hash_freep(&digest);
     return ok;
 }
@@ -79,7 +79,7 @@ bool fingerprint_take(Fingerprint *print, const char *path, int64_t first_number
 
 bool fingerprint_match(const Fingerprint *print, const char *path, const StopFlag *stop, Error *error)
 {
-    char hex[DIGEST_HEX_SIZE];
+    char hex[FINGERPRINT_HEX_SIZE];
     if (!digest_input(path, print->first_number, add_stamp, stop, hex, error))
         return false;
     if (!strcmp(hex, print->stamp))
@@ -99,6 +99,6 @@ void fingerprint_add(JsonBuilder *builder, cJSON *parent, const Fingerprint *pri
 bool fingerprint_read(const cJSON *object, Fingerprint *print, Error *error)
 {
     return json_int64(object, "input_first_number", -1, INT_MAX, &print->first_number, error) &&
-           hex_read(object, "input_content", print->content, DIGEST_HEX_SIZE, error) &&
-           hex_read(object, "input_stamp", print->stamp, DIGEST_HEX_SIZE, error);
+           hex_read(object, "input_content", print->content, FINGERPRINT_HEX_SIZE, error) &&
+           hex_read(object, "input_stamp", print->stamp, FINGERPRINT_HEX_SIZE, error);
 }
