@@ -95,7 +95,8 @@ static bool keeps_what_the_proxy_lost(const PictureFormat *format, const Picture
         PAPER_WHITE * formula_light(format, PAPER_WHITE, read_patch(format, picture, HIGHLIGHT_PATCH)).at[1];
     const double red =
         PAPER_WHITE * formula_light(format, PAPER_WHITE, read_patch(format, picture, WIDE_GREEN_PATCH)).at[0];
-    printf("the highlight has %.0f nits; the wide green has %.1f nits of BT.709's red\n", highlight, red);
+    fprintf(stderr, "the highlight has %.0f nits; the wide green has %.1f nits of BT.709's red\n", highlight,
+            red);
     return fabs(highlight - 4000) < 100 && red < -40;
 }
 
@@ -107,7 +108,7 @@ static bool judge(const PictureFormat *format, const Picture *picture, char **wo
     double worst = 0;
     for (int patch = 0; patch < PATCHES; patch++)
         worst = fmax(worst, patch_error(format, head, patch, read_patch(format, picture, patch)));
-    printf("at worst %.3f codes off\n", worst);
+    fprintf(stderr, "at worst %.3f codes off\n", worst);
     return worst <= 1 && (format->transfer != TRANSFER_PQ || keeps_what_the_proxy_lost(format, picture));
 }
 

@@ -15,7 +15,9 @@ static void random_formats_and_looks_give_equal_bits(void **state)
 {
     (void)state;
     Gpu *gpu = test_gpu_open();
-    for (uint32_t number = 0; number < 20; number++) {
+    const char *sanitizer = getenv("SANITIZE");
+    const uint32_t count = sanitizer && *sanitizer ? 4 : 20;
+    for (uint32_t number = 0; number < count; number++) {
         uint32_t random = number;
         const int width = 33 + trial_below(&random, 100);
         const PictureFormat format = trial_format(number, width, 33 + trial_below(&random, 60));

@@ -100,7 +100,8 @@ static bool open_buffer(const GpuSteps *steps, GpuBuffer *buffer, size_t size, E
 static void fit_binding_range(GpuSteps *steps)
 {
     const Filter *filter = steps->filter;
-    const size_t range = gpu_info(steps->gpu)->properties.limits.maxStorageBufferRange;
+    const size_t limit = gpu_info(steps->gpu)->properties.limits.maxStorageBufferRange;
+    const size_t range = limit < INT32_MAX ? limit : INT32_MAX; /* shaders index with signed integers */
     if (filter->sizes.history > range)
         while (sizeof(Texel) << (steps->history_part_bits + 1) <= range)
             steps->history_part_bits++;
