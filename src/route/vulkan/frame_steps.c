@@ -8,17 +8,15 @@
 enum {
     BIND_PLANES = 0,
     BIND_LUMA = 3,
-    BIND_PREVIOUS_LUMA,
-    BIND_VECTORS,
-    BIND_SCRATCH,
-    BIND_FEATURES,
-    BIND_HEAD,
-    WINDOW_COUNT,
-    BIND_HISTORY = WINDOW_COUNT,
-    HISTORY_PARTS = 4,
-    BIND_SETUP = BIND_HISTORY + HISTORY_PARTS,
-    BINDING_COUNT,
+    BIND_PREVIOUS_LUMA = 4,
+    BIND_VECTORS = 5,
+    BIND_SCRATCH = 6,
+    BIND_FEATURES = 7,
+    BIND_HEAD = 8,
+    BIND_HISTORY = 9,
+    BIND_SETUP = 13
 };
+enum { WINDOW_COUNT = BIND_HISTORY, BINDING_COUNT = BIND_SETUP + 1 };
 enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 4 };
 
 /* Chroma filters reach at most this many luma rows beyond a band. A multiple of every subsampling. */
@@ -96,7 +94,7 @@ static bool open_buffer(const GpuSteps *steps, GpuBuffer *buffer, size_t size, E
     return size == 0 || gpu_buffer_open(steps->gpu, buffer, size, GPU_MEMORY_DEVICE, error);
 }
 
-/* Vulkan promises a range of 2^27 bytes, of which the largest history takes HISTORY_PARTS. */
+/* Vulkan promises a range of 2^27 bytes, and the largest history fills its four bindings with that. */
 static void fit_binding_range(GpuSteps *steps)
 {
     const Filter *filter = steps->filter;
