@@ -24,6 +24,20 @@ bool vulkan_check_memory(const GpuInfo *info, const GpuKernels *kernels, const M
     return gpu_check_allocation(info, features, error);
 }
 
+bool gpu_network_open_ends(GpuNetwork *network, Gpu *gpu, const Plan *plan, Error *error)
+{
+    const Tensor *tensors = plan->tensors;
+    return gpu_buffer_open(gpu, &network->features, tensor_bytes(&tensors[plan->features]), GPU_MEMORY_DEVICE,
+                           error) &&
+           gpu_buffer_open(gpu, &network->head, tensor_bytes(&tensors[plan->head]), GPU_MEMORY_DEVICE, error);
+}
+
+void gpu_network_close_ends(GpuNetwork *network, Gpu *gpu)
+{
+    gpu_buffer_close(gpu, &network->features);
+    gpu_buffer_close(gpu, &network->head);
+}
+
 bool vulkan_network_open(Network *network, Error *error)
 {
     const GpuRoute *route = route_of(network);
@@ -31,11 +45,7 @@ bool vulkan_network_open(Network *network, Error *error)
     if (!vulkan_check_memory(gpu_info(route->gpu), route->kernels, network->route->model, plan, error))
         return false;
     GpuNetwork *state = network->state = memory_new(1, sizeof *state, error);
-    if (!state ||
-        !gpu_buffer_open(route->gpu, &state->features, tensor_bytes(&plan->tensors[plan->features]),
-                         GPU_MEMORY_DEVICE, error) ||
-        !gpu_buffer_open(route->gpu, &state->head, tensor_bytes(&plan->tensors[plan->head]),
-                         GPU_MEMORY_DEVICE, error))
+    if (!state || !gpu_network_open_ends(state, route->gpu, plan, error))
         return false;
     network->memory = state->features.size + state->head.size;
     return route->kernels->network_open(network, error);
@@ -49,8 +59,7 @@ void vulkan_network_close(Network *network)
         return;
     gpu_drain(route->gpu);
     route->kernels->network_close(network);
-    gpu_buffer_close(route->gpu, &state->features);
-    gpu_buffer_close(route->gpu, &state->head);
+    gpu_network_close_ends(state, route->gpu);
     free(state);
 }
 

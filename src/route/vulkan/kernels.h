@@ -24,6 +24,10 @@ typedef struct {
     void *state;            /* the kernels' own: tensors and launches */
 } GpuNetwork;
 
+/* The two buffers alone. */
+bool gpu_network_open_ends(GpuNetwork *network, Gpu *gpu, const Plan *plan, Error *error);
+void gpu_network_close_ends(GpuNetwork *network, Gpu *gpu);
+
 /* The close functions are called after a failed open too. */
 struct GpuKernels {
     /* Why the device cannot run these kernels, or NULL if it is worth trying. */
