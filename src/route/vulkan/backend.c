@@ -6,8 +6,8 @@
 #include "base/memory.h"
 
 static const GpuKernels *const kernels_of[ROUTE_SHADER + 1] = {
-    [ROUTE_TENSOR] = NULL,
-    [ROUTE_SHADER] = NULL,
+    [ROUTE_TENSOR] = &tensor_kernels,
+    [ROUTE_SHADER] = &shader_kernels,
 };
 
 typedef struct {

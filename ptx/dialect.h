@@ -1,0 +1,40 @@
+/* The little that kernels need beyond C. The tests compile them for the host too, over emulated instructions.
+ */
+#ifndef NR_PTX_DIALECT_H
+#define NR_PTX_DIALECT_H
+
+#include "ptx/launch.h"
+#include "ptx/registers.h"
+
+#ifdef __NVPTX__
+/* Arrays stay in registers only if every index is a constant after inlining and unrolling. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("clang loop unroll(full)")
+#define ROLLED _Pragma("clang loop unroll(disable)")
+#define KERNEL(name, arguments)                        \
+    __attribute__((nvptx_kernel)) void name arguments; \
+    __attribute__((nvptx_kernel)) void name arguments
+/* C cannot say launch bounds, so finish.awk lifts this comment into the entry's directives. */
+#define LAUNCH_BOUNDS(threads, blocks) __asm__ volatile("// bounds %0 %1" ::"n"(threads), "n"(blocks))
+#define SHARED(Type, name)                                                                            \
+    static Type __attribute__((address_space(3), aligned(128), loader_uninitialized)) name##_storage; \
+    Type *const name = (Type *)&name##_storage
+#include "ptx/instructions.h"
+#else
+#include "tests/emulator/instructions.h"
+#endif
+
+INLINE uint32_t lane(void)
+{
+    return thread_index() % WARP;
+}
+
+/* The shuffle tells ptxas that the value is the same across the warp. */
+INLINE uint32_t warp_index(void)
+{
+    return shuffle(thread_index() / WARP, 0);
+}
+
+#define BOTH(half) ((Pair)(half) * 0x10001U)
+
+#endif

@@ -1,0 +1,10 @@
+/* Puts the PTX files HOPPER_PTX and ADA_PTX into the program. Each is modules end to end, ended by NULs. */
+    .section .rodata
+    .global hopper_modules, ada_modules
+hopper_modules:
+    .incbin HOPPER_PTX
+    .byte 0
+ada_modules:
+    .incbin ADA_PTX
+    .byte 0
+    .section .note.GNU-stack, "", %progbits

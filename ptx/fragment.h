@@ -1,0 +1,97 @@
+/*
+ * A warp's share of 32 channels, in registers. As sums it is 8 pairs: pair 2j + r holds channels 8j + 2t and
+ * 8j + 2t + 1 of row g + 8r, in lane 4g + t. As codes it is a Quad, with the channels in the order that this
+ * gives without a shuffle; the weights' rows follow suit, and order inside a group of 16 changes no sum.
+ */
+#ifndef NR_PTX_FRAGMENT_H
+#define NR_PTX_FRAGMENT_H
+
+#include "ptx/scalar.h"
+
+enum { GROUP_PAIRS = 8 };
+
+INLINE Quad to_codes(const Pair *sums)
+{
+    Quad codes;
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        codes.word[i] = pairs_to_codes(sums[i / 2 * 4 + i % 2], sums[i / 2 * 4 + i % 2 + 2]);
+    return codes;
+}
+
+INLINE void zero_nans(Quad *codes, int groups, bool may_be_nan)
+{
+    if (__builtin_expect(!may_be_nan, 1))
+        return;
+    /* A loop that rotates the words, because ptxas would predicate straight code and issue it every time. */
+    ROLLED
+    for (int turn = 0; turn < 4; turn++) {
+        UNROLL
+        for (int i = 0; i < groups; i++) {
+            const uint32_t *word = codes[i].word;
+            codes[i] = (Quad){{word[1], word[2], word[3], zero_nan_codes(word[0])}};
+        }
+    }
+}
+
+INLINE void quantize_groups(Quad *codes, const Pair *sums, int groups, bool may_be_nan)
+{
+    UNROLL
+    for (int group = 0; group < groups; group++)
+        codes[group] = to_codes(&sums[group * GROUP_PAIRS]);
+    zero_nans(codes, groups, may_be_nan);
+}
+
+INLINE void from_codes(Pair *sums, Quad codes)
+{
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        sums[i / 2 * 4 + i % 2] = low_codes_to_pair(codes.word[i]);
+        sums[i / 2 * 4 + i % 2 + 2] = high_codes_to_pair(codes.word[i]);
+    }
+}
+
+INLINE void activate_groups(Quad *codes, Pair *sums, int groups, bool may_overflow)
+{
+    if (__builtin_expect(may_overflow, 0)) {
+        UNROLL
+        for (int i = 0; i < groups * GROUP_PAIRS; i++)
+            sums[i] = guard_activation(sums[i]);
+    }
+    UNROLL
+    for (int i = 0; i < groups * GROUP_PAIRS; i++)
+        sums[i] = activate(sums[i]);
+    quantize_groups(codes, sums, groups, false);
+}
+
+/* A scale vector is kept as [group][t][j] pairs. */
+INLINE Quad load_scales(Address vector, uint32_t group)
+{
+    return load_quad(vector + (lane() % 4 * 16 + group * GROUP_CHANNELS * 2));
+}
+
+INLINE void scale_group(Pair *sums, Quad scales)
+{
+    UNROLL
+    for (int i = 0; i < GROUP_PAIRS; i++)
+        sums[i] = pair_mul(sums[i], scales.word[i / 2]);
+}
+
+/* sums = codes * scales, which is how a residual enters a product. */
+INLINE void seed_group(Pair *sums, Quad codes, Quad scales)
+{
+    from_codes(sums, codes);
+    scale_group(sums, scales);
+}
+
+/* sums = fma(skip, scales, sums) */
+INLINE void merge_group(Pair *sums, Quad skip, Quad scales)
+{
+    Pair halves[GROUP_PAIRS];
+    from_codes(halves, skip);
+    UNROLL
+    for (int i = 0; i < GROUP_PAIRS; i++)
+        sums[i] = pair_fma(halves[i], scales.word[i / 2], sums[i]);
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* What the host and the kernels agree on: the layout of tensors and weights, and the kernels' arguments. */
+#ifndef NR_PTX_LAUNCH_H
+#define NR_PTX_LAUNCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef uint64_t Address;
+
+/*
+ * A tensor is kept as [tile][group of 32 channels][lane][16 bytes]. A tile is 4x4 tokens, or in the ViT 16
+ * tokens in a row, and belongs to one warp, whose A fragment for a group is then one coalesced load.
+ */
+enum {
+    TILE_SIDE = 4,
+    TILE_TOKENS = 16,
+    GROUP_CHANNELS = 32,
+    WARP = 32,
+    WARPGROUP = 128,
+    WARPGROUP_TILES = 4,
+    FRAGMENT_BYTES = 512,
+};
+
+/*
+ * Which row of the matrix unit holds a tile's token. Tokens 2n and 2n + 1 share a thread: that serves the
+ * pool and the merges, and lets V be transposed into the very order in which the softmax leaves the keys.
+ */
+static inline uint32_t token_row(uint32_t token)
+{
+    return (token & 6) | token >> 3 | (token & 1) << 3;
+}
+
+/*
+ * Weights are a stream of slabs, in the order of their use. A slab is 32 input channels of at most 128
+ * columns, as [half of K][column][16 bytes]. The stream is fetched in chunks, and no slab straddles two.
+ */
+enum { SLAB_COLUMNS = 128, CHUNK_BYTES = 8192 };
+
+/* Warpgroups in a block of each kernel, and the blocks that a multiprocessor should hold. */
+#ifndef NARROW_GROUPS
+#define NARROW_GROUPS 2
+#define NARROW_BLOCKS 3
+#endif
+#ifndef EXPERTS64_GROUPS
+#define EXPERTS64_GROUPS 2
+#define EXPERTS64_BLOCKS 2
+#endif
+#ifndef EXPERTS128_GROUPS
+#define EXPERTS128_GROUPS 2
+#define EXPERTS128_BLOCKS 2
+#endif
+#ifndef EXPERTS256_GROUPS
+#define EXPERTS256_GROUPS 1
+#define EXPERTS256_BLOCKS 2
+#endif
+#ifndef WIDE_GROUPS
+#define WIDE_GROUPS 2
+#define WIDE_BLOCKS 2
+#endif
+
+/* Slabs that the wide kernels take between two waits. */
+enum { WIDE_BATCH = 8, SHORT_BATCH = 4 };
+
+enum { ZERO_PAGE_BYTES = 128 * FRAGMENT_BYTES };
+
+/* Keys and values of 64 tokens of one head, as the B operands of the two attention products. */
+enum { KEY_BYTES = 2048, KEY_VALUE_BYTES = 4096 };
+
+typedef enum {
+    /* Whole window blocks of up to 256 channels, by what comes before them */
+    PHASE_BLOCK,
+    PHASE_DOWN_BLOCK,
+    PHASE_MERGE_BLOCK,
+    PHASE_PRE_BLOCK,
+    PHASE_POST_BLOCK,
+    /* Parts of the wider blocks */
+    PHASE_LINEAR,
+    PHASE_WIDE_DOWN,
+    PHASE_WIDE_MERGE,
+    PHASE_SLICED_FEED,
+    PHASE_WINDOW_HEAD,
+    PHASE_EXPAND,
+    PHASE_GLOBAL_QKV,
+    PHASE_GLOBAL_HEAD,
+} PhaseKind;
+
+/* The adapter or the head. */
+typedef struct {
+    Address fragments; /* [group of 8 inputs][8 columns][lane] of {two weights, their exponent codes} */
+    Address columns;   /* halves, [column][input] */
+} HalfMatrix;
+
+/*
+ * One pass over a level, cut into items: `columns` of them for each block's worth of tiles or windows.
+ * An address is 0 where the phase has no use for it.
+ */
+typedef struct {
+    _Alignas(16) Address weights; /* `chunks` chunks for each column */
+    Address zeros;                /* ZERO_PAGE_BYTES of them, which tiles outside a tensor read */
+    Address in, out;
+    Address skip;                          /* or the residual */
+    Address pooled;                        /* on the level below */
+    Address keys;                          /* the ViT's keys and values */
+    Address entry_out, entry_raw, out_raw; /* stored only for an instrumented run */
+    Address ffn_scale, attn_scale, skip_scale, up_scale;
+    Address prior, temperature;
+    HalfMatrix half_matrix;
+
+    uint32_t kind;
+    uint32_t first_ticket, end_ticket;
+    uint32_t columns, chunks;
+    uint32_t progress_needed; /* what a tile's counter shows once the earlier phases are done with it */
+    uint32_t slabs, part_slabs;
+    uint32_t tiles_x, tiles_y, tile_count;
+    uint32_t counted_tiles; /* in the ViT, the padding too */
+    uint32_t windows_x, windows_y;
+    uint32_t stride_x, stride_y;  /* from a warpgroup's window to its next, where there are no tickets */
+    uint32_t shift_x, shift_y;    /* of the window grid, in tiles */
+    uint32_t lower_width;         /* of the level below, in tokens */
+    uint32_t lower_is_row_major;  /* the level below is the ViT's */
+    uint32_t may_meet_nan;        /* the weights do not rule out an overflow that ends in NaN */
+    uint32_t blackwell_half_dots; /* the adapter and the head use that arithmetic */
+} Phase;
+
+/*
+ * Phases that run in one launch. Blocks draw items in order from a ticket counter, and an item waits only
+ * for items with earlier tickets. Running blocks hold those, so no order of scheduling can hang it.
+ */
+typedef struct {
+    Address phases;
+    Address counters; /* zeroed, and COUNTER_BYTES apart: the next ticket, then each tile's progress */
+    uint32_t tickets;
+} Chain;
+
+enum { COUNTER_BYTES = 32 };
+
+typedef struct {
+    Address counters;
+    uint32_t count;
+} Clearing;
+
+enum { PLAIN_THREADS = 256 };
+
+typedef struct {
+    Address features, seed;
+    uint32_t width, pixels;
+} NativeNoise;
+
+/* The self-test: each block takes one product of each kind, and PROBE_SCALARS halves through each function.
+ */
+enum { PROBE_SLABS = 2, PROBE_SCALARS = 1024 };
+enum {
+    PROBE_QUANTIZE,
+    PROBE_ACTIVATION,
+    PROBE_EXP_WINDOW,
+    PROBE_EXP_GLOBAL,
+    PROBE_RCP,
+    PROBE_RSQRT,
+    PROBE_COUNT
+};
+
+/* One block's share: 64 tokens, in the layouts above. Of `features`, 16 channels are read. */
+typedef struct {
+    uint8_t codes[64 * PROBE_SLABS * GROUP_CHANNELS];
+    uint16_t seeds[64 * GROUP_CHANNELS], sums[64 * GROUP_CHANNELS];
+    uint16_t features[64 * GROUP_CHANNELS], adapted[64 * GROUP_CHANNELS];
+    uint16_t scalars[PROBE_SCALARS], results[PROBE_COUNT][PROBE_SCALARS];
+} ProbeRound;
+
+typedef struct {
+    Address weights;
+    HalfMatrix adapter;
+    Address rounds;
+} Probe;
+
+#endif

@@ -1,0 +1,121 @@
+/* Matrix products whose B comes from the stream of weights, resident in shared memory or passing through it.
+ */
+#ifndef NR_PTX_STREAM_H
+#define NR_PTX_STREAM_H
+
+#ifdef GENERATION_HOPPER
+#include "ptx/hopper.h"
+#else
+#include "ptx/ada.h"
+#endif
+
+/* `is_resident`, `used` and `held` are constants to the compiler, if loops end with stream_align(). */
+typedef struct {
+    const Workspace *space;
+    bool is_resident;
+    Supply supply;
+    uint32_t next_chunk;
+    Operand chunk;
+    int used; /* bytes of `chunk` */
+    int held; /* chunks that are acquired and not yet released */
+} Stream;
+
+INLINE Stream resident_stream(const Workspace *space)
+{
+    return (Stream){.space = space, .is_resident = true, .chunk = operand_at(space, 0)};
+}
+
+/* Follow with operands_written() and a barrier. */
+INLINE void load_resident_weights(const Workspace *space, Address weights)
+{
+    UNROLL
+    for (uint32_t first = 0; first < space->keys - space->weights;
+         first += space->warpgroups * WARPGROUP * 16) {
+        const uint32_t offset = first + thread_index() * 16;
+        if (offset < space->keys - space->weights)
+            store_shared_quad(space->weights + offset, load_quad(weights + offset));
+    }
+}
+
+INLINE void stream_release_oldest(Stream *stream)
+{
+    ring_release(stream->space, stream->supply, stream->next_chunk - stream->held);
+    stream->held--;
+}
+
+INLINE bool stream_is_at_chunk_end(const Stream *stream)
+{
+    return !stream->is_resident && stream->used == CHUNK_BYTES;
+}
+
+INLINE void stream_acquire(Stream *stream)
+{
+    ring_acquire(stream->space, stream->supply, stream->next_chunk);
+    stream->chunk = operand_at(stream->space, stream->next_chunk % RING_SLOTS * CHUNK_BYTES);
+    stream->next_chunk++;
+    stream->held++;
+    stream->used = 0;
+}
+
+/* As multiply(), right after one: its registers must have been ready before that one started. */
+INLINE void multiply_more(Stream *stream, Pair *sums, int columns, const Quad *a, int slabs, bool fresh)
+{
+    const int width = columns < SLAB_COLUMNS ? columns : SLAB_COLUMNS;
+    const int across = columns / width;
+    UNROLL
+    for (int i = 0; i < slabs * across; i++) {
+        if (stream_is_at_chunk_end(stream)) {
+            if (stream->held)
+                matrix_commit();
+            if (stream->held == 2) {
+                matrix_wait(1);
+                stream_release_oldest(stream);
+            }
+            stream_acquire(stream);
+            matrix_begin();
+        }
+        matrix_step(&sums[i % across * width / 4], width, a[i / across],
+                    operand_plus(stream->chunk, stream->used), fresh && i < across);
+        stream->used += width * GROUP_CHANNELS;
+    }
+}
+
+/* Starts sums += a * (the next `slabs` slabs), or sums = that if `fresh`. */
+INLINE void multiply(Stream *stream, Pair *sums, int columns, const Quad *a, int slabs, bool fresh)
+{
+    if (!stream_is_at_chunk_end(stream))
+        matrix_begin();
+    multiply_more(stream, sums, columns, a, slabs, fresh);
+}
+
+/* Waits for the products that were started, and hands back the chunks that are spent. */
+INLINE void multiply_finish(Stream *stream)
+{
+    matrix_commit();
+    if (stream->held == 2) {
+        matrix_wait(1);
+        stream_release_oldest(stream);
+    }
+    matrix_wait(0);
+    if (stream->held && stream_is_at_chunk_end(stream))
+        stream_release_oldest(stream);
+}
+
+/* As multiply_finish(), and skips the padding up to the next chunk. */
+INLINE void stream_align(Stream *stream)
+{
+    if (!stream->is_resident)
+        stream->used = CHUNK_BYTES;
+    multiply_finish(stream);
+    stream->held = 0;
+}
+
+/* For the top of a loop whose body ends with stream_align(): tells the compiler what it cannot yet see. */
+INLINE void stream_assume_aligned(Stream *stream)
+{
+    if (!stream->is_resident)
+        stream->used = CHUNK_BYTES;
+    stream->held = 0;
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* The tensor-core kernels: their names, how they are launched, and their PTX. */
+#ifndef NR_ROUTE_VULKAN_TENSOR_CATALOGUE_H
+#define NR_ROUTE_VULKAN_TENSOR_CATALOGUE_H
+
+#include <stddef.h>
+
+#include "ptx/launch.h"
+
+typedef enum {
+    KERNEL_PROBE,
+    KERNEL_CLEAR,
+    KERNEL_NOISE,
+    KERNEL_PRE,
+    KERNEL_NARROW,
+    KERNEL_NARROW_MERGE,
+    KERNEL_POST,
+    KERNEL_EXPERTS_64,
+    KERNEL_EXPERTS_128,
+    KERNEL_EXPERTS_256,
+    KERNEL_SLICED,
+    KERNEL_VIT,
+    KERNEL_COUNT,
+} Kernel;
+
+typedef struct {
+    const char *name;
+    uint32_t threads;
+    uint32_t blocks_per_multiprocessor;
+    bool takes_chain;
+} KernelShape;
+
+extern const KernelShape kernel_shapes[KERNEL_COUNT];
+
+/* Every kernel takes one structure. */
+typedef struct {
+    Kernel kernel;
+    uint32_t blocks;
+    union {
+        Phase phase;
+        Chain chain;
+        Clearing clearing;
+        NativeNoise noise;
+        Probe probe;
+    } argument;
+} KernelLaunch;
+
+/* PTX modules, each ended by a NUL, and the last by two. */
+extern const char hopper_modules[], ada_modules[];
+
+const char *module_with_kernel(const char *modules, Kernel kernel);
+
+#endif

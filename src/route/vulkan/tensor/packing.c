@@ -1,0 +1,178 @@
+#include "route/vulkan/tensor/packing.h"
+
+#include <string.h>
+
+enum { VECTOR_ALIGNMENT = 128, LEAST_NORMAL_FIELD = 1, BFLOAT_INFINITY = 0x7f80 };
+
+static void put(Packer *packer, const void *bytes, size_t size)
+{
+    if (packer->bytes)
+        memcpy(packer->bytes + packer->at, bytes, size);
+    packer->at += size;
+}
+
+static void put_half(Packer *packer, Half value)
+{
+    put(packer, &value, sizeof value);
+}
+
+size_t pack_padding(Packer *packer, size_t origin, size_t unit)
+{
+    const size_t padding = (unit - (packer->at - origin) % unit) % unit;
+    if (packer->bytes)
+        memset(packer->bytes + packer->at, 0, padding);
+    return packer->at += padding;
+}
+
+/* The file's fragment order already keeps together the four codes that share a register. */
+static void put_half_slab(Packer *packer, const Matrix *matrix, int slab, int half, int first_column,
+                          int columns)
+{
+    if (packer->bytes) {
+        const uint8_t *rows =
+            matrix->bytes + (size_t)slab * GROUP_CHANNELS * (size_t)matrix->columns + half * 4;
+        uint8_t *to = packer->bytes + packer->at;
+        for (int n = first_column; n < first_column + columns; n++)
+            for (int t = 0; t < 4; t++, to += 4)
+                memcpy(to, rows + n / 16 * 512 + n % 8 * 64 + t * 16 + n % 16 / 8 * 8, 4);
+    }
+    packer->at += (size_t)columns * 16;
+}
+
+void pack_slabs(Packer *packer, const Matrix *matrix, int first_slab, int slabs, int first_column,
+                int columns)
+{
+    const int width = columns < SLAB_COLUMNS ? columns : SLAB_COLUMNS;
+    for (int slab = first_slab; slab < first_slab + slabs; slab++)
+        for (int column = first_column; column < first_column + columns; column += width)
+            for (int half = 0; half < 2; half++)
+                put_half_slab(packer, matrix, slab, half, column, width);
+}
+
+void pack_split_slabs(Packer *packer, const Matrix *matrix, int left_column, int right_column)
+{
+    for (int slab = 0; slab < matrix->rows / GROUP_CHANNELS; slab++) {
+        for (int half = 0; half < 2; half++) {
+            put_half_slab(packer, matrix, slab, half, left_column, GROUP_CHANNELS);
+            put_half_slab(packer, matrix, slab, half, right_column, GROUP_CHANNELS);
+        }
+    }
+}
+
+size_t pack_scales(Packer *packer, const Half *scales, int channels)
+{
+    if (!scales)
+        return 0;
+    const size_t start = pack_padding(packer, 0, VECTOR_ALIGNMENT);
+    for (int i = 0; i < channels; i += 2)
+        put(packer, &scales[i / GROUP_CHANNELS * GROUP_CHANNELS + i % 8 * 4 + i / 8 % 4 * 2],
+            2 * sizeof(Half));
+    return start;
+}
+
+size_t pack_temperatures(Packer *packer, const Half *temperatures, int heads)
+{
+    if (!temperatures)
+        return 0;
+    const size_t start = pack_padding(packer, 0, VECTOR_ALIGNMENT);
+    for (int i = 0; i < 2 * heads; i++)
+        put_half(packer, temperatures[i / 2]);
+    return start;
+}
+
+size_t pack_priors(Packer *packer, const Half *priors, int heads)
+{
+    enum { HEAD_HALVES = WINDOW_TOKENS * WINDOW_TOKENS, QUAD_HALVES = 8 };
+    if (!priors)
+        return 0;
+    const size_t start = pack_padding(packer, 0, VECTOR_ALIGNMENT);
+    for (int i = 0; packer->bytes && i < heads * HEAD_HALVES; i++) {
+        const int query = i / WINDOW_TOKENS % WINDOW_TOKENS;
+        const int key = i % WINDOW_TOKENS;
+        const int row = (int)token_row(query % TILE_TOKENS);
+        const int thread = query / TILE_TOKENS * WARP + row % 8 * 4 + key % 8 / 2;
+        const int index =
+            (key / 16 * WARPGROUP + thread) * QUAD_HALVES + key / 8 % 2 * 4 + row / 8 * 2 + key % 2;
+        /* Both clamp to the least score, and the kernels' clamp is wrong for NaN alone. */
+        const Half prior = half_is_nan(priors[i]) ? HALF_SIGN | HALF_INFINITY : priors[i];
+        memcpy(packer->bytes + start + (size_t)(i / HEAD_HALVES * HEAD_HALVES + index) * sizeof prior, &prior,
+               sizeof prior);
+    }
+    packer->at += (size_t)heads * HEAD_HALVES * sizeof(Half);
+    return start;
+}
+
+/* The bfloat16 that stands for a weight in half_dot.h's search for the largest exponent. */
+static uint16_t exponent_code(Half weight)
+{
+    if (!(weight & ~HALF_SIGN))
+        return 0;
+    const int field = weight >> 10 & 31;
+    const int exponent = (field ? field : LEAST_NORMAL_FIELD) - 15;
+    return (uint16_t)(exponent > 8 ? BFLOAT_INFINITY : (8 * exponent + 183) << 7);
+}
+
+HalfMatrix pack_half_matrix(Packer *packer, const Half *weights, int inputs, int outputs)
+{
+    const int columns = (outputs + 7) / 8 * 8;
+    HalfMatrix packed = {.fragments = pack_padding(packer, 0, VECTOR_ALIGNMENT)};
+    for (int k = 0; k < inputs; k += 8) {
+        for (int i = 0; i < columns * 4; i++) {
+            const int n = i / 4;
+            const Half first = n < outputs ? weights[(k + i % 4 * 2) * outputs + n] : 0;
+            const Half second = n < outputs ? weights[(k + i % 4 * 2 + 1) * outputs + n] : 0;
+            const uint16_t words[] = {first, second, exponent_code(first), exponent_code(second)};
+            put(packer, words, sizeof words);
+        }
+    }
+    packed.columns = packer->at;
+    for (int n = 0; n < columns; n++)
+        for (int k = 0; k < inputs; k++)
+            put_half(packer, n < outputs ? weights[k * outputs + n] : 0);
+    return packed;
+}
+
+static size_t lane_of(int token, int channel)
+{
+    return token_row(token) % 8 * 4 + channel % 8 / 2;
+}
+
+size_t code_index(int token, int channel)
+{
+    return (size_t)channel / GROUP_CHANNELS * FRAGMENT_BYTES + lane_of(token, channel) * 16 +
+           channel / 16 % 2 * 8 + token % 2 * 4 + channel / 8 % 2 * 2 + channel % 2;
+}
+
+size_t sum_index(int token, int channel)
+{
+    return lane_of(token, channel) * 16 + channel / 8 * 4 + token % 2 * 2 + channel % 2;
+}
+
+bool is_row_major(const Plan *plan, const Tensor *tensor)
+{
+    enum { VIT_CHANNELS = 1024 };
+    const bool awaits_down = plan->steps[tensor->first_step].kind == STEP_POOL;
+    return tensor->channels == (awaits_down ? VIT_CHANNELS / 2 : VIT_CHANNELS);
+}
+
+void untile(const Plan *plan, const Tensor *tensor, const void *tiled, void *plain)
+{
+    const bool in_rows = is_row_major(plan, tensor);
+    const size_t width = (size_t)tensor->size.width;
+    const size_t channels = (size_t)tensor->channels;
+    for (size_t pixel = 0; pixel < size_area(tensor->size); pixel++) {
+        const size_t x = pixel % width;
+        const size_t y = pixel / width;
+        const size_t tile =
+            in_rows ? pixel / TILE_TOKENS : y / TILE_SIDE * (width / TILE_SIDE) + x / TILE_SIDE;
+        const int token = (int)(in_rows ? pixel % TILE_TOKENS : y % TILE_SIDE * TILE_SIDE + x % TILE_SIDE);
+        const size_t first = tile * TILE_TOKENS * channels;
+        for (int c = 0; c < tensor->channels; c++) {
+            if (tensor->element == ELEMENT_HALF)
+                ((Half *)plain)[pixel * channels + c] = ((const Half *)tiled)[first + sum_index(token, c)];
+            else
+                ((uint8_t *)plain)[pixel * channels + c] =
+                    ((const uint8_t *)tiled)[first + code_index(token, c)];
+        }
+    }
+}
