@@ -17,7 +17,7 @@ parity() {
 
 make-model "$MODEL" shallow
 make-pattern 64 48 2 8 1 >in.yuv
-filter captured.y4m --capture captures --capture-frames 1,7 2>capture.log
+filter captured.nut --capture captures --capture-frames 1,7 2>capture.log || fail "$(cat capture.log)"
 
 # variant JQ-FILTER: the capture, with that change to its manifest, as the folder "variant".
 variant() {
@@ -67,21 +67,21 @@ test_a_capture_holds_the_history() {
 }
 
 test_capturing_leaves_the_video_alone() {
-    filter plain.y4m --exact
-    cmp plain.y4m "$SCRATCH/captured.y4m"
+    filter plain.nut --exact
+    cmp plain.nut "$SCRATCH/captured.nut"
 }
 
 test_a_capture_is_refused_before_it_starts() {
-    expect_failure 1 'frame-000001: the capture exists' filter out.y4m --capture "$SCRATCH/captures"
-    expect_failure 2 'intensity 0' filter out.y4m --capture new --intensity 0
+    expect_failure 1 'frame-000001: the capture exists' filter out.nut --capture "$SCRATCH/captures"
+    expect_failure 2 'intensity 0' filter out.nut --capture new --intensity 0
     local list
     for list in 3-1 '1,' 1,,2 -1 1.5 99999999999999999999; do
-        expect_failure 2 'like 0,10-12' filter out.y4m --capture new --capture-frames "$list"
+        expect_failure 2 'like 0,10-12' filter out.nut --capture new --capture-frames "$list"
     done
     # A pipe does not say how long it is, so the list decides the size.
     expect_failure 1 'captures need [0-9]+ MiB, and only' nrfilter -m "$MODEL" --route cpu --raw 64x48:yuv420p \
-        - out.y4m --capture new --capture-frames 0-999999999 < <(cat "$SCRATCH/in.yuv")
-    [ ! -e out.y4m ]
+        - out.nut --capture new --capture-frames 0-999999999 < <(cat "$SCRATCH/in.yuv")
+    [ ! -e out.nut ]
 }
 
 test_a_flipped_bit_in_each_boundary_is_found() {
