@@ -85,6 +85,42 @@ static void a_state_moves_between_the_host_and_the_gpu(void **state)
     gpu_close(gpu);
 }
 
+static void copy_the_seed(Route *route, Size field, GpuRange seed, GpuRange features, GpuCommands *commands)
+{
+    (void)route;
+    (void)field;
+    gpu_full_barrier(commands);
+    gpu_copy(commands, seed, features);
+    gpu_full_barrier(commands);
+}
+
+static void native_noise_follows_the_features_with_the_frame_s_seed(void **state)
+{
+    (void)state;
+    Gpu *gpu = test_gpu_open();
+    const PictureFormat format = trial_video_format(64, 64);
+    Look look = look_defaults();
+    look.history = HISTORY_OFF;
+    Rig *rig = rig_open(gpu, &format, &look, 1);
+    filter_close(rig->filter);
+    look.noise = NOISE_NATIVE;
+    look.seed = 1000;
+    Error error = {0};
+    assert_null(filter_open(&rig->route, &format, &look, 1, &error));
+    assert_int_equal(error.status, STATUS_UNAVAILABLE);
+
+    rig->kernels.record_native_noise = copy_the_seed;
+    rig->filter = filter_open(&rig->route, &format, &look, 1, &error);
+    assert_non_null(rig->filter);
+    rig_run(rig, 7, true);
+    Half *features = memory_new(rig->filter->sizes.features, 1, &error);
+    assert_true(filter_read_network(rig->filter, features, rig->head, &error));
+    assert_int_equal(features[0], 1007);
+    free(features);
+    rig_close(rig);
+    gpu_close(gpu);
+}
+
 /* From the SPIR-V specification. */
 enum {
     HEADER_WORDS = 5,
@@ -140,6 +176,7 @@ int main(void)
         cmocka_unit_test(the_colour_path_alone_takes_a_single_pixel),
         cmocka_unit_test(a_short_binding_range_changes_nothing),
         cmocka_unit_test(a_state_moves_between_the_host_and_the_gpu),
+        cmocka_unit_test(native_noise_follows_the_features_with_the_frame_s_seed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
