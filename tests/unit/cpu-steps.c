@@ -131,6 +131,18 @@ static void compare_block(Trial *trial, FeedKind feed, int channels, Size size, 
     compare(trial, &step, tensors, channels);
 }
 
+/* Sanitizers make this test several times slower, and need no more than a few of its cases. */
+static bool is_sanitized(void)
+{
+    const char *sanitizers = getenv("SANITIZE");
+    return sanitizers && *sanitizers;
+}
+
+static int rounds(int usual)
+{
+    return is_sanitized() ? 3 : usual;
+}
+
 /* Each spread on its own, then mixtures. */
 static void start_round(Trial *trial, int round)
 {
@@ -139,7 +151,7 @@ static void start_round(Trial *trial, int round)
 
 static void window_blocks(void **state)
 {
-    for (int round = 0; round < 24; round++) {
+    for (int round = 0; round < rounds(24); round++) {
         start_round(*state, round);
         compare_block(*state, FEED_DENSE, 32, (Size){12, 20}, round);
         compare_block(*state, FEED_EXPERTS, 64 << round % 3, (Size){round % 3 ? 4 : 12, 12}, round);
@@ -149,18 +161,20 @@ static void window_blocks(void **state)
 static void wide_blocks(void **state)
 {
     Trial *trial = *state;
-    trial->spread = SPREAD_TYPICAL;
-    compare_block(trial, FEED_SLICED, 512, (Size){12, 8}, 3);
-    compare_block(trial, FEED_VIT, 1024, (Size){20, 4}, 0);
     trial->spread = SPREAD_SPARSE;
     compare_block(trial, FEED_SLICED, 512, (Size){4, 4}, 1);
     compare_block(trial, FEED_VIT, 1024, (Size){4, 4}, 0);
+    if (is_sanitized())
+        return;
+    trial->spread = SPREAD_TYPICAL;
+    compare_block(trial, FEED_SLICED, 512, (Size){12, 8}, 3);
+    compare_block(trial, FEED_VIT, 1024, (Size){20, 4}, 0);
 }
 
 static void adapter_and_head(void **state)
 {
     const Size size = {12, 12};
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < rounds(40); round++) {
         Trial *trial = *state;
         start_round(trial, round / 2);
         const Half *matrix = halves(trial, (size_t)FEATURE_LANES * HEAD_CHANNELS);
@@ -177,7 +191,7 @@ static const Size smaller = {16, 12};
 
 static void pools_and_projections(void **state)
 {
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < rounds(12); round++) {
         Trial *trial = *state;
         start_round(trial, round);
         BlockWeights weights = {.channels = 32 << round % 3};
@@ -209,7 +223,7 @@ static void compare_merge(Trial *trial, StepKind kind, int channels, int part, b
 
 static void merges(void **state)
 {
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < rounds(12); round++) {
         start_round(*state, round);
         compare_merge(*state, STEP_POST_MERGE, 32, 0, true);
         compare_merge(*state, STEP_MERGE, 32, 64, round % 3);

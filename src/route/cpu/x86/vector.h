@@ -7,14 +7,12 @@
 #include "route/cpu/kernels.h"
 
 #ifdef VECTOR_AVX512
-#define VECTOR_NAME "AVX-512"
 #define KERNEL static __attribute__((target("avx512f,avx512bw,avx2,fma,f16c")))
 #define V(operation) _mm512_##operation
 typedef __m512i Ints;
 typedef __m256i HalfInts;
 typedef __m512 Floats;
 #else
-#define VECTOR_NAME "AVX2"
 #define KERNEL static __attribute__((target("avx2,fma,f16c")))
 #define V(operation) _mm256_##operation
 typedef __m256i Ints;
