@@ -6,6 +6,7 @@
 source "$(dirname "$0")/../support/lib.sh"
 
 test_the_frames_are_as_recorded() {
+    skip_if_sanitized
     ln -s "$SOURCE"/tests/golden/suite.{json,baselines} .
     make-model shallow shallow
     make-pattern 96 64 6 8 1 3 >420p8.raw

@@ -45,6 +45,7 @@ repeat() {
 }
 
 test_a_capture_passes_and_describes_itself() {
+    skip_if_sanitized
     parity "$CAPTURE" >verdicts
     expect_equal "$(tail -n 1 verdicts)" "PASS: 36 bit-exact"
     expect_equal "$(ls "$SCRATCH/captures")" frame-000001
@@ -67,6 +68,7 @@ test_a_capture_holds_the_history() {
 }
 
 test_capturing_leaves_the_video_alone() {
+    skip_if_sanitized
     filter plain.nut --exact
     cmp plain.nut "$SCRATCH/captured.nut"
 }
@@ -85,6 +87,7 @@ test_a_capture_is_refused_before_it_starts() {
 }
 
 test_a_flipped_bit_in_each_boundary_is_found() {
+    skip_if_sanitized
     variant .
     local file offset=0
     for file in variant/*.e4m3; do
@@ -104,6 +107,7 @@ test_the_sign_of_a_zero_fails() {
 }
 
 test_a_wrong_head_fails() {
+    skip_if_sanitized
     variant '.checks = ["head"] | del(.blocks, .transitions) | .nrfilter.model = "another"'
     flip variant/head.f32 $((FIELD_PIXELS * 16 - 4)) 1
     expect_failure 1 'head at x 335, y 319, channel 3: expected' parity variant

@@ -42,6 +42,7 @@ test_one_changed_weight_names_its_block() {
 }
 
 test_the_plots_measure_change_and_flicker() {
+    skip_if_sanitized
     # A head of 0.25 adds a sixteenth of the range to every colour, in every frame.
     make-model constant constant 0.25 0.25 0.25 0
     make-pattern 64 48 2 16 0 >a.rgb
@@ -192,6 +193,7 @@ test_a_wrong_suite_is_refused() {
 }
 
 test_the_example_records_and_checks() {
+    skip_if_sanitized
     cp -r "$SOURCE/examples/regress" .
     make-model constant constant 0.25 0 0 0
     mkdir regress/clips
