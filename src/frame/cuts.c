@@ -27,8 +27,12 @@ static const Sketch *sketch_at(const Window *window, int offset)
     return &frame_at(window, offset)->sketch;
 }
 
-/* The second largest change nearby, or most of an adjacent one. So another cut does not hide this one. */
-static int usual_change(const Window *window, ChangeKind kind)
+typedef struct {
+    int largest;
+    int usual; /* the second largest, or most of an adjacent one: another cut does not hide this one */
+} Nearby;
+
+static Nearby changes_nearby(const Window *window, ChangeKind kind)
 {
     int largest = 0;
     int second = 0;
@@ -44,7 +48,7 @@ static int usual_change(const Window *window, ChangeKind kind)
         if (abs(offset) == 1 && change * 3 / 4 > adjacent)
             adjacent = change * 3 / 4;
     }
-    return second > adjacent ? second : adjacent;
+    return (Nearby){largest, second > adjacent ? second : adjacent};
 }
 
 static bool is_blank_beside(const Sketch *sketch, const Sketch *other)
@@ -61,7 +65,7 @@ static bool is_whiteout_of(const Sketch *sketch, const Sketch *other)
 /* The scores go from 0 to CERTAIN, or beyond. `gap` frames lie between the two that are compared. */
 static int shape_score(const Window *window, Change change, int gap)
 {
-    const int usual = usual_change(window, CHANGE_SHAPE);
+    const int usual = changes_nearby(window, CHANGE_SHAPE).usual;
     const int allowed = usual * 5 / 4 + 6 * gap;
     const int room = UNRELATED_SHAPE - usual;
     return (change.of[CHANGE_SHAPE] - allowed) * CERTAIN / (room > LEAST_ROOM ? room : LEAST_ROOM);
@@ -70,7 +74,7 @@ static int shape_score(const Window *window, Change change, int gap)
 /* A change of light also changes colours, by less. */
 static int tint_score(const Window *window, Change change, int light)
 {
-    return 8 * (change.of[CHANGE_TINT] - 2 * usual_change(window, CHANGE_TINT) - light);
+    return 8 * (change.of[CHANGE_TINT] - 2 * changes_nearby(window, CHANGE_TINT).usual - light);
 }
 
 /* A pan goes on for some frames. One long jump is another view of the same scene. */
@@ -78,7 +82,7 @@ static int jump_score(const Window *window, Change change, int gap)
 {
     const int travel = change.of[CHANGE_TRAVEL];
     const bool fits = change.of[CHANGE_SHAPE] < UNRELATED_SHAPE / 3;
-    return fits && travel >= LONG_JUMP && travel > (4 + gap) * usual_change(window, CHANGE_TRAVEL)
+    return fits && travel >= LONG_JUMP && travel > (3 + gap) * changes_nearby(window, CHANGE_TRAVEL).largest
                ? CERTAIN / 2
                : 0;
 }
@@ -86,6 +90,11 @@ static int jump_score(const Window *window, Change change, int gap)
 static int light_change(const Sketch *a, const Sketch *b)
 {
     return abs(a->brightness - b->brightness);
+}
+
+static bool passes(const Window *window, int score)
+{
+    return score > (int)(window->detector->threshold * CERTAIN);
 }
 
 static bool differ(const Window *window, int earlier, int later)
@@ -96,9 +105,12 @@ static bool differ(const Window *window, int earlier, int later)
         return true;
     const int gap = later - earlier - 1;
     const Change change = gap > 0 ? sketch_compare(a, b) : frame_at(window, later)->change;
-    const int bar = (int)(window->detector->threshold * CERTAIN);
-    return shape_score(window, change, gap) > bar || jump_score(window, change, gap) > bar ||
-           tint_score(window, change, light_change(a, b)) > bar;
+    /* However restless the video, it takes some likeness to show that a shot has come back. */
+    if (gap > 0 && change.of[CHANGE_SHAPE] > UNRELATED_SHAPE * 2 / 3)
+        return true;
+    return passes(window, shape_score(window, change, gap)) ||
+           passes(window, jump_score(window, change, gap)) ||
+           passes(window, tint_score(window, change, light_change(a, b)));
 }
 
 /* Whether the side with more contrast is itself on the way up from the other. */
@@ -108,16 +120,17 @@ static bool is_fade(const Window *window)
     const int before = sketch_at(window, -1)->contrast;
     const int after = sketch_at(window, 0)->contrast;
     const int later = sketch_at(window, window->last)->contrast;
-    const bool fading_in = after * 2 >= before && later * 2 > after * 3;
-    const bool fading_out = after <= before && earlier * 2 > before * 3;
+    const bool fading_in = after * 2 >= before && later * 2 > after * 3 + 2;
+    const bool fading_out = after <= before && earlier * 2 > before * 3 + 2;
     return fading_in || fading_out;
 }
 
+/* A much fainter frame is no witness: it looks like any other. */
 static bool show_same_shot(const Window *window, int earlier, int later)
 {
-    const Sketch *a = sketch_at(window, earlier);
-    const Sketch *b = sketch_at(window, later);
-    return !is_whiteout_of(a, b) && !is_whiteout_of(b, a) && !differ(window, earlier, later);
+    const int a = sketch_at(window, earlier)->contrast;
+    const int b = sketch_at(window, later)->contrast;
+    return a <= 2 * b + 1 && b <= 2 * a + 1 && !differ(window, earlier, later);
 }
 
 /* Whether the shot before comes back just ahead, or this frame is the return of one that broke off. */
@@ -137,13 +150,21 @@ static bool is_flash(const Window *window)
     return false;
 }
 
+/* A flash may outlast the look-ahead, so a frame that goes white is a cut only if it has clear edges of its
+ * own. */
+static bool is_suspect(const Window *window)
+{
+    if (is_whiteout_of(sketch_at(window, 0), sketch_at(window, -1)))
+        return passes(window, shape_score(window, frame_at(window, 0)->change, 0) / 2);
+    return differ(window, -1, 0);
+}
+
 static CutVerdict judge(const CutDetector *detector, bool ended)
 {
     const int remembered = detector->memory.count < CUTS_MEMORY ? detector->memory.count : CUTS_MEMORY;
     /* Later frames can only clear a suspect, so the verdict is the same however many have come. */
     const Window window = {detector, -remembered, detector->waiting_count - 1};
-    if (remembered == 0 || is_whiteout_of(sketch_at(&window, 0), sketch_at(&window, -1)) ||
-        !differ(&window, -1, 0))
+    if (remembered == 0 || !is_suspect(&window))
         return CUT_NO;
     if (window.last < CUTS_LOOK_AHEAD && !ended)
         return CUT_PENDING;

@@ -89,14 +89,12 @@ static void spread_row(void *context, size_t row, int worker)
     const MotionLevel picture = job.other;
     const int top = 2 * (int)row;
     for (int left = 0; left < picture.width; left += 2) {
-        const PatchMotion motion = spread(job, left / 2, top / 2);
-        const bool good = matches_well(job, left / 2, top / 2, motion);
+        const PixelMotion motion = spread(job, left / 2, top / 2);
+        const MotionVector vector = {(int16_t)motion.vector.x, (int16_t)motion.vector.y};
         for (int y = top; y < min(top + 2, picture.height); y++) {
             for (int x = left; x < min(left + 2, picture.width); x++) {
-                const bool kept = job.keep_all || (good && has_source(picture, x, y, motion));
-                job.vectors[y * picture.width + x] =
-                    kept ? (MotionVector){(int16_t)motion.x, (int16_t)motion.y}
-                         : (MotionVector){MOTION_NO_PAST, 0};
+                const bool kept = job.keep_all || has_past(picture, x, y, motion);
+                job.vectors[y * picture.width + x] = kept ? vector : (MotionVector){MOTION_NO_PAST, 0};
             }
         }
     }

@@ -7,6 +7,9 @@
 #define LONGEST_VECTOR 32000
 #define DESCENT_STEPS 2
 
+/* That of noise with a standard deviation of about 50 grey levels. */
+#define LOUDEST_ROUGHNESS (32 * GREY_LEVEL)
+
 /* The rank of a match that is off by one grey level. */
 #define CLOSE_MATCH (GREY_LEVEL * GREY_LEVEL * 16 * 32)
 
@@ -181,7 +184,7 @@ STEP int local_error(Job job, int x, int y, ivec2 vector)
 }
 
 /* Mixes the four patches that cover a pixel, by nearness and by how well each fits here. */
-STEP PatchMotion spread(Job job, int x, int y)
+STEP PatchMotion mix_patches(Job job, int x, int y)
 {
     PatchMotion patches[4];
     int errors[4];
@@ -210,18 +213,36 @@ STEP PatchMotion spread(Job job, int x, int y)
     return result;
 }
 
-/* Allows for noise of a standard deviation up to about 50 grey levels. */
-STEP bool matches_well(Job job, int x, int y, PatchMotion motion)
+STRUCT(PixelMotion)
 {
-    return local_error(job, x, y, ivec2(motion.x, motion.y)) <=
-           8 * GREY_LEVEL + min(motion.roughness, 32 * GREY_LEVEL) * 3 / 4;
+    ivec2 vector, mixed;
+    bool matches;
+};
+
+/* The mixed vector, or none where that fits better by more than noise can: next to a moving thing, say. */
+STEP PixelMotion spread(Job job, int x, int y)
+{
+    const PatchMotion mixed = mix_patches(job, x, y);
+    const int noise = min(mixed.roughness, LOUDEST_ROUGHNESS);
+    const int moving_error = local_error(job, x, y, ivec2(mixed.x, mixed.y));
+    const int still_error = local_error(job, x, y, ivec2(0, 0));
+    const bool still = still_error + noise + 2 * GREY_LEVEL < moving_error;
+    PixelMotion result;
+    result.mixed = ivec2(mixed.x, mixed.y);
+    result.vector = still ? ivec2(0, 0) : result.mixed;
+    /* Standing still is a second try, so it has to come closer. */
+    result.matches = min(moving_error - 8 * GREY_LEVEL, still_error - 2 * GREY_LEVEL) <= noise * 3 / 4;
+    return result;
 }
 
-/* The finest level's 32nds of a pixel are the picture's 16ths. */
-STEP bool has_source(MotionLevel picture, int x, int y, PatchMotion motion)
+/*
+ * The finest level's 32nds of a pixel are the picture's 16ths. What comes in at the edge has no past, even if
+ * by chance it looks like what was there.
+ */
+STEP bool has_past(MotionLevel picture, int x, int y, PixelMotion motion)
 {
-    return motion_stays_inside(x, motion.x, picture.width) &&
-           motion_stays_inside(y, motion.y, picture.height);
+    return motion.matches && motion_stays_inside(x, motion.mixed.x, picture.width) &&
+           motion_stays_inside(y, motion.mixed.y, picture.height);
 }
 
 #endif

@@ -112,7 +112,7 @@ static void the_range_is_an_eighth_of_the_width(void **state)
         const Score result =
             score_pan(camera_on((uint32_t)i), directions[i][0] * WIDTH / 8.0, directions[i][1] * WIDTH / 8.0);
         assert_true(result.within_quarter_pixel > 0.9 && result.kept > 0.97 &&
-                    result.kept_of_newcomers < 0.05);
+                    result.kept_of_newcomers < 0.01);
     }
 }
 
