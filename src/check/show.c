@@ -65,23 +65,27 @@ static void paint_level(uint8_t *pixel, double level, bool is_signed)
         pixel[c] = eight_bit_code(tints[tint][c] * fmin(fabs(level), 1));
 }
 
-/* Returns the level that gets full brightness. */
-static double paint_levels(const Canvas *canvas)
+static void paint_levels(const Canvas *canvas, const char *name, const Log *log)
 {
+    const bool is_signed = canvas->end_channel - canvas->first_channel == 1;
+    /* Tokens are much alike in size, so a scale from zero would show little. */
+    double bottom = is_signed || canvas->others ? 0 : INFINITY;
     double top = 0;
     for (size_t token = 0; token < canvas->tokens; token++) {
         bool differs = false;
         const double level = fabs(token_level(canvas, token, &differs));
+        bottom = fmin(bottom, level);
         top = isfinite(level) && level > top ? level : top;
     }
+    bottom = bottom < top ? bottom : 0;
     for (size_t token = 0; token < canvas->tokens; token++) {
         bool differs = false;
-        double level = token_level(canvas, token, &differs) / (top > 0 ? top : 1);
+        double level = (token_level(canvas, token, &differs) - bottom) / (top > 0 ? top - bottom : 1);
         if (differs && fabs(level) < DIFFERENCE_FLOOR)
             level = copysign(DIFFERENCE_FLOOR, level);
-        paint_level(canvas->rgb + token * COLOURS, level, canvas->end_channel - canvas->first_channel == 1);
+        paint_level(canvas->rgb + token * COLOURS, level, is_signed);
     }
-    return top;
+    log_print(log, LOG_NOTE, "%s: black is %g, and full brightness %g", name, bottom, top);
 }
 
 static void paint(const Canvas *canvas, const ShowRequest *request, const Log *log)
@@ -92,7 +96,7 @@ static void paint(const Canvas *canvas, const ShowRequest *request, const Log *l
             return;
         }
     }
-    log_print(log, LOG_NOTE, "%s: full brightness is %g", request->tensor, paint_levels(canvas));
+    paint_levels(canvas, request->tensor, log);
 }
 
 static bool load(Canvas *canvas, const ShowRequest *request, Error *error)
