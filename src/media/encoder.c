@@ -50,6 +50,9 @@ static void configure(AVCodecContext *context, const Target *target, const Sourc
     context->framerate = rate;
     context->time_base = av_inv_q(rate);
     context->thread_count = source->media.exact ? EXACT_THREADS : source->media.threads;
+    /* Threads for whole frames hold one frame back each, which a copy does not repay. */
+    if (context->codec_id == AV_CODEC_ID_RAWVIDEO)
+        context->thread_count = 1;
     if (source->media.exact)
         context->flags |= AV_CODEC_FLAG_BITEXACT;
     if (target->container->flags & AVFMT_GLOBALHEADER)

@@ -82,15 +82,16 @@ static bool open_bytes(Input *input, const char *path, Error *error)
 
 static bool probe(Input *input, const char *path, const AVInputFormat **container, Error *error)
 {
+    avio_r8(input->io);
+    if (avio_feof(input->io))
+        return check(input, 0, "", error) && FAIL(error, "the input is empty");
+    avio_seek(input->io, 0, SEEK_SET);
     /* Only the extension is a hint: libav would take % or * in the rest for a pattern. */
     const char *extension = strrchr(av_basename(path), '.');
     const int code = av_probe_input_buffer2(
         input->io, container, input->seekable && extension ? extension : "", input->format, 0, 0);
-    if (!check(input, 0, "", error))
-        return false;
-    if (!input->io->bytes_read)
-        return FAIL(error, "the input is empty");
-    return code >= 0 || FAIL(error, "not a video or a picture in any known format");
+    return check(input, 0, "", error) &&
+           (code >= 0 || FAIL(error, "not a video or a picture in any known format"));
 }
 
 static bool choose_container(Input *input, const char *path, const InputValues *values,
@@ -205,7 +206,9 @@ bool input_is_pictures(const Input *input)
 
 bool input_is_untimed(const Input *input)
 {
-    return !input_is_pictures(input) && (input->format->iformat->flags & AVFMT_NOTIMESTAMPS);
+    const AVInputFormat *container = input->format->iformat;
+    return !input_is_pictures(input) &&
+           ((container->flags & AVFMT_NOTIMESTAMPS) || name_in(container->name, "h264,hevc,mjpeg"));
 }
 
 /* The first stream to jump back sets the new offset, and the others take the same, so that they stay in step.

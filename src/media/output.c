@@ -24,7 +24,7 @@ struct Output {
     AVFormatContext *format;
     Complaint complaint;
     OutputFile *file;
-    bool seekable;
+    bool seekable, raw_y4m;
     int failure; /* the errno of a write that failed */
     int64_t pictures_written;
 };
@@ -202,6 +202,12 @@ bool output_start(Output *output, Error *error)
     if (output->target->pictures)
         return true;
     tune_muxer(output);
+    /* FFmpeg 5.1's y4m muxer takes only frames, so it writes the header and we write the packets. */
+    AVCodecParameters *first = output->format->streams[0]->codecpar;
+    output->raw_y4m =
+        name_in(output->format->oformat->name, "yuv4mpegpipe") && first->codec_id == AV_CODEC_ID_RAWVIDEO;
+    if (output->raw_y4m)
+        first->codec_id = AV_CODEC_ID_WRAPPED_AVFRAME;
     char what[64];
     snprintf(what, sizeof what, "%s cannot hold this", output->format->oformat->name);
     return check(output, avformat_write_header(output->format, NULL), what, error);
@@ -231,6 +237,12 @@ bool output_write(Output *output, AVPacket *packet, Error *error)
 {
     if (output->target->pictures)
         return write_picture(output, packet, error);
+    if (output->raw_y4m) {
+        avio_printf(output->format->pb, "FRAME\n");
+        avio_write(output->format->pb, packet->data, packet->size);
+        avio_flush(output->format->pb);
+        return check(output, 0, "", error);
+    }
     complaint_clear(&output->complaint);
     return check(output, av_interleaved_write_frame(output->format, packet), "cannot write a packet", error);
 }
