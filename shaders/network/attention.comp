@@ -106,15 +106,9 @@ void weigh(inout mat4 sums, mat4 shares, int run, int first_key)
         uint quad = value_code(run, key) | value_code(run, key + 1) << 8 | value_code(run, key + 8) << 16 |
                     value_code(run, key + 9) << 24;
         barrier();
-        [[unroll]] for (int j = 0; j < 2; j++) {
-            uvec4 codes = quantize(shares[j]);
-            [[unroll]] for (int i = 0; i < 4; i++) {
-                int place = (column_lane() >> 1) * ROW_STRIDE + row_lane() + 16 * i;
-                vec2 share = decoded[codes[i]];
-                staged[place][2 * j + (column_lane() & 1)] = share.x;
-                staged[POWERS + place][2 * j + (column_lane() & 1)] = share.y;
-            }
-        }
+        uvec4 low = quantize(shares[0]), high = quantize(shares[1]);
+        [[unroll]] for (int i = 0; i < 4; i++)
+            stage_terms(row_lane() + 16 * i, column_lane(), uvec2(low[i], high[i]));
         stage_column(quad);
         barrier();
         add_group(sums);

@@ -109,7 +109,7 @@ vec4 half_fma(vec4 a, vec4 b, vec4 c)
 vec4 widen(uvec4 fields, float least_normal)
 {
     precise vec4 subnormal = FLOATS(fields) * 2.0 - least_normal;
-    return min(FLOATS(fields), subnormal);
+    return FLOATS(min(ivec4(fields), floatBitsToInt(subnormal)));
 }
 
 vec4 unpack_halves(uint low, uint high)
@@ -134,11 +134,12 @@ uvec4 bytes_of(uint word)
     return uvec4(word) >> uvec4(0, 8, 16, 24) & 0xffu;
 }
 
+// Neither weights nor results hold a NaN code.
 vec4 unpack_codes(uint word)
 {
     uvec4 codes = bytes_of(word);
     vec4 magnitude = widen(((codes & 0x7fu) << 20) + (120u << 23), LEAST_NORMAL_E4M3);
-    return mix(with_sign(magnitude, codes << 24), vec4(0), equal(codes & 0x7fu, uvec4(0x7f)));
+    return with_sign(magnitude, codes << 24);
 }
 
 // Rounds to half and then to E4M3.

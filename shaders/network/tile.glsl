@@ -7,13 +7,16 @@
 //  - Three add the product, truncated. The sum is kept so large that its last bit is the group's unit, and a
 //    product's magnitude goes in less nearly half a unit, so that rounding to nearest truncates it.
 
-// Operands lie in quads. Quad t of a group holds its terms 2t, 2t + 1, 2t + 8 and 2t + 9, as the weights do.
-const int ROW_STRIDE = TILE_ROWS + 2; // spreads the stores over the banks
-const int COLUMNS = 4 * ROW_STRIDE;
-const int POWERS = COLUMNS + 4 * TILE_COLUMNS;
+// A line is a row, or a column after the rows. Its quad t holds terms 2t, 2t + 1, 2t + 8 and 2t + 9, as the weights do.
+// A quad's values are staged at t * STRIDE + line, and its powers POWERS further on.
+const int STRIDE = TILE_ROWS + TILE_COLUMNS + 2; // spreads the stores over the banks
+const int POWERS = 4 * STRIDE;
 
-shared vec4 staged[2 * POWERS];
-shared vec2 decoded[256]; // each code's value and power
+// Where a load costs far more than decoding does, as on a CPU, a quad's codes are staged instead, at [line][t].
+layout(constant_id = 1) const bool STAGES_CODES = false;
+
+shared uvec4 staged[2 * POWERS];
+shared uvec2 decoded[256]; // each code's value and power
 shared float row_scales[TILE_ROWS];
 
 int thread()
@@ -32,23 +35,47 @@ int column_lane()
     return thread() >> 1 & 7;
 }
 
+vec4 powers_of(uint quad)
+{
+    uvec4 codes = bytes_of(quad) & 0x7fu;
+    return FLOATS(mix((max(codes & 0x78u, 8u) + 60u) << 23, uvec4(0), equal(codes, uvec4(0))));
+}
+
 void fill_decoded()
 {
-    if (thread() < 64) {
-        vec4 values = unpack_codes(0x03020100u + 0x04040404u * uint(thread()));
-        uvec4 exponents = BITS(max(binade(values), LEAST_NORMAL_E4M3)) - (127u << 23);
-        vec4 powers = mix(FLOATS(exponents * 8u + (116u << 23)), vec4(0), equal(values, vec4(0)));
+    if (!STAGES_CODES && thread() < 64) {
+        uint quad = 0x03020100u + 0x04040404u * uint(thread());
         [[unroll]] for (int i = 0; i < 4; i++)
-            decoded[4 * thread() + i] = vec2(values[i], powers[i]);
+            decoded[4 * thread() + i] = BITS(vec2(unpack_codes(quad)[i], powers_of(quad)[i]));
     }
 }
 
-void stage(int place, uint quad)
+void stage(int line, int t, uint quad)
 {
+    if (STAGES_CODES) {
+        staged[line][t] = quad;
+        return;
+    }
     uvec4 codes = bytes_of(quad);
-    vec2 a = decoded[codes.x], b = decoded[codes.y], c = decoded[codes.z], d = decoded[codes.w];
-    staged[place] = vec4(a.x, b.x, c.x, d.x);
-    staged[POWERS + place] = vec4(a.y, b.y, c.y, d.y);
+    uvec2 a = decoded[codes.x], b = decoded[codes.y], c = decoded[codes.z], d = decoded[codes.w];
+    staged[t * STRIDE + line] = uvec4(a.x, b.x, c.x, d.x);
+    staged[POWERS + t * STRIDE + line] = uvec4(a.y, b.y, c.y, d.y);
+}
+
+// Stages terms `term` and `term + 8` of one row, while other threads stage the rest of their quad.
+void stage_terms(int row, int term, uvec2 codes)
+{
+    int place = (term >> 1) * STRIDE + row;
+    if (STAGES_CODES) {
+        atomicAnd(staged[row][term >> 1], 0xff00ff00u >> 8 * (term & 1));
+        atomicOr(staged[row][term >> 1], (codes.x | codes.y << 16) << 8 * (term & 1));
+        return;
+    }
+    [[unroll]] for (int i = 0; i < 2; i++) {
+        uvec2 factor = decoded[codes[i]];
+        staged[place][2 * i + (term & 1)] = factor.x;
+        staged[POWERS + place][2 * i + (term & 1)] = factor.y;
+    }
 }
 
 // The two words of a group that hold quads 2 * pair and 2 * pair + 1. Nothing is read for a negative `group`.
@@ -74,27 +101,34 @@ uint quad_of(uvec2 pair, int t)
 
 void stage_row(uvec2 pair)
 {
-    stage(2 * STAGED_PAIR * ROW_STRIDE + STAGED_ROW, quad_of(pair, 0));
-    stage((2 * STAGED_PAIR + 1) * ROW_STRIDE + STAGED_ROW, quad_of(pair, 1));
+    stage(STAGED_ROW, 2 * STAGED_PAIR, quad_of(pair, 0));
+    stage(STAGED_ROW, 2 * STAGED_PAIR + 1, quad_of(pair, 1));
 }
 
 void stage_column(uint quad)
 {
-    stage(COLUMNS + thread(), quad);
+    stage(TILE_ROWS + STAGED_COLUMN, STAGED_QUAD, quad);
 }
 
-// Quad t of the thread's rows: rows[i][k].
-mat4 load_rows(int plane, int t)
+// The thread's four rows, then its four columns.
+int own_line(int n)
 {
-    int first = plane + t * ROW_STRIDE + row_lane();
-    return mat4(staged[first], staged[first + 16], staged[first + 32], staged[first + 48]);
+    return n < 4 ? row_lane() + 16 * n : TILE_ROWS + column_lane() + 8 * (n - 4);
 }
 
-// Quad t of the thread's columns: columns[k][j].
-mat4 load_columns(int plane, int t)
+uvec4 own_codes[8]; // with STAGES_CODES
+
+// Quad t of four of the thread's lines. `plane` is 0 or POWERS.
+mat4 load_lines(int first, int plane, int t)
 {
-    int first = plane + COLUMNS + t * TILE_COLUMNS + column_lane();
-    return transpose(mat4(staged[first], staged[first + 8], staged[first + 16], staged[first + 24]));
+    mat4 lines;
+    [[unroll]] for (int n = 0; n < 4; n++) {
+        if (STAGES_CODES)
+            lines[n] = plane == POWERS ? powers_of(own_codes[first + n][t]) : unpack_codes(own_codes[first + n][t]);
+        else
+            lines[n] = FLOATS(staged[plane + t * STRIDE + own_line(first + n)]);
+    }
+    return lines;
 }
 
 // A compiler may reorder a chain of fma(). If the self-test shows that it has, the host turns this off.
@@ -113,10 +147,15 @@ vec4 signs_of(vec4 x)
 
 void add_group(inout mat4 sums)
 {
+    if (STAGES_CODES) {
+        [[unroll]] for (int n = 0; n < 8; n++)
+            own_codes[n] = staged[own_line(n)];
+    }
+
     mat4 powers = mat4(0);
     [[dont_unroll]] for (int t = 0; t < 4; t++) {
-        mat4 rows = load_rows(POWERS, t);
-        mat4 columns = load_columns(POWERS, t);
+        mat4 rows = load_lines(0, POWERS, t);
+        mat4 columns = transpose(load_lines(4, POWERS, t));
         [[unroll]] for (int k = 0; k < 4; k++)
             [[unroll]] for (int i = 0; i < 4; i++)
                 powers[i] = fma(vec4(rows[i][k]), columns[k], powers[i]);
@@ -134,8 +173,8 @@ void add_group(inout mat4 sums)
     }
 
     [[dont_unroll]] for (int t = 0; t < 4; t++) {
-        mat4 rows = load_rows(0, t);
-        mat4 columns = load_columns(0, t);
+        mat4 rows = load_lines(0, 0, t);
+        mat4 columns = transpose(load_lines(4, 0, t));
         [[unroll]] for (int k = 0; k < 4; k++) {
             [[unroll]] for (int i = 0; i < 4; i++) {
                 vec4 a = vec4(rows[i][k]);
@@ -155,13 +194,13 @@ void gather_rows(mat4 values)
 {
     barrier();
     [[unroll]] for (int i = 0; i < 4; i++)
-        staged[(row_lane() + 16 * i) * 9 + column_lane()] = values[i];
+        staged[(row_lane() + 16 * i) * 9 + column_lane()] = BITS(values[i]);
     barrier();
 }
 
 vec4 gathered(int lane)
 {
-    return staged[thread() * 9 + lane];
+    return FLOATS(staged[thread() * 9 + lane]);
 }
 
 // Multiplies by row_scales, once all threads have set them. The product is exact, and not yet rounded.

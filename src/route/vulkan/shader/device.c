@@ -1,6 +1,7 @@
 /* The compiled shaders. */
 #include <string.h>
 
+#include "base/memory.h"
 #include "route/vulkan/shader/shader.h"
 
 static const uint32_t product_code[] = {
@@ -13,20 +14,20 @@ static const uint32_t pointwise_code[] = {
 #include "shaders/network/pointwise.inc"
 };
 
-bool shader_device_open(ShaderDevice *device, Gpu *gpu, bool uses_fma, Error *error)
+bool shader_device_open(ShaderDevice *device, Gpu *gpu, ShaderVariant variant, Error *error)
 {
     GpuShaderSource sources[KERNEL_COUNT] = {
         [KERNEL_PRODUCT] = {.code = product_code, .code_size = sizeof product_code},
         [KERNEL_ATTENTION] = {.code = attention_code, .code_size = sizeof attention_code},
         [KERNEL_POINTWISE] = {.code = pointwise_code, .code_size = sizeof pointwise_code},
     };
-    const uint32_t constant = uses_fma;
+    const uint32_t constants[] = {variant.uses_fma, variant.stages_codes};
     device->gpu = gpu;
     for (int i = 0; i < KERNEL_COUNT; i++) {
         sources[i].buffer_count = BIND_COUNT;
         sources[i].push_size = sizeof(struct ShaderParameters);
-        sources[i].constants = &constant;
-        sources[i].constant_count = 1;
+        sources[i].constants = constants;
+        sources[i].constant_count = COUNT_OF(constants);
         device->shaders[i] = gpu_shader_open(gpu, &sources[i], error);
         if (!device->shaders[i])
             return false;

@@ -30,7 +30,7 @@ static const char *obstacle(const GpuInfo *info)
 static bool open_and_test(ShaderDevice *device, Gpu *gpu, bool uses_fma, const Log *log, Error *error)
 {
     const double start = clock_seconds();
-    if (!shader_device_open(device, gpu, uses_fma, error))
+    if (!shader_device_open(device, gpu, (ShaderVariant){uses_fma, gpu_is_software(gpu_info(gpu))}, error))
         return false;
     const double loaded = clock_seconds();
     if (!shader_self_test(device, error))

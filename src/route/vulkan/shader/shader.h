@@ -10,13 +10,18 @@
 
 typedef enum { KERNEL_PRODUCT, KERNEL_ATTENTION, KERNEL_POINTWISE, KERNEL_COUNT } ShaderKernel;
 
+/* Ways to the same bytes, which tile.glsl explains. */
+typedef struct {
+    bool uses_fma, stages_codes;
+} ShaderVariant;
+
 typedef struct {
     Gpu *gpu;
     GpuShader *shaders[KERNEL_COUNT];
 } ShaderDevice;
 
 /* Here and below, the caller zeroes the object first, and closes it after a failed open too. */
-bool shader_device_open(ShaderDevice *device, Gpu *gpu, bool uses_fma, Error *error);
+bool shader_device_open(ShaderDevice *device, Gpu *gpu, ShaderVariant variant, Error *error);
 void shader_device_close(ShaderDevice *device);
 
 /* Weights */
