@@ -201,7 +201,16 @@ typedef struct {
     char digests[MAX_RECORDS][SHA256_HEX_SIZE];
 } Hashing;
 
-/* Hashes only what the network reads. */
+/* One byte stands for a part that is all zero, as most of a shallow model's are. */
+static void hash_part(Sha256 *hash, const void *bytes, size_t size)
+{
+    const uint8_t is_live = !memory_is_zero(bytes, size);
+    sha256_add(hash, &is_live, 1);
+    if (is_live)
+        sha256_add(hash, bytes, size);
+}
+
+/* Only what the network reads. Checkpoints and baselines store the result, so it must never change. */
 static bool hash_record(void *context, size_t item, Error *error)
 {
     Hashing *hashing = context;
@@ -210,10 +219,13 @@ static bool hash_record(void *context, size_t item, Error *error)
     Sha256 *hash = sha256_open(error);
     if (!hash)
         return false;
-    for (int p = 0; p < record->part_count; p++)
-        if (part_is_e4m3(&record->parts[p]))
-            sha256_add(hash, storage->records[item] + record->parts[p].offset, record->parts[p].size);
-    sha256_add(hash, storage->plain[item], plain_size(record, record->part_count) * sizeof(Half));
+    for (int p = 0; p < record->part_count; p++) {
+        const Part *part = &record->parts[p];
+        if (part_is_e4m3(part))
+            hash_part(hash, storage->records[item] + part->offset, part->size);
+        else if (part->kind != PART_UNREAD)
+            hash_part(hash, storage->plain[item] + plain_size(record, p), part_values(part) * sizeof(Half));
+    }
     sha256_finish(hash, hashing->digests[item]);
     sha256_close(hash);
     return true;
