@@ -1,0 +1,64 @@
+#!/bin/bash
+# nrfilter's command line.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+
+test_help_shows_the_defaults_whatever_comes_before() {
+    nrfilter --intensity 0.25 --help >help.txt
+    grep -q -- '--intensity X .*(0 to 2; default: 1)' help.txt
+    grep -q 'default: motion' help.txt
+    nrfilter --version | grep -Eq '^nrfilter [0-9]+\.[0-9]+\.[0-9]+$'
+    expect_failure 1 'standard output' nrfilter --help >/dev/full
+}
+
+test_the_manual_has_every_option() {
+    local option
+    for option in $(nrfilter --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p'); do
+        grep -Eq "^\.It .*Fl -$option( |$)" "$SOURCE/man/nrfilter.1" || fail "--$option is not in the manual"
+    done
+    expect_equal "$option" version
+}
+
+test_wrong_usage() {
+    local pattern words
+    while IFS='|' read -r pattern words; do
+        read -ra words <<<"$words"
+        expect_failure 2 "$pattern" nrfilter in.mp4 out.mp4 "${words[@]}"
+        expect_equal "$(wc -l <stderr.txt)" 1
+    done <<'END'
+unknown or ambiguous option '--nope'|--nope
+unknown or ambiguous option '--st'|--st
+unknown option '-Z'|-qZ
+--seed needs a value|--seed
+--compare takes no value|--compare=1
+--intensity: '2.5' is not a number from 0 to 2|--intensity 2.5
+--intensity: 'nan'|--intensity nan
+--tone: '0,5'|--tone 0,5
+--seed: '-1' is not a whole number|--seed -1
+--seed: '4294967296'|--seed 4294967296
+--frames: '0'|--frames 0
+--start: '1.5'|--start 1.5
+--threads: '99999999999999999999'|-j 99999999999999999999
+--scene-cut: '0' .*, or off|--scene-cut 0
+--style: 'nat' is not one of default.natural.cinematic|--style nat
+--hashes: the value is empty|--hashes=
+'preset' is not KEY=VALUE|-e preset
+--raw|--raw 64x64
+nonesuch|--in-matrix nonesuch
+need portable noise|--exact --noise native
+need portable noise|--capture dir --noise native
+--capture-frames needs --capture|--capture-frames 1
+3-1|--capture dir --capture-frames 3-1
+--plan and --chunk need each other|--chunk 0
+leave out --start|--plan p.json --chunk 0 --start 2
+--motion-in needs a name with a frame number|--motion-in a.flo
+--motion-in needs --history motion|--motion-in %d.flo --history off
+for one input|--out-dir dir --hashes h
+too many files|third.mp4
+END
+    expect_failure 2 'give an INPUT and an OUTPUT' nrfilter
+    expect_failure 2 'at least one INPUT' nrfilter --out-dir dir
+    expect_equal "$(ls)" stderr.txt
+}
+
+run_tests "$@"

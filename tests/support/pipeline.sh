@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Clips and comparisons for the tests of nrfilter's pipeline. Source it after lib.sh.
+
+# shellcheck disable=SC2034 # for the tests that source this
+CLIPS=/usr/lib/python3/dist-packages/imageio/resources/images
+
+# The colour path alone, which takes no time; and a cheap network whose result depends on its history.
+make-model "$SCRATCH/shallow" shallow
+export NRFILTER_MODEL=$SCRATCH/shallow
+plain() { nrfilter --route cpu --intensity 0 "$@"; }
+filter() { nrfilter --route cpu "$@"; }
+
+ff() { ffmpeg -v error -nostdin -y "$@"; }
+
+# make_clip FILE FRAMES [FFMPEG-OPTION]...: one shot, with sound.
+make_clip() {
+    ff -f lavfi -i "testsrc2=s=96x64:r=25,trim=end_frame=$2" -f lavfi -i "sine,atrim=end_sample=$(($2 * 1764))" \
+        -pix_fmt yuv420p "${@:3}" "$1"
+}
+
+# make_shots FILE FRAMES [SIZE]: three moving shots of FRAMES frames each, with sound. The key frames are
+# not at the cuts.
+make_shots() {
+    local size=${3:-96x64} end="trim=end_frame=$2,scale=${3:-96x64},setsar=1,format=yuv420p"
+    ff -filter_complex "testsrc2=s=$size:r=25,${end}[a];
+        mandelbrot=s=$size:r=25:end_pts=100,${end}[b];
+        smptebars=s=$size:r=25,scroll=h=0.01,${end}[c];
+        [a][b][c]concat=n=3; sine,atrim=end_sample=$(($2 * 3 * 1764))" -g 5 -sc_threshold 0 "$1"
+}
+
+# The lines of a --hashes file that are about frames.
+frame_lines() { grep -hv '^#' "$@"; }
+
+# The decoded frames of a file's video, with their times; and the packets of its sound.
+video_sums() { ff -i "$1" -map 0:v -fps_mode passthrough -f framemd5 - | grep -v '^#'; }
+sound_sums() { ff -i "$1" -map 0:a -c copy -f framemd5 - | grep -v '^#' | cut -d, -f5,6; }
+video_times() { ffprobe -v error -select_streams v -show_entries frame=pts_time -of default=nw=1:nk=1 "$1"; }
+
+# expect_same FUNCTION FILE FILE: the function prints the same for both, and something.
+expect_same() {
+    "$1" "$2" >"$SCRATCH/first.txt"
+    "$1" "$3" >"$SCRATCH/second.txt"
+    [ -s "$SCRATCH/first.txt" ] || fail "$1 $2 printed nothing"
+    diff "$SCRATCH/first.txt" "$SCRATCH/second.txt" || fail "$1: $2 and $3 differ"
+}
+
+# expect_files NAME...: the folder holds these, in order, and nothing else but stderr.txt.
+expect_files() {
+    expect_equal "$(find . -mindepth 1 -maxdepth 1 ! -name stderr.txt -printf '%P\n' | LC_ALL=C sort | xargs)" "$*"
+}
+
+# wait_for COMMAND...: until it succeeds, for a minute at most.
+wait_for() {
+    local deadline=$((SECONDS + 60))
+    until "$@" 2>/dev/null; do
+        [ $SECONDS -lt $deadline ] || fail "waited in vain for: $*"
+        sleep 0.01
+    done
+}
+
+# expect_exit STATUS PID
+expect_exit() {
+    local status=0
+    wait "$2" || status=$?
+    expect_equal "exit status $status" "exit status $1"
+}
+
+# start_resumable FRAMES ARGUMENT...: starts a job in the background, and returns when its output has that many
+# frames, earlier runs' too. With --checkpoint 0, all but the last of them have been saved by then.
+start_resumable() {
+    local frames=$1 line
+    mkfifo "$SCRATCH/hashes.fifo"
+    nrfilter --route cpu --resume --hashes "$SCRATCH/hashes.fifo" "${@:2}" 2>"$SCRATCH/job.log" &
+    exec 3<>"$SCRATCH/hashes.fifo"
+    while [ "$frames" -gt 0 ]; do
+        read -r -t 120 line <&3 || fail "the job has stalled or ended: $(cat "$SCRATCH/job.log")"
+        [[ $line == '#'* ]] || frames=$((frames - 1))
+    done
+}
+
+# stop_resumable SIGNAL
+stop_resumable() {
+    kill "-$1" $!
+    expect_exit $((128 + $(kill -l "$1"))) $!
+    exec 3<&-
+    rm "$SCRATCH/hashes.fifo"
+}
+
+# saved_frames OUTPUT: how many its last checkpoint has.
+saved_frames() { jq '.segment_ends[-1]' "$1.nrfilter-resume/checkpoint.json"; }
