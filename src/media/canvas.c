@@ -20,6 +20,15 @@ struct Canvas {
     AVFrame *finished;
 };
 
+/* Copying samples also changes the depth of RGB, and more exactly than libswscale. */
+static bool packs_directly(const Shape *from, const Shape *to)
+{
+    const bool both_rgb =
+        format_planes(from->format) == PLANES_RGB && format_planes(to->format) == PLANES_RGB &&
+        format_is_float(from->format) == format_is_float(to->format) && format_is_repackable(to->format);
+    return both_rgb || (formats_alike(from->format, to->format) && same_coding(from, to));
+}
+
 static void plan_stages(Canvas *canvas)
 {
     const Source *source = canvas->source;
@@ -28,15 +37,15 @@ static void plan_stages(Canvas *canvas)
     const Shape first = {last->width, last->height,
                          turned ? format_transposed(source->shape.format) : source->shape.format,
                          colour_resolve(&source->shape)};
-    if (!formats_alike(first.format, last->format) || !same_coding(&first, last))
+    const bool from_floats = format_is_float(first.format);
+    const bool relit = from_floats != format_is_float(last->format);
+    Shape codes = from_floats ? *last : first;
+    codes.format = light_code_format(from_floats ? first.format : last->format);
+    codes.colour.range = AVCOL_RANGE_JPEG;
+    if (!packs_directly(&first, relit ? &codes : last))
         canvas->shapes[canvas->stage_count++] = first;
-    if (format_is_float(first.format) != format_is_float(last->format)) {
-        const bool from_floats = format_is_float(first.format);
-        Shape codes = from_floats ? *last : first;
-        codes.format = light_code_format(from_floats ? first.format : last->format);
-        codes.colour.range = AVCOL_RANGE_JPEG;
+    if (relit)
         canvas->shapes[canvas->stage_count++] = codes;
-    }
     canvas->shapes[canvas->stage_count++] = *last;
 }
 

@@ -111,6 +111,16 @@ static inline bool side_data_describes_picture(enum AVPacketSideDataType type)
     return type == AV_PKT_DATA_DISPLAYMATRIX || type == AV_PKT_DATA_STEREO3D || type == AV_PKT_DATA_SPHERICAL;
 }
 
+/* What to add to a stream's times: Matroska's demuxer takes off Opus's delay, but 5.1's muxer never adds it.
+ */
+static inline int64_t muxer_missing_delay(const AVOutputFormat *container, const AVStream *stream)
+{
+    const AVCodecParameters *codec = stream->codecpar;
+    if (FFMPEG_6_0 || codec->codec_id != AV_CODEC_ID_OPUS || !name_in(container->name, MATROSKA_FAMILY))
+        return 0;
+    return av_rescale_q(codec->initial_padding, (AVRational){1, 48000}, stream->time_base);
+}
+
 /* The lists of what an encoder takes are NULL if it takes anything. */
 #if FFMPEG_7_1
 static inline const void *encoder_list(const AVCodec *codec, enum AVCodecConfig config)

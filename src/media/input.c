@@ -77,6 +77,7 @@ static bool open_bytes(Input *input, const char *path, Error *error)
     if (!input->io)
         av_free(buffer);
     input->format->pb = input->io;
+    input->format->flags |= AVFMT_FLAG_CUSTOM_IO;
     return libav_had_memory(input->io, error);
 }
 
@@ -229,10 +230,7 @@ static void mend_discontinuity(Input *input, AVPacket *packet)
     }
     clock->started = true;
     clock->next = time + clock->offset + av_rescale_q(packet->duration, stream->time_base, AV_TIME_BASE_Q);
-    const int64_t offset = av_rescale_q(clock->offset, AV_TIME_BASE_Q, stream->time_base);
-    packet->dts += offset;
-    if (packet->pts != AV_NOPTS_VALUE)
-        packet->pts += offset;
+    shift_times(packet, av_rescale_q(clock->offset, AV_TIME_BASE_Q, stream->time_base));
 }
 
 /* Each demuxer has its own way of passing over a packet that the end of the input has cut short. */

@@ -40,6 +40,14 @@ static inline bool libav_had_memory(bool succeeded, Error *error)
     return succeeded || FAIL(error, "out of memory");
 }
 
+static inline void shift_times(AVPacket *packet, int64_t offset)
+{
+    if (packet->pts != AV_NOPTS_VALUE)
+        packet->pts = av_sat_add64(packet->pts, offset);
+    if (packet->dts != AV_NOPTS_VALUE)
+        packet->dts = av_sat_add64(packet->dts, offset);
+}
+
 /* Where packets go. It may change a packet, or take its contents. */
 typedef struct {
     bool (*take)(void *context, AVPacket *packet, Error *error);

@@ -135,6 +135,8 @@ static bool read_picture(png_structp png, png_infop info, AVFrame *frame, Error 
     frame->format = choose_format(png, info);
     if (!libav_check(av_frame_get_buffer(frame, 0), NULL, "cannot hold the picture", error))
         return false;
+    if (frame->format == AV_PIX_FMT_MONOBLACK) /* libpng leaves the last bits of a row alone */
+        memset(frame->buf[0]->data, 0, frame->buf[0]->size);
     for (ptrdiff_t row = 0; row < (ptrdiff_t)passes * frame->height; row++)
         png_read_row(png, frame->data[0] + row % frame->height * frame->linesize[0], NULL);
     png_read_end(png, info);

@@ -161,8 +161,7 @@ static int rank_format(enum AVPixelFormat format, enum AVPixelFormat source)
     loss += 200 * (format_planes(format) != format_planes(source));
     loss += 100 * (format_is_jpeg(format) && !format_is_jpeg(source));
     loss += 2 * (format_has_alpha(format) && !format_has_alpha(source));
-    loss += format != source;
-    return -loss;
+    return format == source ? 1 : -loss;
 }
 
 /* H.264 and its successors count their sizes in chroma samples. */

@@ -1,6 +1,7 @@
 #include "media/tracks.h"
 
 #include "base/memory.h"
+#include "media/compat.h"
 #include "media/tags.h"
 #include "media/transcoder.h"
 #include "media/window.h"
@@ -289,11 +290,9 @@ static bool write_to_track(void *context, AVPacket *packet, Error *error)
     Track *track = context;
     const Tracks *tracks = track->tracks;
     const int64_t origin = av_rescale_q(tracks->origin, AV_TIME_BASE_Q, track->time_base);
-    if (packet->pts != AV_NOPTS_VALUE)
-        packet->pts -= origin;
-    if (packet->dts != AV_NOPTS_VALUE)
-        packet->dts -= origin;
+    shift_times(packet, -origin);
     av_packet_rescale_ts(packet, track->time_base, track->stream->time_base);
+    shift_times(packet, muxer_missing_delay(tracks->contents->oformat, track->stream));
     if (track->stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && packet->pts != AV_NOPTS_VALUE &&
         !is_container(tracks, MOV_FAMILY) && packet_span(packet, track->stream).end < -LEAD_IN_MICROSECONDS)
         return true;
