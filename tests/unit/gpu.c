@@ -12,6 +12,7 @@
 #include "base/memory.h"
 #include "route/vulkan/gpu_private.h"
 #include "tests/support/gpu.h"
+#include "tests/support/scratch.h"
 
 static GpuBuffer open_buffer(Gpu *gpu, size_t size, GpuMemory memory)
 {
@@ -23,8 +24,7 @@ static GpuBuffer open_buffer(Gpu *gpu, size_t size, GpuMemory memory)
 static void expect_unavailable(const Error *error, const char *text)
 {
     assert_int_equal(error->status, STATUS_UNAVAILABLE);
-    if (!strstr(error->message, text))
-        fail_msg("no '%s' in '%s'", text, error->message);
+    assert_message(error, text);
 }
 
 static void bytes_survive_a_round_trip(void **state)

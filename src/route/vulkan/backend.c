@@ -10,6 +10,9 @@ static const GpuKernels *const kernels_of[ROUTE_SHADER + 1] = {
     [ROUTE_SHADER] = &shader_kernels,
 };
 
+/* Room that ROUTE_AUTO leaves for pictures, history and motion: later it is too late to fall back. */
+enum { FILTER_BYTES_PER_PIXEL = 96 };
+
 typedef struct {
     GpuRoute route; /* first, so that a Route's `state` points to both */
     GpuList *list;
@@ -19,7 +22,7 @@ static bool is_worth_trying(RouteKind kind, const GpuInfo *info, Error *error)
 {
     if (!gpu_check_version(info, error))
         return false;
-    const char *obstacle = kernels_of[kind] ? kernels_of[kind]->obstacle(info) : "it is not in this build";
+    const char *obstacle = kernels_of[kind]->obstacle(info);
     return !obstacle || FAIL_WITH(error, STATUS_UNAVAILABLE, "%s", obstacle);
 }
 
@@ -29,7 +32,9 @@ static bool fits(const Route *route, const RouteRequest *request, const GpuInfo 
         return true;
     Plan plan;
     plan_build(&plan, route->model, request->geometry, PLAN_HEAD_ONLY);
-    return vulkan_check_memory(info, kernels_of[request->kind], route->model, &plan, error);
+    const size_t spare =
+        request->hardware_only ? size_area(request->geometry->picture) * FILTER_BYTES_PER_PIXEL : 0;
+    return vulkan_check_memory(info, kernels_of[request->kind], route->model, &plan, spare, error);
 }
 
 static void close_device(Route *route)

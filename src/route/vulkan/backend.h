@@ -4,9 +4,10 @@
 
 #include "route/vulkan/kernels.h"
 
-/* Fails with STATUS_UNAVAILABLE if the weights and tensors of this plan would not fit the device. */
+/* Fails with STATUS_UNAVAILABLE if the weights and tensors of this plan, and `spare` bytes, would not fit the
+ * device. */
 bool vulkan_check_memory(const GpuInfo *info, const GpuKernels *kernels, const Model *model, const Plan *plan,
-                         Error *error);
+                         size_t spare, Error *error);
 
 /* As in Backend. */
 bool vulkan_native_noise(Route *route, Size field, uint32_t seed, Half *features, Error *error);

@@ -12,11 +12,11 @@ static GpuRoute *route_of(const Network *network)
 }
 
 bool vulkan_check_memory(const GpuInfo *info, const GpuKernels *kernels, const Model *model, const Plan *plan,
-                         Error *error)
+                         size_t spare, Error *error)
 {
     const size_t features = tensor_bytes(&plan->tensors[plan->features]);
     const size_t needed =
-        kernels->memory_needed(model, plan) + features + tensor_bytes(&plan->tensors[plan->head]);
+        kernels->memory_needed(model, plan) + spare + features + tensor_bytes(&plan->tensors[plan->head]);
     if (needed > info->free_memory)
         return FAIL_WITH(error, STATUS_UNAVAILABLE,
                          "too little GPU memory: %zu MiB are needed, and %zu are free", needed >> 20,
@@ -42,7 +42,7 @@ bool vulkan_network_open(Network *network, Error *error)
 {
     const GpuRoute *route = route_of(network);
     const Plan *plan = &network->plan;
-    if (!vulkan_check_memory(gpu_info(route->gpu), route->kernels, network->route->model, plan, error))
+    if (!vulkan_check_memory(gpu_info(route->gpu), route->kernels, network->route->model, plan, 0, error))
         return false;
     GpuNetwork *state = network->state = memory_new(1, sizeof *state, error);
     if (!state || !gpu_network_open_ends(state, route->gpu, plan, error))
