@@ -187,21 +187,18 @@ static bool name_temporary(OutputFile *file, Error *error)
 {
     const int directory_length = (int)(base_name(file->target) - file->target);
     for (unsigned attempt = 0;; attempt++) {
-        char *path = memory_printf(error, "%.*s.nr-%ld-%u.part", directory_length, file->target,
-                                   (long)getpid(), attempt);
-        if (!path)
-            return false;
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%.*s.nr-%ld-%u.part", directory_length, file->target, (long)getpid(),
+                     attempt) >= PATH_MAX)
+            return FAIL_FILE(error, file->name, ENAMETOOLONG);
         if (file->fd < 0 ? create(file, path)
                          : !linkat(AT_FDCWD, file->temporary, AT_FDCWD, path, AT_SYMLINK_FOLLOW)) {
-            free(file->temporary);
-            file->temporary = path;
+            memcpy(file->temporary, path, strlen(path) + 1);
             file->has_name = true;
             return true;
         }
-        const int code = errno;
-        free(path);
-        if (code != EEXIST)
-            return FAIL_FILE(error, file->name, code);
+        if (errno != EEXIST)
+            return FAIL_FILE(error, file->name, errno);
     }
 }
 
@@ -209,15 +206,16 @@ static bool name_temporary(OutputFile *file, Error *error)
 static bool open_temporary(OutputFile *file, Error *error)
 {
     char *directory = path_directory(file->target, error);
-    if (!directory)
-        return false;
-    if (!access("/proc/self/fd", F_OK))
+    file->temporary = directory ? memory_new(PATH_MAX, 1, error) : NULL;
+    if (file->temporary && !access("/proc/self/fd", F_OK))
         file->fd = open(directory, O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
     free(directory);
+    if (!file->temporary)
+        return false;
     if (file->fd < 0)
         return name_temporary(file, error);
-    file->temporary = memory_printf(error, "/proc/self/fd/%d", file->fd);
-    return file->temporary != NULL;
+    snprintf(file->temporary, PATH_MAX, "/proc/self/fd/%d", file->fd);
+    return true;
 }
 
 static bool open_replacement(OutputFile *file, mode_t mode, Error *error)

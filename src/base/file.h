@@ -61,7 +61,7 @@ bool output_file_write(OutputFile *file, const void *bytes, size_t size, Error *
 /* Flushes `stream`, and reports any write to it that failed. */
 bool output_file_flush(OutputFile *file, Error *error);
 
-/* Flushes, and gives the file its name. Only output_file_close may follow. */
+/* Flushes, and gives the file its name, without allocating. Only output_file_close may follow. */
 bool output_file_commit(OutputFile *file, Error *error);
 
 /* Without a commit, nothing is left behind. */
