@@ -1,0 +1,107 @@
+#!/bin/bash
+# The other streams go along, or are converted, or are dropped with a warning.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/media.sh
+. "$SOURCE/tests/support/media.sh"
+
+make_subtitles() {
+    printf '1\n00:00:00,100 --> 00:00:00,800\nhéllo\n' >text.srt
+}
+
+test_text_subtitles_change_container() {
+    make_subtitles
+    ff -i "$(plain)" -i text.srt -c copy -c:s mov_text in.mp4 -c copy -c:s ass in.mkv
+    for pair in in.mp4:out.mkv in.mkv:out.mp4 in.mkv:out.webm in.mp4:same.mp4; do
+        pass --strict "${pair%:*}" "${pair#*:}"
+        ff -copyts -i "${pair%:*}" -f srt before.srt
+        ff -copyts -i "${pair#*:}" -f srt after.srt
+        grep -q héllo after.srt
+        expect_equal "$(grep -- '-->' after.srt)" "$(grep -- '-->' before.srt)"
+    done
+}
+
+test_tags_chapters_languages_and_attachments() {
+    make_subtitles
+    printf ';FFMETADATA1\ntitle=Tïtle\nmood=calm\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=0\nEND=500\ntitle=one\n' >tags.txt
+    ff -i "$(plain)" -i tags.txt -map 0:a -map 0:v -map 0:a -map_metadata 1 -map_chapters 1 -c copy \
+        -metadata:s:a:0 language=jpn -metadata:s:a:1 language=eng -metadata:s:v language=fra \
+        -disposition:a:0 0 -disposition:a:1 default -attach text.srt -metadata:s:t mimetype=text/plain in.mkv
+    pass --strict in.mkv out.mkv
+    expect_same probe in.mkv out.mkv '' stream=codec_type:stream_tags=language,filename:stream_disposition
+    expect_same probe in.mkv out.mkv t stream=extradata -show_data
+
+    pass --stats stats.json in.mkv out.mp4
+    expect_log 'warning.*stream 3 \(attachment.*dropped'
+    grep -q 'stream 3 (attachment' stats.json
+    pass --strict out.mp4 again.mp4
+    expect_same codecs out.mp4 again.mp4
+    for out in out.mkv out.mp4 again.mp4; do
+        expect_equal "$(probe $out '' format_tags=title) $(probe $out '' format_tags=mood)" 'Tïtle calm'
+        expect_equal "$(probe $out '' chapter=end_time:chapter_tags)" '0.500000 one'
+        expect_equal "$(probe $out a stream_tags=language:stream_disposition=default)" '0 jpn 1 eng'
+    done
+    refuse 1 'stream 3 .*strict' --strict in.mkv strict.mp4
+}
+
+test_cover_art_and_a_second_video() {
+    ff -f lavfi -i color=red:s=32x32 -frames:v 1 cover.jpg
+    ff -i "$(plain)" -i cover.jpg -map 0:v -map 0:v -map 1 -c copy -disposition:v:2 attached_pic in.mp4
+    pass --strict in.mp4 out.mkv
+    pass --strict out.mkv out.mp4
+    for out in out.mkv out.mp4; do
+        expect_equal "$(probe $out '' stream_disposition=attached_pic)" '0 0 1'
+        expect_same packet_sum in.mp4 $out v:1
+        expect_same packet_sum in.mp4 $out v:2
+    done
+}
+
+test_camera_sound_and_timecode() {
+    ff -i "$(plain)" -c:v copy -c:a pcm_s24be -ac 6 -timecode 01:00:00:00 in.mov
+    for out in out.mov out.mp4 out.mkv; do
+        pass --strict in.mov $out
+        expect_equal "$(probe $out v:0 stream_tags=timecode)" 01:00:00:00
+        expect_equal "$(probe $out a:0 stream=channels)" 6
+    done
+    expect_same packet_sum in.mov out.mkv a
+    pass in.mov out.ts
+    expect_log 'stream 2 \(data.*dropped'
+    expect_equal "$(probe out.ts a:0 stream=codec_name | cut -d' ' -f1)" aac
+}
+
+# The moment at which a beep starts.
+beep_time() {
+    ffmpeg -nostdin -copyts -i "$1" -vn -af silencedetect=d=0.1:n=0.1 -f null - 2>&1 | grep -om1 'silence_end: [0-9.]*' | cut -d' ' -f2
+}
+
+test_converted_sound_stays_in_step() {
+    ff "${VIDEO[@]}" -f lavfi -i 'aevalsrc=gte(t\,0.5)*sin(3000*t):s=44100:d=1' -c:a pcm_u8 in.mkv
+    for out in out.webm out.mp4; do
+        pass in.mkv $out
+        expect_log 'stream 1 is converted'
+        expect_near "$(beep_time $out)" 0.5 0.002
+        expect_same frame_times in.mkv $out
+    done
+}
+
+test_formats_of_video_alone() {
+    pass "$(plain)" out.y4m
+    expect_log 'stream 1 \(audio, aac\) is dropped'
+    pass --strict -f null "$(plain)" -
+}
+
+test_inputs_without_video() {
+    ff "${SOUND[@]}" sound.wav
+    echo 'some words' >words.mp4
+    : >empty.mkv
+    head -c 2000 "$(plain)" >short.mp4
+    mkdir folder
+    refuse 1 'sound.wav: it has no video stream' sound.wav out.mp4
+    refuse 1 'words.mp4: ' words.mp4 out.mp4
+    refuse 1 'empty.mkv: the input is empty' empty.mkv out.mp4
+    refuse 1 'short.mp4: .*moov atom' short.mp4 out.mp4
+    refuse 1 'folder: Is a directory' folder out.mp4
+    refuse 1 'absent.mp4: No such file' absent.mp4 out.mp4
+}
+
+run_tests "$@"

@@ -1,0 +1,126 @@
+#!/bin/bash
+# Every frame comes out, at its own time, and the other streams keep in step.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/media.sh
+. "$SOURCE/tests/support/media.sh"
+
+expect_times_kept() {
+    pass "$1" "$2"
+    expect_near "$(frame_times "$2")" "$(frame_times "$1")" "${3:-0}"
+}
+
+test_every_frame_and_every_packet_of_sound() {
+    for out in out.mp4 out.mkv out.mov; do
+        expect_times_kept "$(plain)" $out
+        expect_same packet_sum "$(plain)" $out a
+        expect_no_warning
+    done
+}
+
+test_variable_rate() {
+    ff "${VIDEO[@]}" -vf "select='lt(n,9)+not(mod(n,5))'" -fps_mode vfr in.mkv
+    expect_equal "$(frame_count in.mkv)" 12
+    for out in out.mkv out.mp4 out.webm out.nut; do
+        expect_times_kept in.mkv $out
+    done
+    pass -c mpeg2video in.mkv mpeg2.mkv
+    expect_same frame_times in.mkv mpeg2.mkv
+    pass in.mkv out.y4m
+    expect_log 'variable frame rate.*-f nut'
+}
+
+test_sound_that_ends_first() {
+    ff "${VIDEO[@]}" -f lavfi -i sine=d=0.4 in.mp4
+    expect_times_kept in.mp4 out.mp4
+}
+
+test_late_video_and_late_sound() {
+    ff -i "$(plain)" -itsoffset 0.3 -i "$(plain)" -map 1:v -map 0:a -c copy late-video.mkv
+    ff -i "$(plain)" -itsoffset 0.3 -i "$(plain)" -map 0:v -map 1:a -c copy late-sound.mkv
+    ff -i "$(plain)" -c copy -output_ts_offset 5000 late-both.ts
+    for in in late-*; do
+        for out in out.mkv out.mp4; do
+            expect_times_kept "$in" $out 1
+            expect_near "$(probe $out a:0 packet=pts_time)" "$(probe "$in" a:0 packet=pts_time)" 0.0015
+        done
+    done
+}
+
+test_edit_list() {
+    ff -ss 0.5 -i "$(plain)" -c copy in.mp4
+    expect_equal "$(frame_count in.mp4)" 12
+    expect_times_kept in.mp4 out.mkv
+    expect_times_kept in.mp4 out.mp4
+    expect_same probe in.mp4 out.mp4 a:0 frame=pts
+}
+
+test_no_timestamps() {
+    ff -i "$(plain)" -an -c copy in.h264
+    pass in.h264 out.mp4
+    expect_same frame_times "$(plain)" out.mp4
+    pass --fps 10 in.h264 slow.mkv
+    expect_near "$(frame_times slow.mkv)" "$(seq -s' ' 0 100 2300)" 0
+    ff "${VIDEO[@]}" -c:v mpeg4 -bf 2 in.avi
+    pass in.avi out.avi
+    expect_equal "$(frame_count out.avi)" 24
+}
+
+test_timestamps_that_start_again() {
+    ff -i "$(plain)" -c copy part.ts
+    cat part.ts part.ts >in.ts
+    pass in.ts out.mkv
+    expect_equal "$(frame_count out.mkv)" 48
+    local frames packets
+    read -ra frames <<<"$(probe out.mkv v:0 frame=pts_time)"
+    read -ra packets <<<"$(probe out.mkv a:0 packet=pts_time)"
+    expect_near "${frames[47]}" "${packets[-1]}" 0.08
+}
+
+test_damaged_frames() {
+    ff "${VIDEO[@]}" -c:v mjpeg -pix_fmt yuvj420p -bsf:v "noise=amount='eq(n,7)+eq(n,23)'" in.mov
+    pass --stats stats.json in.mov out.mkv
+    expect_log 'frame 7 is damaged'
+    expect_log 'frame 23 is damaged'
+    expect_same frame_times in.mov out.mkv
+    grep -Eq '"dropped_frames":\s*2' stats.json
+    refuse 1 'in.mov: frame 7 is damaged' --strict in.mov strict.mkv
+    refuse 1 'in.mov: frame 7 is damaged' --exact in.mov exact.mkv
+}
+
+test_damage_that_the_decoder_hides() {
+    ff "${VIDEO[@]}" -c:v libx264 -bsf:v "noise=amount='9*eq(n,1)'" h264.mkv
+    ff "${VIDEO[@]}" -c:v ffv1 -level 3 -bsf:v "noise=amount='999*eq(n,5)'" ffv1.mkv
+    for in in h264.mkv ffv1.mkv; do
+        refuse 1 'frame [0-9]+ is damaged' --strict $in out.mkv
+    done
+}
+
+test_trimming() {
+    printf '1\n00:00:00,000 --> 00:00:00,100\nbefore\n\n2\n00:00:00,200 --> 00:00:00,900\nacross\n' >text.srt
+    printf ';FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=%d\nEND=%d\n' 0 2 2 5 5 8 8 10 >chapters.txt
+    ff -i "$(plain)" -i text.srt -i chapters.txt -map 0 -map 1 -map_chapters 2 -c:v copy -c:a pcm_s16le \
+        -timecode 01:00:00:00 in.mkv
+    pass --start 6 --frames 12 -c ffv1 in.mkv out.mkv
+    expect_equal "$(frame_sums out.mkv)" "$(frame_sums in.mkv | sed -n 7,18p)"
+    expect_near "$(frame_times out.mkv)" "$(seq -s' ' 0 41.667 460)" 1
+    expect_near "$(probe out.mkv a:0 packet=pts_time | awk '{ print $1, $NF + 0.021 }')" '0 0.5' 0.022
+    expect_near "$(probe out.mkv s:0 packet=pts_time,duration_time)" '0 0.5' 0.002
+    expect_near "$(probe out.mkv '' chapter=start_time,end_time)" '0 0.25 0.25 0.5' 0.002
+    expect_equal "$(probe out.mkv v:0 stream_tags=timecode)" 01:00:00:06
+
+    pass --start 6 --frames 12 "$(plain)" out.mp4
+    expect_near "$(probe out.mp4 '' stream=start_time,duration)" '0 0.5 0 0.5' 0.022
+    refuse 1 'past the end: there are 24 frames' --start 24 in.mkv none.mkv
+}
+
+test_seeking_finds_the_same_frames() {
+    ff -f lavfi -i testsrc2=s=96x64:r=24:d=3 -c:v libx264 -g 12 -bf 3 -x264-params open-gop=1 in.mp4
+    ff -i in.mp4 -c copy in.mkv -c copy in.ts -c copy in.h264 -c:v mpeg4 -bf 2 in.avi in.y4m in%02d.png
+    for in in in.mp4 in.mkv in.ts in.h264 in.avi in.y4m in%02d.png; do
+        media-probe seek $in 11 2>log.txt || fail "$(cat log.txt)"
+        [ $in = in.h264 ] || expect_log 'a seek found frame 71'
+    done
+}
+
+run_tests "$@"
