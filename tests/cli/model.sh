@@ -52,6 +52,11 @@ test_synth_writes_the_known_stages() {
     fi
 }
 
+# Checkpoints and baselines store it.
+test_the_hash_never_changes() {
+    expect_equal "$good_hash" 8d1ffcf1ff10e5e18eebbb3b16ed0430857136f0ea32860c3f7585ad91aa4230
+}
+
 test_export_keeps_the_weights() {
     nrtool model export "$SCRATCH/good" 'a folder/full'
     expect_equal "$(hash_of 'a folder/full/')" "$good_hash"

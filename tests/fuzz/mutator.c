@@ -16,8 +16,27 @@ static cJSON *any_child(const cJSON *parent, Draws *draws)
 static cJSON *replacement_for(const cJSON *item, Draws *draws)
 {
     static const char *const awkward[] = {
-        "0", "-1", "1", "0.5", "31", "8193", "2147483647", "2147483648", "4294967296", "999999999999999",
-        "9223372036854775807", "1e308", "null", "true", "\"\"", "\"../x\"", "\"/\"", "\"%s\\n\"", "[]", "[[]]", "{}",
+        "0",
+        "-1",
+        "1",
+        "0.5",
+        "31",
+        "8193",
+        "2147483647",
+        "2147483648",
+        "4294967296",
+        "999999999999999",
+        "9223372036854775807",
+        "1e308",
+        "null",
+        "true",
+        "\"\"",
+        "\"../x\"",
+        "\"/\"",
+        "\"%s\\n\"",
+        "[]",
+        "[[]]",
+        "{}",
     };
     const uint32_t draw = draws_next(draws);
     if (draw % 3 && cJSON_IsNumber(item))
@@ -39,7 +58,9 @@ static void mutate_tree(cJSON *parent, Draws *draws)
         item = any_child(parent, draws);
     }
     const uint32_t choice = draws_next(draws) % 8;
-    cJSON *added = choice == 0 ? NULL : choice == 1 ? cJSON_Duplicate(item, true) : replacement_for(item, draws);
+    cJSON *added = choice == 0   ? NULL
+                   : choice == 1 ? cJSON_Duplicate(item, true)
+                                 : replacement_for(item, draws);
     if (added && choice != 1) {
         added->string = item->string;
         item->string = NULL;

@@ -1,0 +1,42 @@
+#!/bin/bash
+# Each allocation of the other jobs is refused in turn.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/allocations.sh
+. "$SOURCE/tests/support/allocations.sh"
+make_inputs
+clip=$SCRATCH/clip.mp4
+quick=(--route cpu --intensity 0)
+
+test_model_commands() {
+    fail_each_allocation nrtool model info
+    fail_each_allocation nrtool model export --compact "$NRFILTER_MODEL" out
+}
+
+test_reference() {
+    fail_each_allocation nrtool bench --route reference --size 64x64 --frames 1
+}
+
+test_pictures_and_reports() {
+    ffmpeg -v error -i "$clip" -frames:v 1 in.png
+    KEPT='run/out.png' fail_each_allocation nrfilter "${quick[@]}" --hashes hashes --stats stats ../in.png out.png
+}
+
+test_resumable_job() {
+    KEPT='*.nrfilter-resume/*' fail_each_allocation nrfilter "${quick[@]}" --resume --checkpoint 0 "$clip" out.mkv
+}
+
+test_chunks() {
+    fail_each_allocation nrtool split "$clip" plan.json --chunks 1
+    mv run/plan.json .
+    fail_each_allocation nrfilter "${quick[@]}" --plan ../plan.json --chunk 0 "$clip" chunk.mkv
+    mv run/chunk.mkv .
+    fail_each_allocation nrtool join ../plan.json out.mkv ../chunk.mkv
+}
+
+test_shader() {
+    with-vulkan true
+    fail_each_allocation nrfilter --route shader --frames 1 "$clip" out.mp4
+}
+
+run_tests "$@"
