@@ -32,7 +32,8 @@ static void open_network(Rig *rig, RouteKind kind, const Model *model, const Geo
     test_require_vulkan();
     Error error = {0};
     rig->route = route_open(&(RouteRequest){.kind = kind, .device = ANY_DEVICE}, model, &quiet, &error);
-    rig->network = rig->route ? network_open(rig->route, geometry, scope, &error) : NULL;
+    assert_string_equal(error.message, "");
+    rig->network = network_open(rig->route, geometry, scope, &error);
     rig->features = synthetic_features_new(geometry, 1, &error);
     rig->head = memory_new(size_area(geometry->field) * OUTPUT_LANES, sizeof(Half), &error);
     assert_string_equal(error.message, "");
@@ -78,7 +79,10 @@ static void digests_of_31_blocks(void **state)
         memory_printf(&error, "%s/tests/vectors/31-64x64.txt", getenv("SOURCE") ? getenv("SOURCE") : ".");
     FILE *vectors = fopen(path, "r");
     free(path);
-    assert_non_null(vectors);
+    if (!vectors) {
+        fail_msg("SOURCE must name the source folder");
+        return;
+    }
     const Plan *plan = network_plan(rig->network);
     check_digest(vectors, &plan->tensors[plan->features], rig->features, &error);
     assert_true(network_run(rig->network, rig->features, rig->head, &(TensorObserver){check_digest, vectors},
