@@ -42,7 +42,8 @@ typedef struct {
     size_t encoder_option_count;
     bool compare;
     bool overwrite;
-    bool unchanged; /* results will equal their sources, so that even a palette can be kept */
+    bool unchanged;      /* results will equal their sources, so that even a palette can be kept */
+    int64_t first_frame; /* the index of the first frame to come, if later than the reader's first */
 } OutputOptions;
 
 #define MEDIA_DEFAULTS ((MediaOptions){.start_number = MEDIA_NOT_GIVEN})

@@ -130,7 +130,7 @@ Output *output_open(const char *path, const Target *target, const Source *source
     const bool to_nowhere = !path || name_in(target->container->name, "null");
     if (libav_had_memory(output->format, error) &&
         (to_nowhere ||
-         (open_file(output, source->first_index, error) && (target->pictures || open_bytes(output, error)))))
+         (open_file(output, target->first_index, error) && (target->pictures || open_bytes(output, error)))))
         return output;
     output_close(output);
     return NULL;
@@ -221,7 +221,7 @@ static bool write_picture(Output *output, const AVPacket *packet, Error *error)
         return FAIL(error,
                     "one picture cannot hold several frames: give --sequence and a name like f%%04d.png, "
                     "or --frames 1");
-    if (!output->file && !open_file(output, output->source->first_index + count, error))
+    if (!output->file && !open_file(output, output->target->first_index + count, error))
         return false;
     if (!output_file_write(output->file, packet->data, packet->size, error) ||
         !(numbered ? output_file_commit(output->file, error) : output_file_flush(output->file, error)))

@@ -48,6 +48,7 @@ bool target_choose_container(Target *target, const char *path, const Source *sou
     if (!output_values(options, &values, error))
         return false;
     *target = (Target){.container = path ? values.container : av_guess_format("null", NULL, NULL),
+                       .first_index = FFMAX(source->first_index, options->first_frame),
                        .numbered = path && source->media.sequence && media_is_pattern(path)};
     char hint[64]; /* nothing else of the name may sway libav */
     snprintf(hint, sizeof hint, "%s%s", target->numbered ? "%d" : "a", extension_of(path));

@@ -13,6 +13,7 @@ typedef struct {
     bool compare;
     bool pictures;         /* each packet is a whole picture file */
     bool numbered;         /* and has a name of its own */
+    int64_t first_index;   /* of the first frame to be written */
     bool resampled_to_fit; /* the size would not suit the usual chroma subsampling */
 } Target;
 
