@@ -12,9 +12,11 @@
 #include "base/memory.h"
 
 /* Loops follow each other closely, and waking a thread takes longer than the gap between two. */
-static const double spin_seconds = 500e-6;
+static const double spin_seconds = 1e-3;
 
 typedef struct {
+    _Alignas(64) atomic_size_t next; /* with `end`, what is left of its share of the items */
+    size_t end;
     Pool *pool;
     pthread_t thread;
     int index;
@@ -28,8 +30,6 @@ typedef struct {
 struct Pool {
     PoolTask *task;
     void *context;
-    size_t items;
-    atomic_size_t next;
     atomic_uint round; /* odd while a loop may be joined */
     atomic_int busy, sleepers;
     atomic_bool closing;
@@ -79,10 +79,17 @@ static void wake_sleepers(Pool *pool)
     pthread_mutex_unlock(&pool->mutex);
 }
 
+/* Its own share first: from loop to loop that tends to be the same data, which is still in its cache. */
 static void claim_items(Pool *pool, int worker)
 {
-    for (size_t item = pool->next++; item < pool->items; item = pool->next++)
-        pool->task(pool->context, item, worker);
+    for (int i = 0; i < pool->size; i++) {
+        Worker *owner = &pool->workers[(worker + i) % pool->size];
+        while (owner->next < owner->end) {
+            const size_t item = owner->next++;
+            if (item < owner->end)
+                pool->task(pool->context, item, worker);
+        }
+    }
 }
 
 static void *work(void *argument)
@@ -166,8 +173,11 @@ void pool_run(Pool *pool, size_t items, PoolTask *task, void *context)
 {
     pool->task = task;
     pool->context = context;
-    pool->items = items;
-    pool->next = 0;
+    const size_t size = (size_t)pool->size;
+    for (size_t i = 0; i < size; i++) {
+        atomic_store_explicit(&pool->workers[i].next, items * i / size, memory_order_relaxed);
+        pool->workers[i].end = items * (i + 1) / size;
+    }
     pool->round++;
     wake_sleepers(pool);
     claim_items(pool, 0);

@@ -16,7 +16,7 @@ Pool *pool_open(int threads, Error *error);
 void pool_close(Pool *pool);
 int pool_size(const Pool *pool);
 
-/* Returns when `task` has run for every item. One caller at a time, and not from a task. */
+/* Returns when `task` has run for every item, in any order. One caller at a time, and not from a task. */
 void pool_run(Pool *pool, size_t items, PoolTask *task, void *context);
 
 #endif

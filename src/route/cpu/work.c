@@ -1,9 +1,7 @@
 #include "route/cpu/work.h"
 
-enum {
-    LEAST_ITEMS_PER_THREAD = 8, /* with fewer, threads wait for the last one */
-    MOST_CLAIMS_PER_THREAD = 32 /* with more, they contend for the counter */
-};
+/* With fewer, threads wait for the last one. */
+enum { LEAST_ITEMS_PER_THREAD = 8 };
 
 Values values_of(const E4m3 *codes, const Half *halves, int channels)
 {
@@ -99,17 +97,14 @@ typedef struct {
     TileTask *task;
     const void *job;
     int width, spans;
-    size_t items, claims;
 } Share;
 
-static void run_claim(void *context, size_t claim, int worker)
+static void run_item(void *context, size_t item, int worker)
 {
     (void)worker;
     const Share *share = context;
-    const int end = (int)(share->items * (claim + 1) / share->claims);
-    for (int item = (int)(share->items * claim / share->claims); item < end; item++)
-        share->task(share->kernels, share->job, item / share->spans,
-                    (Span){item % share->spans * share->width, share->width});
+    share->task(share->kernels, share->job, (int)item / share->spans,
+                (Span){(int)item % share->spans * share->width, share->width});
 }
 
 /* Wide items load their inputs fewer times; narrow ones keep more threads busy. */
@@ -127,9 +122,7 @@ void share_out(const CpuEngine *engine, TileTask *task, const void *job, int til
     Share share = {.kernels = &engine->kernels, .task = task, .job = job};
     share.width = width ? width : choose_width(tiles, columns, threads);
     share.spans = columns / share.width;
-    share.items = (size_t)tiles * (size_t)share.spans;
-    share.claims = (size_t)at_most(tiles * share.spans, MOST_CLAIMS_PER_THREAD * threads);
-    pool_run(engine->pool, share.claims, run_claim, &share);
+    pool_run(engine->pool, (size_t)tiles * (size_t)share.spans, run_item, &share);
 }
 
 typedef struct {
