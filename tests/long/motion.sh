@@ -21,7 +21,7 @@ test_shaders_equal_the_c_past_128_mib_of_vectors() {
 test_warps_as_well_as_dis() {
     /usr/bin/python3 -c 'import cv2' || skip "needs python3-opencv"
     [[ -d $IMAGEIO && -d $OPENCV ]] || skip "needs python3-imageio and opencv-doc"
-    /usr/bin/python3 "$SOURCE/tests/long/motion_against_dis.py" 1 \
+    /usr/bin/python3 "$SOURCE/tests/long/motion_against_dis.py" 4 \
         "$IMAGEIO"/{cockatoo,realshort}.mp4 "$OPENCV"/{Megamind,tree,vtest}.avi >&3
 }
 
