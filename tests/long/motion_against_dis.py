@@ -9,13 +9,14 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Luma = NDArray[np.uint8]
-Flow = NDArray[np.float32]
+Luma: TypeAlias = NDArray[np.uint8]
+Flow: TypeAlias = NDArray[np.float32]
 
 STEPS_PER_PIXEL = 16
 NO_PAST = -32768
