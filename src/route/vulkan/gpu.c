@@ -131,6 +131,7 @@ void gpu_close(Gpu *gpu)
         return;
     if (gpu->device) {
         gpu_drain(gpu);
+        gpu_commands_close(gpu->copier);
         gpu_buffer_close(gpu, &gpu->staging);
         gpu->vkDestroyDevice(gpu->device, NULL);
     }

@@ -3,7 +3,7 @@
 
 #include "route/vulkan/gpu_private.h"
 
-enum { STAGING_SIZE = 8 << 20 };
+enum { STAGING_SIZE = 4 << 20 };
 
 /* Vulkan lists the plainer and faster types first. Returns -1 if none has the flags. */
 static int find_memory_type(const Gpu *gpu, uint32_t allowed, VkMemoryPropertyFlags flags)
@@ -104,15 +104,14 @@ void gpu_buffer_close(Gpu *gpu, GpuBuffer *buffer)
 
 static bool copy_now(Gpu *gpu, GpuRange from, GpuRange to, Error *error)
 {
-    GpuCommands *commands = gpu_commands_begin(gpu, GPU_QUEUE_COMPUTE, error);
-    if (!commands)
+    if (!gpu->copier)
+        gpu->copier = gpu_commands_begin(gpu, GPU_QUEUE_COMPUTE, error);
+    if (!gpu->copier || !gpu_commands_restart(gpu->copier, error))
         return false;
-    gpu_full_barrier(commands);
-    gpu_copy(commands, from, to);
-    gpu_full_barrier(commands);
-    const bool ok = gpu_commands_end(commands, error) && gpu_run(commands, error);
-    gpu_commands_close(commands);
-    return ok;
+    gpu_full_barrier(gpu->copier);
+    gpu_copy(gpu->copier, from, to);
+    gpu_full_barrier(gpu->copier);
+    return gpu_commands_end(gpu->copier, error) && gpu_run(gpu->copier, error);
 }
 
 /* One of `from` and `to` is NULL. */

@@ -6,6 +6,11 @@
 
 enum { POOL_SETS = 256 };
 
+static const VkCommandBufferBeginInfo reusable = {
+    .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+    .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+};
+
 static bool has_failed(const GpuCommands *commands)
 {
     return commands->error.status != STATUS_OK;
@@ -25,13 +30,9 @@ static bool begin_part(GpuCommands *commands, Error *error)
         .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
         .commandBufferCount = 1,
     };
-    const VkCommandBufferBeginInfo begin = {
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
-    };
     VkCommandBuffer *part = &parts[commands->part_count];
     if (!GPU_CALL(error, gpu, vkAllocateCommandBuffers, gpu->device, &allocation, part) ||
-        !GPU_CALL(error, gpu, vkBeginCommandBuffer, *part, &begin))
+        !GPU_CALL(error, gpu, vkBeginCommandBuffer, *part, &reusable))
         return false;
     commands->part_count++;
     return true;
@@ -54,6 +55,13 @@ GpuCommands *gpu_commands_begin(Gpu *gpu, GpuQueue queue, Error *error)
         return NULL;
     }
     return commands;
+}
+
+bool gpu_commands_restart(GpuCommands *commands, Error *error)
+{
+    const Gpu *gpu = commands->gpu;
+    return GPU_CALL(error, gpu, vkResetCommandPool, gpu->device, commands->pool, 0) &&
+           GPU_CALL(error, gpu, vkBeginCommandBuffer, gpu_commands_handle(commands), &reusable);
 }
 
 bool gpu_commands_end(GpuCommands *commands, Error *error)

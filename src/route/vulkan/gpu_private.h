@@ -62,6 +62,7 @@
     X(vkGetSemaphoreCounterValue)    \
     X(vkMapMemory)                   \
     X(vkQueueSubmit)                 \
+    X(vkResetCommandPool)            \
     X(vkResetQueryPool)              \
     X(vkUpdateDescriptorSets)        \
     X(vkWaitSemaphores)
@@ -102,7 +103,8 @@ struct Gpu {
     DeviceQueue queues[QUEUE_COUNT];
     pthread_mutex_t queue_lock;
     atomic_int failure; /* the VkResult of a failed submission */
-    GpuBuffer staging;
+    GpuBuffer staging;  /* these two serve the blocking copies */
+    GpuCommands *copier;
     DEVICE_FUNCTIONS(DECLARE_FUNCTION)
 };
 
@@ -126,6 +128,9 @@ struct GpuCommands {
     int mark_pool_count, mark_count;
     GpuPoint last_run;
 };
+
+/* Empties commands that have one part, and no dispatches or marks. It is far quicker than making new ones. */
+bool gpu_commands_restart(GpuCommands *commands, Error *error);
 
 static inline bool gpu_has_addresses(const GpuInfo *info)
 {
