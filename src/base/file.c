@@ -310,7 +310,7 @@ void output_file_close(OutputFile *file)
         fclose(file->stream);
     else if (file->fd >= 0)
         close(file->fd);
-    if (file->has_name)
+    if (file->temporary && file->has_name)
         unlink(file->temporary);
     free(file->temporary);
     free(file->target);
