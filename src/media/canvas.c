@@ -25,7 +25,8 @@ static bool packs_directly(const Shape *from, const Shape *to)
 {
     const bool both_rgb =
         format_planes(from->format) == PLANES_RGB && format_planes(to->format) == PLANES_RGB &&
-        format_is_float(from->format) == format_is_float(to->format) && format_is_repackable(to->format);
+        format_is_float(from->format) == format_is_float(to->format) && format_is_repackable(to->format) &&
+        av_pix_fmt_desc_get(to->format)->comp[0].depth >= 8; /* fewer bits want dither */
     return both_rgb || (formats_alike(from->format, to->format) && same_coding(from, to));
 }
 

@@ -34,7 +34,7 @@ static bool open_context(Decoder *decoder, const Input *input, const AVStream *s
         return false;
     context->opaque = &decoder->complaint;
     context->pkt_timebase = stream->time_base;
-    context->thread_count = media->threads;
+    context->thread_count = FFMIN(media->threads, MOST_FRAME_THREADS);
     context->err_recognition = AV_EF_CRCCHECK | (media->strict ? AV_EF_EXPLODE : 0);
     if (media->exact) {
         context->flags |= AV_CODEC_FLAG_BITEXACT;
@@ -94,6 +94,17 @@ static Decoded receive_png(Decoder *decoder, AVFrame *frame, Error *cause)
     return DECODED_LOST;
 }
 
+/* Some decoders tell of damage only in their log. Most other complaints are about harmless things. */
+static bool complains_of_damage(Decoder *decoder)
+{
+    static const char *const signs[] = {"CRC mismatch", "overread", "mjpeg_decode_dc",
+                                        "error while decoding MB"};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(signs); i++)
+        if (complaint_mentions(&decoder->complaint, signs[i]))
+            return true;
+    return false;
+}
+
 static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
 {
     int code = 0;
@@ -109,7 +120,7 @@ static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
         libav_error(cause, code, &decoder->complaint, "cannot decode it");
         decoded = code == AVERROR(ENOMEM) ? DECODED_FAILURE : DECODED_LOST;
     } else if (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT) ||
-               complaint_mentions(&decoder->complaint, "CRC mismatch")) { /* FFV1 tells no other way */
+               complains_of_damage(decoder)) {
         decoded = DECODED_PATCHED;
     }
     complaint_clear(&decoder->complaint);

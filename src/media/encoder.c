@@ -50,6 +50,8 @@ static void configure(AVCodecContext *context, const Target *target, const Sourc
     context->framerate = rate;
     context->time_base = av_inv_q(rate);
     context->thread_count = source->media.exact ? EXACT_THREADS : source->media.threads;
+    if (context->codec_id == AV_CODEC_ID_HEVC)
+        context->thread_count = FFMIN(context->thread_count, MOST_FRAME_THREADS);
     /* Threads for whole frames hold one frame back each, which a copy does not repay. */
     if (context->codec_id == AV_CODEC_ID_RAWVIDEO)
         context->thread_count = 1;
@@ -62,19 +64,37 @@ static void configure(AVCodecContext *context, const Target *target, const Sourc
         context->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
+static bool has_option(AVCodecContext *context, const char *key, bool by_libpng)
+{
+    if (by_libpng)
+        return !strcmp(key, "compression_level");
+    return av_opt_find(context, key, NULL, AV_OPT_FLAG_ENCODING_PARAM | AV_OPT_FLAG_VIDEO_PARAM,
+                       AV_OPT_SEARCH_CHILDREN);
+}
+
+/* What ffmpeg's -q does. */
+static bool set_quantiser(AVCodecContext *context, const char *text)
+{
+    char *end = NULL;
+    const double value = strtod(text, &end);
+    if (end == text || *end || !(value >= 0 && value <= UINT8_MAX))
+        return false;
+    context->flags |= AV_CODEC_FLAG_QSCALE;
+    context->global_quality = (int)(value * FF_QP2LAMBDA);
+    return true;
+}
+
 /* One by one, so that a failure names its option. */
 static bool apply_tuning(AVCodecContext *context, const AVDictionary *tuning, bool by_libpng, Error *error)
 {
     for (const AVDictionaryEntry *each = NULL;
          (each = av_dict_get(tuning, "", each, AV_DICT_IGNORE_SUFFIX));) {
-        const int wanted = AV_OPT_FLAG_ENCODING_PARAM | AV_OPT_FLAG_VIDEO_PARAM;
-        const bool known =
-            by_libpng ? !strcmp(each->key, "compression_level")
-                      : av_opt_find(context, each->key, NULL, wanted, AV_OPT_SEARCH_CHILDREN) != NULL;
-        if (!known)
+        const bool quantiser = !by_libpng && !strcmp(each->key, "q");
+        if (!quantiser && !has_option(context, each->key, by_libpng))
             return FAIL_WITH(error, STATUS_USAGE, "the encoder %s has no option '%s'", context->codec->name,
                              each->key);
-        if (av_opt_set(context, each->key, each->value, AV_OPT_SEARCH_CHILDREN) < 0)
+        if (quantiser ? !set_quantiser(context, each->value)
+                      : av_opt_set(context, each->key, each->value, AV_OPT_SEARCH_CHILDREN) < 0)
             return FAIL_WITH(error, STATUS_USAGE, "the encoder %s does not take '%s' for its option %s",
                              context->codec->name, each->value, each->key);
     }

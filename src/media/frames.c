@@ -65,6 +65,8 @@ static bool report_damage(Frames *frames, bool lost, Error *error)
     const char *cause = lost ? frames->last_loss.message : "the decoder has patched it";
     if (frames->silent)
         return true;
+    if (!lost && input_is_pictures(frames->input) && !frames->input->numbers.count && !frames->next_index)
+        return FAIL(error, "the picture is damaged or cut short");
     if (source->media.strict)
         return FAIL(error, "frame %lld is damaged: %s", number, cause);
     frames->lost += lost;
@@ -131,7 +133,7 @@ static bool accept_frame(Frames *frames, MediaItem *item, Error *error)
             return false;
         if (frames->lost)
             log_print(source->media.log, LOG_WARNING,
-                      "%s: damaged frames at the start are dropped (%lld): %s", source->name,
+                      "%s: frame 0 is damaged and is dropped (%lld in all at the start): %s", source->name,
                       (long long)frames->lost, frames->last_loss.message);
     }
     av_packet_free(&item->packet);

@@ -10,6 +10,9 @@
 
 #include "base/error.h"
 
+/* libav advises no more for a decoder, and x265 refuses more. */
+enum { MOST_FRAME_THREADS = 16 };
+
 /*
  * libav tells the real cause of a failure, and some failures at all, only in its log. The `opaque` of every
  * format and codec context of ours is NULL or one of these, which keeps that context's first complaint.

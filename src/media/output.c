@@ -217,20 +217,18 @@ static bool write_picture(Output *output, const AVPacket *packet, Error *error)
 {
     const bool numbered = output->target->numbered;
     const int64_t count = output->pictures_written++;
-    if (count && !numbered && name_in(output->target->container->name, "image2") && output->file->temporary)
-        return FAIL(error,
-                    "one picture cannot hold several frames: give --sequence and a name like f%%04d.png, "
-                    "or --frames 1");
-    if (!output->file && !open_file(output, output->target->first_index + count, error))
-        return false;
-    if (!output_file_write(output->file, packet->data, packet->size, error) ||
-        !(numbered ? output_file_commit(output->file, error) : output_file_flush(output->file, error)))
-        return false;
     if (numbered) {
         output_file_close(output->file);
         output->file = NULL;
     }
-    return true;
+    if (count && !numbered && name_in(output->target->container->name, "image2") && output->file->temporary)
+        return FAIL(error,
+                    "one picture cannot hold several frames: give --sequence and a name like f%%04d.png, "
+                    "or --frames 1");
+    if (!output->file && !open_file(output, packet->pts, error))
+        return false;
+    return output_file_write(output->file, packet->data, packet->size, error) &&
+           (numbered ? output_file_commit(output->file, error) : output_file_flush(output->file, error));
 }
 
 bool output_write(Output *output, AVPacket *packet, Error *error)
@@ -264,6 +262,8 @@ void container_mend_tag(const AVOutputFormat *container, AVCodecParameters *para
 
 bool container_takes(const AVOutputFormat *container, const AVStream *video, const AVStream *other)
 {
+    if (other->codecpar->codec_id == AV_CODEC_ID_NONE)
+        return false;
     /* A transport stream takes anything, as data that nothing can play. */
     if (name_in(container->name, "mpegts") &&
         !name_in(

@@ -14,7 +14,8 @@ void output_close(Output *output);
 AVFormatContext *output_contents(const Output *output);
 bool output_start(Output *output, Error *error);
 
-/* The packet's times are in its stream's time base, which starting may have changed. */
+/* The packet's times are in its stream's time base, which starting may have changed. A picture's pts
+ * is its place in the sequence, from 0. */
 bool output_write(Output *output, AVPacket *packet, Error *error);
 bool output_finish(Output *output, Error *error);
 

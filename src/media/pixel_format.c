@@ -48,7 +48,9 @@ bool format_is_repackable(enum AVPixelFormat format)
 {
     const uint64_t opaque =
         AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_HWACCEL;
-    return !has_flag(format, opaque) && !name_starts(format, "xyz") && format != AV_PIX_FMT_UYYVYY411 &&
+    /* libav's descriptors do not tell how these two really lie. */
+    const bool misdescribed = format == AV_PIX_FMT_UYYVYY411 || format == AV_PIX_FMT_RGB8;
+    return !has_flag(format, opaque) && !name_starts(format, "xyz") && !misdescribed &&
            (format_is_float(format) || format_depth(format) <= 16);
 }
 

@@ -5,11 +5,11 @@
 #include "media/writer.h"
 
 /*
- * A writer of one segment. It ignores packets, and may be opened while another thread reads.
- * `label` is one line that says which piece of which job this is; it is stored in the file.
- * With `final_path` (a resumable job) the encoder and the container are chosen to suit that output, whatever
- * `path` is called, and an old `path` is replaced. Without (a chunk), `path` and the options choose, among
- * MP4, MOV, Matroska, WebM and NUT.
+ * A writer of one segment. It ignores packets, leaves warnings to writer_open, and may be opened while
+ * another thread reads. `label` is one line that says which piece of which job this is; it is stored in the
+ * file. With `final_path` (a resumable job) the encoder and the container are chosen to suit that output,
+ * whatever `path` is called, and an old `path` is replaced. Without (a chunk), `path` and the options choose,
+ * among MP4, MOV, Matroska, WebM and NUT.
  */
 Writer *segment_open(const char *path, const char *label, const char *final_path, const Reader *reader,
                      const OutputOptions *options, Error *error);

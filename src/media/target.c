@@ -218,6 +218,8 @@ static void choose_colour(Target *target, const Source *source)
             from.colour.transfer = holds_hdr ? AVCOL_TRC_SMPTE2084 : AVCOL_TRC_IEC61966_2_1;
     }
     *colour = colour_for_output(&from, &target->shape);
+    if (is_container(target, "yuv4mpegpipe")) /* it has no way to leave this unsaid */
+        colour->siting = colour_resolve(&target->shape).siting;
     if (target->codec->id == AV_CODEC_ID_MJPEG || target->codec->id == AV_CODEC_ID_WEBP) {
         /* These formats have no tags, but one meaning. */
         const bool yuv = format_planes(format) == PLANES_YUV;

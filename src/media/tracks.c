@@ -272,16 +272,21 @@ void tracks_close(Tracks *tracks)
     free(tracks);
 }
 
-/* Muxers refuse a packet that is not later than the one before. */
+/* Muxers refuse a packet that has no time, or is not later than the one before. */
 static void keep_order(Track *track, AVPacket *packet)
 {
+    /* Matroska states no decoding times, and libav cannot tell those of a video's first frames. */
+    if (packet->dts == AV_NOPTS_VALUE && track->stream->codecpar->video_delay &&
+        packet->pts != AV_NOPTS_VALUE)
+        return;
     const bool may_tie = track->tracks->contents->oformat->flags & AVFMT_TS_NONSTRICT;
     if (packet->dts == AV_NOPTS_VALUE)
-        return;
+        packet->dts = packet->pts;
+    if (packet->dts == AV_NOPTS_VALUE)
+        packet->dts = track->last_dts == AV_NOPTS_VALUE ? 0 : track->last_dts + packet->duration;
     if (track->last_dts != AV_NOPTS_VALUE)
         packet->dts = FFMAX(packet->dts, track->last_dts + !may_tie);
-    if (packet->pts != AV_NOPTS_VALUE)
-        packet->pts = FFMAX(packet->pts, packet->dts);
+    packet->pts = FFMAX(packet->pts, packet->dts);
     track->last_dts = packet->dts;
 }
 

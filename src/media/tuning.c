@@ -6,8 +6,11 @@
 
 #include "base/memory.h"
 #include "media/compat.h"
+#include "media/pixel_format.h"
 
-/* `quality` is left out if the user says anything about it. Scales of quantisers go by 118 a step. */
+enum { LEAST_SLICED_SIDE = 512 };
+
+/* `quality` is left out if the user says anything about it.  */
 static const struct {
     const char *encoders, *quality, *others;
 } defaults[] = {
@@ -20,11 +23,10 @@ static const struct {
     {"librav1e", "qp=50", ""},
     {"h264_nvenc,hevc_nvenc,av1_nvenc", "cq=19", "b=0"},
     {"h264_vaapi,hevc_vaapi,h264_qsv,hevc_qsv", "global_quality=19", ""},
-    {"mjpeg,mpeg1video,mpeg2video,mpeg4,libxvid,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h263,h263p",
-     "flags=+qscale:global_quality=236", ""},
-    {"libtheora", "flags=+qscale:global_quality=1062", ""},
+    {"mjpeg,mpeg1video,mpeg2video,mpeg4,libxvid,msmpeg4,msmpeg4v2,wmv1,wmv2,flv,h263,h263p", "q=2", ""},
+    {"libtheora", "q=9", ""},
     {"libwebp,libwebp_anim", "quality=95", ""},
-    {"ffv1", "", "level=3"},
+
     {"exr", "", "compression=zip16"},
 };
 
@@ -52,7 +54,7 @@ static bool add_users(AVDictionary **tuning, const AVCodec *codec, const OutputO
 static bool sets_quality(const AVDictionary *tuning)
 {
     for (const AVDictionaryEntry *each = NULL; (each = av_dict_get(tuning, "", each, AV_DICT_IGNORE_SUFFIX));)
-        if (name_in(each->key, "crf,qp,cq,b,global_quality,quality,lossless,rc"))
+        if (name_in(each->key, "crf,q,qp,cq,b,global_quality,quality,lossless,rc"))
             return true;
     return false;
 }
@@ -129,9 +131,21 @@ static bool add_x26x(AVDictionary **tuning, const AVCodec *codec, const Source *
     return add_parameters(tuning, "x265-params", ours, error);
 }
 
+/* FFV1 has a thread for each slice. Slices of an odd size may lose the last chroma samples. */
+static bool add_slices(AVDictionary **tuning, const Target *target, Error *error)
+{
+    const Shape *shape = &target->shape;
+    if (target->codec->id != AV_CODEC_ID_FFV1 || av_dict_get(*tuning, "level", NULL, 0) ||
+        FFMIN(shape->width, shape->height) < LEAST_SLICED_SIDE ||
+        !format_fits(shape->format, shape->width, shape->height))
+        return true;
+    return libav_had_memory(
+        av_dict_parse_string(tuning, "level=3:slices=16", "=", ":", AV_DICT_DONT_OVERWRITE) >= 0, error);
+}
+
 bool tuning_make(AVDictionary **tuning, const Target *target, const Source *source,
                  const OutputOptions *options, bool segment, Error *error)
 {
     return add_users(tuning, target->codec, options, error) && add_defaults(tuning, target->codec, error) &&
-           add_x26x(tuning, target->codec, source, segment, error);
+           add_slices(tuning, target, error) && add_x26x(tuning, target->codec, source, segment, error);
 }

@@ -105,10 +105,7 @@ Writer *segment_open(const char *path, const char *label, const char *final_path
         target->container =
             av_guess_format(name_in(target->container->name, MOV_FAMILY) ? "mp4" : "nut", NULL, NULL);
     }
-    opened = opened && open_parts(writer, path, flags, options, error);
-    if (opened && !final_path)
-        target_warn(target, writer->source, writer->name);
-    return writer_or_null(writer, opened, error);
+    return writer_or_null(writer, opened && open_parts(writer, path, flags, options, error), error);
 }
 
 /* An encoder that reorders frames numbers its first packets' decoding times from below 0. */
@@ -123,6 +120,12 @@ static bool write_encoded(void *context, AVPacket *packet, Error *error)
 {
     Writer *writer = context;
     const FrameTime time = time_of(writer, packet->pts);
+    if (writer->target.pictures) {
+        /* A picture keeps its number, also after one that was dropped. */
+        const bool numbered = writer->source->info.first_number != MEDIA_NOT_GIVEN;
+        packet->pts = numbered ? time.pts : writer->target.first_index + packet->pts;
+        return output_write(writer->output, packet, error);
+    }
     packet->dts = packet->dts == AV_NOPTS_VALUE ? time.pts : time_of(writer, packet->dts).pts;
     packet->pts = time.pts;
     packet->duration = time.duration;

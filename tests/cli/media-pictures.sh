@@ -67,6 +67,15 @@ test_damaged_pictures() {
     ff "${VIDEO[@]}" -frames:v 1 whole.png
     head -c 500 whole.png >short.png
     refuse 1 'short.png: .*cut short' short.png out.png
+    cp whole.png f1.png
+    cp short.png f2.png
+    cp whole.png f3.png
+    pass --sequence f%d.png g%d.png
+    expect_log 'frame 1 is damaged'
+    expect_equal "$(echo g*)" 'g1.png g3.png'
+    ff "${VIDEO[@]}" -frames:v 1 whole.jpg
+    head -c -500 whole.jpg >short.jpg
+    refuse 1 'short.jpg: .*cut short' short.jpg out.png
 }
 
 test_sequences_both_ways() {

@@ -93,6 +93,8 @@ test_damage_that_the_decoder_hides() {
     ff "${VIDEO[@]}" -c:v ffv1 -level 3 -bsf:v "noise=amount='999*eq(n,5)'" ffv1.mkv
     for in in h264.mkv ffv1.mkv; do
         refuse 1 'frame [0-9]+ is damaged' --strict $in out.mkv
+        pass $in patched.mkv
+        expect_log 'frame [0-9]+ is damaged'
     done
 }
 

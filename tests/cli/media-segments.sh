@@ -1,0 +1,56 @@
+#!/bin/bash
+# A job that is joined from pieces has the times, tags and streams of an unbroken one.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/media.sh
+. "$SOURCE/tests/support/media.sh"
+
+# in_chunks INPUT CHUNK_EXTENSION OUTPUT [OPTIONS...]
+in_chunks() {
+    nrtool split -y --chunks 2 --split-shots --overlap 0 "$1" plan.json
+    for chunk in 0 1; do
+        pass --plan plan.json --chunk $chunk -j $((1 + 2 * chunk)) "${@:4}" "$1" "chunk$chunk.$2"
+    done
+    nrtool join -y plan.json "$3" chunk{0,1}."$2"
+}
+
+description() {
+    probe "$1" v:0 stream=codec_name,width,height,sample_aspect_ratio,pix_fmt,color_space,color_transfer:frame=pts_time
+}
+
+test_chunks_in_another_container() {
+    ff -f lavfi -i testsrc2=s=96x64:r=30000/1001:d=1 "${SOUND[@]}" -vf setsar=4/3 -colorspace bt709 in.mp4
+    pass in.mp4 whole.mp4
+    for extension in mkv nut; do
+        in_chunks in.mp4 $extension joined.mp4 -c libx264
+        expect_same description whole.mp4 joined.mp4
+        expect_same packet_sum in.mp4 joined.mp4 a
+    done
+}
+
+test_variable_rate_hevc_with_converted_sound() {
+    ff "${VIDEO[@]}" "${SOUND[@]}" -vf "select='lt(n,9)+not(mod(n,3))',setpts=PTS+0.3/TB" -fps_mode vfr \
+        -pix_fmt yuv420p10le -c:v ffv1 -c:a pcm_u8 in.mkv
+    pass in.mkv whole.mp4
+    in_chunks in.mkv mp4 joined.mp4
+    expect_same description whole.mp4 joined.mp4
+    expect_same packet_sum whole.mp4 joined.mp4 a
+}
+
+test_chunks_that_differ_are_refused() {
+    in_chunks "$(plain)" mkv joined.mkv
+    pass --plan plan.json --chunk 1 "$(plain)" chunk1.webm
+    expect_failure 1 'chunk1.webm: .*same settings' nrtool join plan.json mixed.mkv chunk0.mkv chunk1.webm
+}
+
+test_resumable_jobs_in_every_container() {
+    for extension in mov webm ts y4m; do
+        pass "$(plain)" whole.$extension
+        pass --resume --checkpoint 0.001 "$(plain)" joined.$extension
+        expect_same codecs whole.$extension joined.$extension
+        expect_same description whole.$extension joined.$extension
+    done
+    cmp whole.y4m joined.y4m
+}
+
+run_tests "$@"
