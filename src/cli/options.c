@@ -5,7 +5,7 @@
 
 #include "cli/option_values.h"
 
-enum { MAX_OPTIONS = 96, CODE_VERSION = 256, CODE_FIRST_ROW, HELP_COLUMN = 30 };
+enum { MAX_OPTIONS = 96, CODE_VERSION = 256, CODE_FIRST_ROW = 257, HELP_COLUMN = 30 };
 
 /* A Syntax as getopt_long wants it. */
 typedef struct {

@@ -152,7 +152,7 @@ static bool find_first_motion(Job *job, Error *error)
 static bool open_sink(Job *job, Error *error)
 {
     job->sink = (Sink){job->request.output, &job->settings, &job->feed, .resume = job->resume};
-    if (!sink_open(&job->sink, &job->report, error))
+    if (!sink_open(&job->sink, job->first_written, &job->report, error))
         return false;
     if (job->resume && job->sink.writes_pictures && !is_pattern(job, job->request.output)) {
         /* One picture has no middle to go on from. */

@@ -41,10 +41,11 @@ static bool check_segments_are_there(const Sink *sink, Error *error)
     return true;
 }
 
-bool sink_open(Sink *sink, Report *report, Error *error)
+bool sink_open(Sink *sink, int64_t first_frame, Report *report, Error *error)
 {
     const Reader *reader = sink->feed->reader;
     sink->options = settings_output(sink->settings);
+    sink->options.first_frame = first_frame;
     /* A killed run leaves pictures past its checkpoint. */
     sink->options.overwrite |= sink->resume && sink->resume->was_started && sink->settings->source.sequence &&
                                media_is_pattern(sink->path);
@@ -109,8 +110,9 @@ static const char *segment_label(const Sink *sink, size_t segment, char label[SE
     return label;
 }
 
-static Writer *open_next_writer(Sink *sink, Error *error)
+static Writer *open_next_writer(Sink *sink, int64_t first_frame, Error *error)
 {
+    sink->options.first_frame = first_frame;
     const Reader *reader = sink->feed->reader;
     if (!sink->resume)
         return segment_open(sink->path, sink->chunk_label, NULL, reader, &sink->options, error);
@@ -152,7 +154,7 @@ bool sink_write_frame(Sink *sink, const MediaItem *item, const Picture *result, 
     if (!mark && sink->hashes)
         mark = &own_mark;
     if (!sink->writer)
-        sink->writer = open_next_writer(sink, error);
+        sink->writer = open_next_writer(sink, item_index(item), error);
     if (sink->resume && sink->writes_pictures)
         sink->resume->is_worth_keeping = true;
     if (!sink->writer || !writer_write(sink->writer, item, result, mark, error))

@@ -24,7 +24,7 @@ typedef struct {
 } Sink;
 
 /* Finds all that is wrong with the output, and notes the encoder and the dropped streams. */
-bool sink_open(Sink *sink, Report *report, Error *error);
+bool sink_open(Sink *sink, int64_t first_frame, Report *report, Error *error);
 void sink_close(Sink *sink);
 
 /* Before the first item. `identity` is needed with --hashes, and `chunk_label`, which is borrowed, for a

@@ -23,7 +23,6 @@ kill_twenty_times() {
 }
 
 test_lossless_with_history() {
-    skip_if_sanitized
     make_shots in.mp4 10
     kill_twenty_times in.mp4 out.mkv 3 -c ffv1
     filter -c ffv1 --hashes whole.txt in.mp4 whole.mkv

@@ -1,0 +1,115 @@
+#!/bin/bash
+# A job that is broken off goes on to the frames of an unbroken one.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/pipeline.sh
+. "$SOURCE/tests/support/pipeline.sh"
+
+make_shots "$SCRATCH/in.mp4" 4
+make_shots "$SCRATCH/long.mp4" 100
+filter -q -c ffv1 --hashes "$SCRATCH/whole.txt" "$SCRATCH/in.mp4" "$SCRATCH/whole.mkv"
+
+# break_off SIGNAL FRAMES ARGUMENT...: once a checkpoint has that many frames.
+break_off() {
+    start_resumable $(($2 + 1)) --checkpoint 0 "${@:3}"
+    stop_resumable "$1"
+}
+
+test_each_signal_then_other_threads_and_reports() {
+    break_off INT 1 ../in.mp4 out.mkv -c ffv1 -j 1
+    break_off KILL 3 ../in.mp4 out.mkv -c ffv1 --queue-depth 1
+    break_off TERM 6 ../in.mp4 out.mkv -c ffv1 -v
+    expect_files out.mkv.nrfilter-resume
+    filter --resume -c ffv1 --hashes h.txt --stats stats.json ../in.mp4 out.mkv
+    cmp h.txt ../whole.txt
+    expect_same video_sums out.mkv ../whole.mkv
+    expect_same sound_sums out.mkv ../whole.mkv
+    jq -e '.frames == 12 and .resumed_at >= 6 and .frames_this_run == 12 - .resumed_at and .cuts == [4, 8]' stats.json
+    expect_files h.txt out.mkv stats.json
+    expect_failure 0 'skipped' filter --resume -c ffv1 ../in.mp4 out.mkv
+    expect_files h.txt out.mkv stats.json
+}
+
+test_a_signal_saves_the_frames_since_the_last_checkpoint() {
+    start_resumable 2 -c ffv1 --frames 6 ../in.mp4 out.mkv
+    stop_resumable TERM
+    grep -q 'saved a checkpoint' ../job.log
+    [ "$(saved_frames out.mkv)" -ge 2 ]
+    filter --resume -c ffv1 --frames 6 ../in.mp4 out.mkv
+    expect_equal "$(video_sums out.mkv)" "$(video_sums ../whole.mkv | sed -n 1,6p)"
+}
+
+test_changes_are_refused_by_name() {
+    cp ../long.mp4 in.mp4
+    local state=out.mkv.nrfilter-resume/checkpoint.json
+    break_off TERM 2 in.mp4 out.mkv --intensity 0 --seed 5
+    again() { plain --resume --seed 5 "$@" in.mp4 out.mkv; }
+    expect_failure 1 '--seed=5 before, --seed=6 now.*remove out.mkv.nrfilter-resume' again --seed 6
+    expect_failure 1 '--seed=5 before, but not now' again --seed 0
+    expect_failure 1 '--crf=30 now' again --crf 30
+    expect_failure 1 '--frames=290 now' again --frames 290
+    make-model changed changed
+    expect_failure 1 'the model differs' again -m changed
+
+    cp $state saved.json
+    local pattern edit
+    while IFS='|' read -r pattern edit; do
+        jq "$edit" saved.json >$state
+        expect_failure 1 "$pattern" again
+    done <<'END'
+the frame version differs: 9 before|.frame_version = 9
+the arithmetic differs: blackwell before|.arithmetic = "blackwell"
+version 2|.version = 2
+segment_ends|.segment_ends = [2, 1]
+last frame|.segment_ends[-1] += 1
+damaged|.history_sha256 = ("0" * 64)
+END
+    { printf '\xef\xbb\xbf' && sed 's/$/\r/' saved.json; } >$state
+
+    printf x | dd of=in.mp4 bs=1 seek=$(($(stat -c %s in.mp4) / 2)) conv=notrunc status=none
+    expect_failure 1 'the input differs: in.mp4' again
+    cp ../long.mp4 in.mp4
+    again --strict
+    expect_same video_times in.mp4 out.mkv
+}
+
+test_a_full_disk() {
+    plain -c ffv1 ../long.mp4 whole.mkv
+    (
+        ulimit -f $(($(stat -c %s whole.mkv) / 2048))
+        expect_failure 1 'File too large' plain --resume --checkpoint 0 -c ffv1 ../long.mp4 out.mkv
+    )
+    expect_files out.mkv.nrfilter-resume whole.mkv
+    plain --resume -c ffv1 ../long.mp4 out.mkv
+    expect_same video_sums out.mkv whole.mkv
+    expect_same sound_sums out.mkv whole.mkv
+}
+
+test_one_job_at_a_time_and_only_files() {
+    mkdir out.mkv.nrfilter-resume
+    expect_failure 1 'another nrfilter is working on it' \
+        flock out.mkv.nrfilter-resume nrfilter --resume ../in.mp4 out.mkv
+    expect_failure 2 'regular files' plain --resume ../in.mp4 -
+    expect_failure 2 'regular files' plain --resume - other.mkv <../in.mp4
+    expect_failure 1 'missing.mp4' plain --resume missing.mp4 other.mkv
+    expect_files out.mkv.nrfilter-resume
+}
+
+test_a_trimmed_job() {
+    plain --start 30 --frames 200 -c ffv1 ../long.mp4 whole.mkv
+    break_off KILL 9 ../long.mp4 out.mkv --intensity 0 --start 30 --frames 200 -c ffv1
+    plain --resume --start 30 --frames 200 -c ffv1 ../long.mp4 out.mkv
+    expect_same video_sums out.mkv whole.mkv
+    expect_same sound_sums out.mkv whole.mkv
+}
+
+test_numbered_pictures() {
+    mkdir in out whole
+    ff -i ../long.mp4 -frames 200 -start_number 1001 in/%04d.png
+    plain --sequence in/%04d.png whole/%04d.png
+    break_off KILL 3 in/%04d.png out/%04d.png --intensity 0 --sequence
+    plain --resume --sequence in/%04d.png out/%04d.png
+    diff -r out whole
+}
+
+run_tests "$@"
