@@ -1,6 +1,6 @@
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// One head's attention for 64 queries: a window, or a run of the ViT's tokens. The input is each head's q, k, v.
+// One head's attention for 64 queries: a window, or a run of the ViT's tokens. The input is as qkv gives it.
 // A thread scores keys column_lane() + 8j, which are those that sum64 adds first.
 
 #include "network/numbers.glsl"

@@ -117,7 +117,8 @@ vec4 unpack_halves(uint low, uint high)
     uvec4 halves = uvec4(low << 16, low, high << 16, high);
     uvec4 fields = (halves & 0x7fff0000u) >> 3;
     vec4 magnitude = widen(fields + (112u << 23), LEAST_NORMAL_HALF);
-    return with_sign(mix(magnitude, FLOATS(fields | EXPONENT), greaterThanEqual(fields, uvec4(31u << 23))), halves);
+    bvec4 is_special = greaterThanEqual(fields, uvec4(31u << 23));
+    return with_sign(mix(magnitude, FLOATS(fields | EXPONENT), is_special), halves);
 }
 
 uvec2 pack_halves(vec4 x)
@@ -168,7 +169,8 @@ vec4 inverse_power(vec4 x)
 vec4 look_up(int table, uvec4 index, vec4 scale, vec4 x)
 {
     index += uint(table);
-    precise vec4 result = FLOATS(uvec4(weights[index.x], weights[index.y], weights[index.z], weights[index.w])) * scale;
+    uvec4 entries = uvec4(weights[index.x], weights[index.y], weights[index.z], weights[index.w]);
+    precise vec4 result = FLOATS(entries) * scale;
     uvec4 magnitude = BITS(x) & ~SIGN;
     result = mix(result, FLOATS(magnitude ^ EXPONENT), equal(magnitude, uvec4(0)));
     result = mix(result, vec4(0), equal(magnitude, uvec4(EXPONENT)));

@@ -61,7 +61,8 @@ int input_quad(ivec2 at, int channel)
 
 vec4 pair_sum(ivec2 at, int channel)
 {
-    return half_add(input_halves(input_quad(at, channel)), input_halves(input_quad(at + ivec2(1, 0), channel)));
+    int quad = input_quad(at, channel);
+    return half_add(input_halves(quad), input_halves(quad + (job.channels >> 2)));
 }
 
 vec4 pool(ivec2 at, int channel)
@@ -80,6 +81,11 @@ vec4 below(ivec2 at, int channel)
     return job.input_channels == 0 ? vec4(0) : input_halves(quad);
 }
 
+vec4 merge(int quad, ivec2 at, int channel)
+{
+    return half_fma(load_residual(quad), weight_vector(job.residual_scale + channel), below(at, channel));
+}
+
 void main()
 {
     int quad = (int(gl_WorkGroupID.y) + job.first_group) * GROUP_THREADS + int(gl_LocalInvocationIndex);
@@ -94,6 +100,6 @@ void main()
     else if (job.mode == POINTWISE_POOL)
         result = pool(at, channel);
     else
-        result = half_fma(load_residual(quad), weight_vector(job.residual_scale + channel), below(at, channel));
+        result = merge(quad, at, channel);
     store(quad, result);
 }

@@ -108,7 +108,8 @@ void main()
     mat4 sums = multiply();
     if (role != VALUE)
         sums = normalize_rows(sums);
-    [[dont_unroll]] for (int row = FIRST_ROW + row_lane(); row < min(FIRST_ROW + TILE_ROWS, ROW_COUNT); row += 16) {
+    int end = min(FIRST_ROW + TILE_ROWS, ROW_COUNT);
+    [[dont_unroll]] for (int row = FIRST_ROW + row_lane(); row < end; row += 16) {
         vec4 x = sums[0];
         if (job.mode == PRODUCT_ACTIVATE)
             x = activate(x);

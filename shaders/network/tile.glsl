@@ -2,17 +2,17 @@
 // A thread sums rows row_lane() + 16i and columns column_lane() + 8j, in sums[i][j].
 //
 // A multiply-add takes four float instructions, and no conversion or integer maximum, which are slower:
-//  - One finds the group's exponent. Each factor has a `power`, 256 to its exponent, and 16 products of powers
-//    cannot add up to the next power of 256, so their sum shows the largest.
+//  - One finds the group's exponent. Each factor has a `power`, 256 to its exponent, and 16 products of
+//    powers cannot add up to the next power of 256, so their sum shows the largest.
 //  - Three add the product, truncated. The sum is kept so large that its last bit is the group's unit, and a
 //    product's magnitude goes in less nearly half a unit, so that rounding to nearest truncates it.
 
-// A line is a row, or a column after the rows. Its quad t holds terms 2t, 2t + 1, 2t + 8 and 2t + 9, as the weights do.
-// A quad's values are staged at t * STRIDE + line, and its powers POWERS further on.
+// A line is a row, or a column after the rows. Its quad t holds terms 2t, 2t + 1, 2t + 8 and 2t + 9, as the
+// weights do. A quad's values are staged at t * STRIDE + line, and its powers POWERS further on.
 const int STRIDE = TILE_ROWS + TILE_COLUMNS + 2; // spreads the stores over the banks
 const int POWERS = 4 * STRIDE;
 
-// Where a load costs far more than decoding does, as on a CPU, a quad's codes are staged instead, at [line][t].
+// Where a load costs far more than decoding does, as on a CPU, the codes are staged instead, at [line][t].
 layout(constant_id = 1) const bool STAGES_CODES = false;
 
 shared uvec4 staged[2 * POWERS];
@@ -123,10 +123,12 @@ mat4 load_lines(int first, int plane, int t)
 {
     mat4 lines;
     [[unroll]] for (int n = 0; n < 4; n++) {
-        if (STAGES_CODES)
-            lines[n] = plane == POWERS ? powers_of(own_codes[first + n][t]) : unpack_codes(own_codes[first + n][t]);
-        else
+        if (!STAGES_CODES)
             lines[n] = FLOATS(staged[plane + t * STRIDE + own_line(first + n)]);
+        else if (plane == POWERS)
+            lines[n] = powers_of(own_codes[first + n][t]);
+        else
+            lines[n] = unpack_codes(own_codes[first + n][t]);
     }
     return lines;
 }
@@ -213,7 +215,7 @@ mat4 scale_rows(mat4 values)
     return products;
 }
 
-// Lets a loop that is not unrolled work on each of values[0] in turn: indexing would push them out of registers.
+// Lets a loop that is not unrolled find each row in values[0]: an index would push them out of registers.
 mat4 rotate(mat4 values, vec4 last)
 {
     return mat4(values[1], values[2], values[3], last);

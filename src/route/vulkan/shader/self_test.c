@@ -10,6 +10,7 @@ enum { WIDTH = 8, HEIGHT = 4, HIDDEN = 128, BLOCKS = 2 };
 typedef struct {
     E4m3 codes[HEAD_CHANNELS * HIDDEN + 1]; /* the weights are views of these two, each from another start */
     Half halves[WINDOW_TOKENS * WINDOW_TOKENS];
+    Half skip_scale[HEAD_CHANNELS], up_scale[HEAD_CHANNELS];
     Half features[WIDTH * HEIGHT * FEATURE_LANES];
     BlockWeights blocks[BLOCKS];
     Model model;
@@ -27,6 +28,11 @@ static void draw_numbers(Sample *sample)
     for (size_t i = FEATURE_LANES; i < COUNT_OF(sample->features); i++)
         sample->features[i] =
             (Half)((i / FEATURE_LANES - 1) << 10 | (draws_next(&draws) & (HALF_SIGN | 0x3ff)));
+    /* Where the merge adds next to nothing to a tie, an fma that rounds twice goes wrong. */
+    for (int c = 0; c < HEAD_CHANNELS; c++) {
+        sample->skip_scale[c] = c % 4 ? sample->halves[c] : half_from_double(128 + c / 2.0 + 0.125);
+        sample->up_scale[c] = c % 4 ? sample->halves[HEAD_CHANNELS + c] : 1;
+    }
     sample->features[0] = HALF_SIGN;
     sample->features[FEATURE_LANES] = HALF_INFINITY;
 }
@@ -49,9 +55,9 @@ static void build_network(Sample *sample)
             .temperature = halves + 3,
         };
     sample->blocks[0].adapter = halves + 4;
-    sample->blocks[1].skip_scale = halves + 5;
-    sample->blocks[1].up_scale = halves + 6;
-    sample->blocks[1].head = halves + 7;
+    sample->blocks[1].skip_scale = sample->skip_scale;
+    sample->blocks[1].up_scale = sample->up_scale;
+    sample->blocks[1].head = halves + 5;
     sample->model = (Model){.block_count = BLOCKS, .blocks = sample->blocks};
     const Geometry geometry = {.field = {WIDTH, HEIGHT}, .levels = {{4, 4}}};
     plan_build(&sample->plan, &sample->model, &geometry, PLAN_ALL_TENSORS);
