@@ -2,7 +2,9 @@
 # `software` is the mma.sync kernels with that instruction done in software, for tests.
 
 PTX_SOURCES = $(call found,ptx/*.c)
+# Without -fconvergent-functions clang copies shuffles and barriers into divergent branches.
 PTX_FLAGS = --target=nvptx64-nvidia-cuda -ffreestanding -nostdlibinc -std=gnu11 -O3 -ffp-contract=off \
+	-fconvergent-functions \
 	-Xclang -target-feature -Xclang +ptx80 -I$(SRCDIR) -I$(SRCDIR)/src $(WARNINGS) $(PTX_CFLAGS)
 PTX_FLAGS_hopper = -march=sm_90a -DGENERATION_HOPPER
 PTX_FLAGS_ada = -march=sm_89
@@ -12,7 +14,7 @@ PTX_VERSION_ada = 8.7
 PTX_VERSION_software = 8.7
 
 define ptx_generation
-obj/ptx/$(1)/%.ptx: $$(SRCDIR)/ptx/%.c $$(SRCDIR)/ptx/finish.awk obj/settings
+obj/ptx/$(1)/%.ptx: $$(SRCDIR)/ptx/%.c $$(SRCDIR)/ptx/finish.awk $$(SRCDIR)/ptx/ptx.mk obj/settings
 	@mkdir -p $$(@D)
 	$$(PTX_CC) $$(PTX_FLAGS) $$(PTX_FLAGS_$(1)) -MMD -MP -MT $$@ -MF $$@.d -S -o $$@.s $$<
 	awk -v version=$$(PTX_VERSION_$(1)) -f $$(SRCDIR)/ptx/finish.awk $$@.s >$$@
