@@ -136,6 +136,8 @@ static bool encoder_takes(const Target *target, enum AVPixelFormat format)
         return container_holds_raw(target, format);
     if (target->codec->id == AV_CODEC_ID_MJPEG && !format_is_jpeg(format))
         return false;
+    if (target->codec->id == AV_CODEC_ID_VP9 && format_has_alpha(format)) /* the others are experimental */
+        return format == AV_PIX_FMT_YUVA420P;
     if (format_is_hardware(listed[0]) && listed[1] == AV_PIX_FMT_NONE) /* these are uploaded */
         return format == AV_PIX_FMT_NV12 || format == AV_PIX_FMT_P010;
     while (*listed != AV_PIX_FMT_NONE && *listed != format)
