@@ -179,19 +179,21 @@ INLINE Floats floats_from_words(const Ints low[2], const Ints high[2], int part)
                              : V(unpacklo_epi16)(low[part / 2], high[part / 2]));
 }
 
-INLINE void unpack_once(Ints words[2], Ints bytes)
+INLINE void unpack_once(Ints words[2], Ints bytes, int high_byte)
 {
-    words[0] = V(unpacklo_epi8)(bytes, (Ints){0});
-    words[1] = V(unpackhi_epi8)(bytes, (Ints){0});
+    words[0] = V(unpacklo_epi8)(bytes, each_byte(high_byte));
+    words[1] = V(unpackhi_epi8)(bytes, each_byte(high_byte));
 }
 
 /* The high words of 1.5 * 2^(E + 10). They are finite even for an infinite sum, which therefore stays. */
 INLINE void anchor_words(Ints words[2], Ints exponent)
 {
-    unpack_once(words, exponent);
+    enum { BIAS = (127 + 10 - 15) << 7 | 0x40, BIAS_FACTOR = 80 };
+    _Static_assert(BIAS % BIAS_FACTOR == 0, "one multiply-add of bytes gives 32 * exponent + BIAS");
+    unpack_once(words, exponent, BIAS / BIAS_FACTOR);
     UNROLLED
     for (int i = 0; i < 2; i++)
-        words[i] = V(add_epi16)(V(slli_epi16)(words[i], 5), each_word((127 + 10 - 15) << 7 | 0x40));
+        words[i] = V(maddubs_epi16)(words[i], each_word(BIAS_FACTOR << 8 | 32));
 }
 
 INLINE void add_products(const Group *group, Floats totals[COLUMNS][PARTS])
@@ -222,7 +224,7 @@ INLINE void add_group(const Group *group)
     UNROLLED
     for (int c = 0; c < COLUMNS; c++) {
         Ints units[2];
-        unpack_once(units, negatives[c]);
+        unpack_once(units, negatives[c], 0);
         anchor_words(anchors[c], exponent[c]);
         UNROLLED
         for (int part = 0; part < PARTS; part++)

@@ -66,6 +66,7 @@ KERNEL void activate(CodeRow *codes, const HalfRow *rows, int count)
 {
     HalfRow products[MAX_ROWS];
     for (int i = 0; i < count; i++) {
+        UNROLLED
         for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
             const Floats x = widen(rows[i].lane + t);
             const Floats b = clamp(x, -4, 4);
@@ -81,6 +82,7 @@ KERNEL void scale(HalfRow *rows, const Half *factors, int step, int count)
 {
     for (int i = 0; i < count; i++, factors += step) {
         const Floats factor = each_half(*factors);
+        UNROLLED
         for (int t = 0; t < TILE_TOKENS; t += FLOATS)
             narrow(rows[i].lane + t, widen(rows[i].lane + t) * factor);
     }
@@ -97,15 +99,18 @@ KERNEL void decode(HalfRow *rows, const CodeRow *codes, int count)
 
 KERNEL void add(HalfRow *rows, const HalfRow *terms, int count)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        UNROLLED
         for (int t = 0; t < TILE_TOKENS; t += FLOATS)
             narrow(rows[i].lane + t, widen(rows[i].lane + t) + widen(terms[i].lane + t));
+    }
 }
 
 KERNEL void scale_add(HalfRow *rows, const Half *factors, const HalfRow *terms, int count)
 {
     for (int i = 0; i < count; i++) {
         const Floats factor = each_half(factors[i]);
+        UNROLLED
         for (int t = 0; t < TILE_TOKENS; t += FLOATS)
             narrow(rows[i].lane + t, fma_to_odd(widen(rows[i].lane + t), factor, widen(terms[i].lane + t)));
     }
@@ -125,6 +130,7 @@ KERNEL void unit(HalfRow rows[HEAD_CHANNELS])
     enum { PAIRS = HEAD_CHANNELS / 2 };
     HalfRow squares[PAIRS];
     for (int c = 0; c < PAIRS; c++) {
+        UNROLLED
         for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
             const Floats low = widen(rows[c].lane + t);
             const Floats high = widen(rows[c + PAIRS].lane + t);
@@ -148,6 +154,7 @@ typedef struct {
 INLINE void exp_rows(HalfRow rows[WINDOW_TOKENS], ExpShape shape)
 {
     for (int i = 0; i < WINDOW_TOKENS; i++) {
+        UNROLLED
         for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
             const Floats line =
                 V(fmadd_ps)(widen(rows[i].lane + t), each_float(shape.slope), each_float(shape.offset));
