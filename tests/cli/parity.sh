@@ -99,6 +99,7 @@ test_a_flipped_bit_in_each_boundary_is_found() {
 }
 
 test_the_sign_of_a_zero_fails() {
+    skip_if_sanitized
     variant '.blocks |= map(select(.block != 3)) | .omittedBoundaries = {"block-3": "lost"}'
     flip variant/block-12.e4m3 1029 128
     expect_failure 1 'block-12 at x 1, y 0, channel 5: expected -0 \(0x80\), got 0 \(0x00\)' parity variant >verdicts

@@ -30,6 +30,7 @@ expect_causes() {
 }
 
 test_one_changed_weight_names_its_block() {
+    skip_if_sanitized
     make-model changed changed
     clip a.y4m 1
     echo '{"videos": ["a.y4m"], "digests": true, "pictures": true}' >suite.json
