@@ -104,32 +104,41 @@ static uint32_t change_depth(uint32_t value, int from, int to, bool floating)
     return to > from ? av_float2int(half_to_float((Half)value)) : half_from_double(av_int2float(value));
 }
 
-/* Inlined with constant word sizes for the common cases. */
-static av_always_inline void copy_words(Samples to, Samples from, int count, int to_bytes, int from_bytes)
+static void copy_any(Samples to, Samples from, int count)
 {
     const uint32_t kept = ~(largest(to.depth) << to.shift);
     for (int x = 0; x < count; x++, to.origin += to.step_x, from.origin += from.step_x) {
-        uint32_t value = load_word(from.origin, from_bytes, from.swapped) >> from.shift & largest(from.depth);
+        uint32_t value = load_word(from.origin, from.bytes, from.swapped) >> from.shift & largest(from.depth);
         if (to.depth != from.depth)
             value = change_depth(value, from.depth, to.depth, from.floating);
-        const uint32_t others = load_word(to.origin, to_bytes, to.swapped) & kept;
-        store_word(to.origin, to_bytes, to.swapped, others | value << to.shift);
+        const uint32_t others = load_word(to.origin, to.bytes, to.swapped) & kept;
+        store_word(to.origin, to.bytes, to.swapped, others | value << to.shift);
+    }
+}
+
+/* Each sample has a 16-bit word to itself, as in P010 and PNG. */
+static void copy_words(Samples to, Samples from, int count)
+{
+    const uint32_t mask = largest(from.depth);
+    for (int x = 0; x < count; x++) {
+        const uint32_t value = load_word(from.origin + x * from.step_x, 2, from.swapped) >> from.shift & mask;
+        store_word(to.origin + x * to.step_x, 2, to.swapped, value << to.shift);
     }
 }
 
 static void copy_row(Samples to, Samples from, int count)
 {
-    const bool same_bits = to.depth == from.depth && to.bytes == from.bytes && to.swapped == from.swapped &&
-                           !to.shift && !from.shift;
+    const bool same_size = to.depth == from.depth && to.bytes == from.bytes;
+    const bool same_bits = same_size && to.swapped == from.swapped && !to.shift && !from.shift;
     if (same_bits && to.step_x == to.bytes && from.step_x == from.bytes) {
         memcpy(to.origin, from.origin, (size_t)count * to.bytes);
     } else if (same_bits && to.depth == 8) {
         for (int x = 0; x < count; x++)
             to.origin[x * to.step_x] = from.origin[x * from.step_x];
-    } else if (to.bytes == 2 && from.bytes == 2) {
-        copy_words(to, from, count, 2, 2);
+    } else if (same_size && to.bytes == 2 && to.depth > 8 && (to.shift + to.depth == 16 || to.step_x == 2)) {
+        copy_words(to, from, count);
     } else {
-        copy_words(to, from, count, to.bytes, from.bytes);
+        copy_any(to, from, count);
     }
 }
 

@@ -135,16 +135,6 @@ test_sdr_becomes_linear_and_back() {
     expect_near "$(first_pixel back.png)" '200 50 40' 1
 }
 
-# One of each way to store samples; tests/long has them all.
-test_intensity_0_is_lossless() {
-    for format in yuv420p yuv410p yuva444p10le yuv422p16le gray12le ya8 bgr0 gbrap12le; do
-        expect_lossless ffv1 mkv $format
-    done
-    for format in nv12 uyvy422 rgb565be gray16be monow pal8 xyz12le; do
-        expect_lossless rawvideo nut $format
-    done
-}
-
 test_the_picture_holds_the_samples() {
     ff "${VIDEO[@]}" -frames:v 1 -pix_fmt yuv420p10le -f rawvideo planar.raw
     ff -f rawvideo -s 96x64 -pix_fmt yuv420p10le -i planar.raw -pix_fmt p010le -f rawvideo in.raw

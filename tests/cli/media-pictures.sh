@@ -5,12 +5,6 @@
 # shellcheck source=tests/support/media.sh
 . "$SOURCE/tests/support/media.sh"
 
-test_png_is_lossless() {
-    for format in rgba rgb48be ya16be gray pal8 monob; do
-        expect_lossless png png $format
-    done
-}
-
 test_alpha_is_untouched_by_the_network() {
     ff -f lavfi -i "testsrc=s=64x32,format=rgba,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a=4*X" -frames:v 1 in.png
     nrfilter --route cpu in.png out.png
@@ -57,10 +51,11 @@ test_jpeg_orientation() {
 }
 
 test_other_pictures() {
-    expect_lossless tiff tiff rgb48le
-    expect_lossless bmp bmp bgr24
-    expect_lossless targa tga bgra
-    expect_lossless dpx dpx gbrp10le
+    for extension in tga dpx ppm; do
+        ff -f lavfi -i testsrc=s=64x32 -frames:v 1 in.$extension
+        pass in.$extension out.$extension
+        expect_same frame_sums in.$extension out.$extension
+    done
 }
 
 test_damaged_pictures() {

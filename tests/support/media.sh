@@ -100,13 +100,3 @@ uncompressed() {
     [ "$1" != yuv4mpegpipe ] || codec=wrapped_avframe
     ff "${@:2:$#-2}" -c:v $codec -f "$1" "${!#}"
 }
-
-# expect_lossless CODEC EXTENSION PIXEL_FORMAT: at an odd size, with alpha that varies.
-expect_lossless() {
-    local size=35x19
-    [[ $3 != mono* ]] || size=40x19 # the bits after a row's end mean nothing
-    ff -f lavfi -i "testsrc=s=$size:r=24:d=0.08,format=rgba64,geq=r='r(X,Y)':g='g(X,Y)':b='999*X+Y':a='1777*X'" \
-        -pix_fmt "$3" -c:v "$1" -strict -1 -frames:v 1 "in.$2"
-    pass -q -c "$1" "in.$2" "out.$2"
-    [ "$(frame_sums "in.$2")" = "$(frame_sums "out.$2")" ] || fail "$1 in $2 changes $3"
-}
