@@ -48,7 +48,6 @@ INLINE void matrix_step(Pair *sums, int columns, Quad a, Operand b, bool fresh)
 #define workspace_init(space) ((void)(space))
 #define operands_written() ((void)0)
 #define supply_written() ((void)0)
-#define ring_release(space, supply, chunk) ((void)(chunk))
 
 INLINE void keys_about_to_change(uint32_t warpgroup)
 {
@@ -69,33 +68,22 @@ INLINE void store_transposed(uint32_t to, Quad matrices)
         store_shared_word(to + i * 128 + lane() * 4, transpose_matrix(matrices.word[i]));
 }
 
-/* Commits even past the end, so that the count of groups in flight is always the same. */
-INLINE void ring_fetch(const Workspace *space, Supply supply, uint32_t chunk)
-{
-    const uint32_t to = space->weights + chunk % RING_SLOTS * CHUNK_BYTES + thread_index() * 16;
-    const Address from = supply.source + (Address)chunk * CHUNK_BYTES + (Address)thread_index() * 16;
-    if (chunk < supply.end) {
-        UNROLL
-        for (int offset = 0; offset < CHUNK_BYTES; offset += space->warpgroups * WARPGROUP * 16)
-            async_copy_quad(to + offset, from + offset);
-    }
-    async_commit();
-}
+enum { FETCH_ARRIVALS = WARP, CACHE_LINE_BYTES = 128 };
 
-INLINE void ring_start(const Workspace *space, Supply supply, uint32_t chunk, bool is_first_reader)
+INLINE void fetch_chunk(uint32_t to, Address from, uint32_t barrier)
 {
-    (void)is_first_reader;
     UNROLL
-    for (int i = 0; i < RING_SLOTS - 1; i++)
-        ring_fetch(space, supply, chunk + i);
+    for (uint32_t offset = 0; offset < CHUNK_BYTES; offset += WARP * 16)
+        async_copy_quad(to + lane() * 16 + offset, from + (Address)lane() * 16 + offset);
+    arrive_after_copies(barrier);
 }
 
-/* Past the barrier every warp has left the chunk before, so its slot can be refilled. */
-INLINE void ring_acquire(const Workspace *space, Supply supply, uint32_t chunk)
+INLINE void prefetch_chunks(Address from, uint32_t chunks)
 {
-    async_wait_all_but_two();
-    sync_block();
-    ring_fetch(space, supply, chunk + RING_SLOTS - 1);
+    ROLLED
+    for (uint32_t offset = lane() * CACHE_LINE_BYTES; offset < chunks * CHUNK_BYTES;
+         offset += WARP * CACHE_LINE_BYTES)
+        prefetch_line(from + offset);
 }
 
 #endif

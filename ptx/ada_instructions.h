@@ -24,7 +24,14 @@ INLINE void async_copy_quad(uint32_t to, Address from)
     PTX("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(from));
 }
 
-ORDERING(async_commit, "cp.async.commit_group;")
-ORDERING(async_wait_all_but_two, "cp.async.wait_group 2;")
+INLINE void arrive_after_copies(uint32_t barrier)
+{
+    PTX("cp.async.mbarrier.arrive.noinc.shared.b64 [%0];" ::"r"(barrier));
+}
+
+INLINE void prefetch_line(Address line)
+{
+    PTX("prefetch.global.L2 [%0];" ::"l"(line));
+}
 
 #endif

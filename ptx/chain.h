@@ -1,107 +1,235 @@
-/* Running a Chain: drawing items, and waiting for and announcing tiles. */
+/*
+ * Running a Chain. Three helper warps keep a block's working warps from waiting: a filler streams weights
+ * into the ring, on from item to item, and two stewards take turns to see an item through. A steward draws
+ * the ticket, waits for the item's tiles, and afterwards tells other blocks that they are done.
+ */
 #ifndef NR_PTX_CHAIN_H
 #define NR_PTX_CHAIN_H
 
 #include "ptx/stream.h"
 #include "ptx/tile.h"
 
-enum { RING_BYTES = RING_SLOTS * CHUNK_BYTES };
+enum { MAX_WORKING_WARPS = 12, MAX_SLOTS = 5, STEWARDS = 2 };
+
+/* The next ticket is drawn when this much of an item is left to fetch. Sooner would unbalance the blocks. */
+enum { LEAD_CHUNKS = 1 };
 
 typedef struct {
-    Chain chain;
-    const Phase *phase; /* in shared memory */
+    Phase phase;
+    Tile tiles[MAX_WORKING_WARPS];
+    uint32_t row, column;
+    bool is_past_end;
+    uint64_t is_due, is_drawn, is_ready, is_stored; /* barriers, passed in this order */
+} Item;
+
+typedef struct {
+    Item items[STEWARDS];
+    SlotBarriers slots[MAX_SLOTS];
+} Control;
+
+/* A working warp and its item. */
+typedef struct {
     Stream stream;
     uint32_t warp;
-    uint32_t row, column; /* the item */
-    uint32_t ticket;      /* the next one, in thread 0 */
-    Address next_phase;
+    uint32_t count; /* of the items that it has finished */
+    const Item *item;
+    const Phase *phase;
 } Worker;
 
-INLINE void draw_ticket(Worker *worker)
+/* Far longer than any launch runs: only a fault in the kernels gets there, and it must not hang the GPU. */
+INLINE void count_poll(uint32_t *polls)
 {
-    if (thread_index() == 0)
-        worker->ticket = fetch_and_increment(worker->chain.counters);
+    if (++*polls == 1U << 25)
+        abort_launch();
+    pause_briefly();
 }
 
-INLINE Worker worker_start(const Workspace *space, Chain chain)
+/* Whatever might be stuck, a helper ends up waiting for it, so only their waits are counted. */
+INLINE void helper_wait(uint32_t barrier, uint32_t parity)
 {
-    Worker worker = {
-        chain, &space->control->phase, {.space = space}, warp_index(), .next_phase = chain.phases};
-    draw_ticket(&worker);
-    workspace_init(space);
-    if (thread_index() == 0)
-        space->control->phase.end_ticket = 0;
-    operands_written();
-    return worker;
-}
-
-/* The first warp brings the ticket, and the phase that it belongs to, into shared memory. */
-INLINE void announce_ticket(Worker *worker, Control *control)
-{
-    const uint32_t ticket = shuffle(worker->ticket, 0);
-    if (lane() == 0)
-        control->ticket = ticket;
     ROLLED
-    while (ticket < worker->chain.tickets && ticket >= control->phase.end_ticket) {
+    for (uint32_t polls = 0; !barrier_has_passed(barrier, parity);)
+        count_poll(&polls);
+}
+
+INLINE Address progress_address(const Chain *chain, uint32_t tile)
+{
+    return chain->counters + (Address)(tile + 1) * COUNTER_BYTES;
+}
+
+INLINE void wait_for_tile(const Chain *chain, const Phase *phase, uint32_t tile)
+{
+    const uint32_t needed = phase->progress_needed;
+    ROLLED
+    for (uint32_t polls = 0; needed && load_acquire(progress_address(chain, tile)) < needed;)
+        count_poll(&polls);
+}
+
+/* Tickets only rise, so the phase is the item's last one or a later one. */
+INLINE void find_phase(Item *item, uint32_t ticket, Address *next_phase)
+{
+    ROLLED
+    while (ticket >= item->phase.end_ticket) {
         sync_warp();
         if (lane() < sizeof(Phase) / sizeof(Quad))
-            store_shared_quad(shared_address(&control->phase) + lane() * 16,
-                              load_quad(worker->next_phase + (Address)lane() * 16));
-        worker->next_phase += sizeof(Phase);
+            store_shared_quad(shared_address(&item->phase) + lane() * 16,
+                              load_quad(*next_phase + (Address)lane() * 16));
+        *next_phase += sizeof(Phase);
         sync_warp();
     }
+}
+
+/* Each lane places one working warp. Returns whether that warp's tile has a counter. */
+INLINE bool place_item(const Chain *chain, Item *item, uint32_t ticket, uint32_t *tile_index)
+{
+    const Phase *phase = &item->phase;
+    const uint32_t row = (ticket - phase->first_ticket) / phase->columns;
+    const uint32_t number = row * chain->working_warps + lane();
+    const Tile tile = phase->is_by_window ? tile_in_window_number(phase, number / WARPGROUP_TILES, number)
+                                          : tile_number(phase, number);
+    item->row = row;
+    item->column = (ticket - phase->first_ticket) % phase->columns;
+    if (lane() >= chain->working_warps)
+        return false;
+    item->tiles[lane()] = tile;
+    *tile_index = tile.index;
+    return phase->is_by_window ? tile.is_inside : number < phase->counted_tiles;
+}
+
+INLINE void run_steward(const Chain *chain, Item *item)
+{
+    const Phase *phase = &item->phase;
+    Address next_phase = chain->phases;
+    item->phase.end_ticket = 0;
+    for (uint32_t parity = 0;; parity ^= 1) {
+        helper_wait(shared_address(&item->is_due), parity);
+        const uint32_t ticket = shuffle(lane() == 0 ? fetch_and_increment(chain->counters) : 0, 0);
+        item->is_past_end = ticket >= chain->tickets;
+        if (ticket >= chain->tickets)
+            break;
+        uint32_t tile = 0;
+        find_phase(item, ticket, &next_phase);
+        const bool is_counted = place_item(chain, item, ticket, &tile);
+        warp_arrives(shared_address(&item->is_drawn));
+
+        if (phase->kind == PHASE_GLOBAL_HEAD) {
+            ROLLED
+            for (uint32_t other = lane(); other < phase->counted_tiles; other += WARP)
+                wait_for_tile(chain, phase, other);
+        } else if (is_counted) {
+            wait_for_tile(chain, phase, tile);
+        }
+        warp_arrives(shared_address(&item->is_ready));
+
+        helper_wait(shared_address(&item->is_stored), parity);
+        if (is_counted)
+            increment_release(progress_address(chain, tile));
+    }
+    warp_arrives(shared_address(&item->is_drawn));
+    warp_arrives(shared_address(&item->is_ready));
+}
+
+INLINE void fill_slots(const Workspace *space, Ring *ring, Address from, uint32_t chunks)
+{
+    ROLLED
+    for (uint32_t chunk = 0; chunk < chunks; chunk++) {
+        helper_wait(emptied_barrier(ring, ring->slot), ring->lap ^ 1);
+        fetch_chunk(space->weights + ring->slot * CHUNK_BYTES, from + (Address)chunk * CHUNK_BYTES,
+                    filled_barrier(ring, ring->slot));
+        ring_advance(ring);
+    }
+}
+
+INLINE void run_filler(const Workspace *space, Control *control, Ring ring)
+{
+    warp_arrives(shared_address(&control->items[0].is_due));
+    for (uint32_t count = 0;; count++) {
+        const Item *item = &control->items[count % STEWARDS];
+        const uint32_t next_is_due = shared_address(&control->items[(count + 1) % STEWARDS].is_due);
+        const uint32_t parity = count / STEWARDS % 2;
+        helper_wait(shared_address(&item->is_drawn), parity);
+        if (item->is_past_end) {
+            warp_arrives(next_is_due);
+            return;
+        }
+        const uint32_t chunks = item->phase.chunks;
+        const Address from = item->phase.weights + (Address)item->column * chunks * CHUNK_BYTES;
+        const uint32_t early = chunks > ring.slots + LEAD_CHUNKS ? chunks - LEAD_CHUNKS : chunks;
+        /* Keys and values are this launch's own work, where weights can be had at any time. */
+        if (item->phase.kind == PHASE_GLOBAL_HEAD)
+            helper_wait(shared_address(&item->is_ready), parity);
+        else if (item->row == 0)
+            prefetch_chunks(from, chunks);
+        fill_slots(space, &ring, from, early);
+        helper_wait(shared_address(&item->is_ready), parity);
+        warp_arrives(next_is_due);
+        fill_slots(space, &ring, from + (Address)early * CHUNK_BYTES, chunks - early);
+    }
+}
+
+INLINE void init_barriers(const Chain *chain, Control *control, const Ring *ring)
+{
+    for (uint32_t slot = 0; slot < ring->slots; slot++) {
+        barrier_init(filled_barrier(ring, slot), FETCH_ARRIVALS);
+        barrier_init(emptied_barrier(ring, slot), chain->working_warps);
+    }
+    for (Item *item = control->items; item < control->items + STEWARDS; item++) {
+        barrier_init(shared_address(&item->is_due), 1);
+        barrier_init(shared_address(&item->is_drawn), 1);
+        barrier_init(shared_address(&item->is_ready), 1);
+        barrier_init(shared_address(&item->is_stored), chain->working_warps);
+    }
+}
+
+/* Returns true in the working warps. The helpers do all their work here. */
+INLINE bool start_chain(const Chain *chain, const Workspace *space, Control *control, Worker *worker)
+{
+    const Ring ring = {shared_address(control->slots), (space->keys - space->weights) / CHUNK_BYTES, 0, 0};
+    const uint32_t warp = warp_index();
+    workspace_init(space);
+    if (thread_index() == 0)
+        init_barriers(chain, control, &ring);
+    operands_written();
+    sync_block();
+    if (warp == chain->working_warps)
+        run_filler(space, control, ring);
+    else if (warp > chain->working_warps)
+        run_steward(chain, &control->items[warp % STEWARDS]);
+    *worker = (Worker){{.space = space, .ring = ring}, .warp = warp};
+    return warp < chain->working_warps;
 }
 
 /* False when no item is left. */
-INLINE bool next_item(Worker *worker)
+INLINE bool begin_item(Worker *worker, const Control *control)
 {
-    Control *control = worker->stream.space->control;
-    sync_block();
-    if (worker->warp == 0)
-        announce_ticket(worker, control);
-    sync_block();
-    const uint32_t ticket = shuffle(control->ticket, 0);
-    if (ticket >= worker->chain.tickets)
-        return false;
-    worker->row = ticket - worker->phase->first_ticket;
-    worker->column = 0;
-    return true;
+    worker->item = &control->items[worker->count % STEWARDS];
+    worker->phase = &worker->item->phase;
+    barrier_wait(shared_address(&worker->item->is_ready), worker->count / STEWARDS % 2);
+    stream_assume_aligned(&worker->stream);
+    return !worker->item->is_past_end;
 }
 
-INLINE void start_weights(Worker *worker)
+INLINE void end_item(Worker *worker)
 {
-    Stream *stream = &worker->stream;
-    const uint32_t chunks = worker->phase->chunks;
-    const int32_t first_chunk = (int32_t)(worker->column * chunks - stream->next_chunk);
-    stream->supply =
-        (Supply){worker->phase->weights + (int64_t)first_chunk * CHUNK_BYTES, stream->next_chunk + chunks};
-    ring_start(stream->space, stream->supply, stream->next_chunk, worker->row == 0);
-    stream_assume_aligned(stream);
+    warp_arrives(shared_address(&worker->item->is_stored));
+    worker->count++;
 }
 
-INLINE Address progress_address(const Worker *worker, uint32_t tile)
-{
-    return worker->chain.counters + (Address)(tile + 1) * COUNTER_BYTES;
-}
+/* As many slots as fit beside the keys. */
+#define RING_BYTES(key_sets)                                                                          \
+    ((SHARED_LIMIT - 2 * ZERO_BYTES - (key_sets) * KEY_VALUE_BYTES - sizeof(Control)) / CHUNK_BYTES * \
+     CHUNK_BYTES)
 
-INLINE void wait_for_tile(const Worker *worker, uint32_t tile)
-{
-    const uint32_t needed = worker->phase->progress_needed;
-    if (needed == 0)
-        return;
-    ROLLED
-    for (uint32_t polls = 0; load_acquire(progress_address(worker, tile)) < needed;) {
-        count_poll(&polls);
-        pause_briefly();
+/* `run_item` is a statement that may use `worker`. */
+#define CHAIN_KERNEL(name, most_warpgroups, key_sets, run_item)                  \
+    KERNEL(name, (Chain chain))                                                  \
+    {                                                                            \
+        LAUNCH_BOUNDS((most_warpgroups) * WARPGROUP + HELPER_THREADS, 1);        \
+        DECLARE_WORKSPACE(space, RING_BYTES(key_sets), key_sets, Control);       \
+        Worker worker;                                                           \
+        if (start_chain(&chain, &space, &space_memory->extra, &worker))          \
+            for (; begin_item(&worker, &space_memory->extra); end_item(&worker)) \
+                (run_item);                                                      \
     }
-}
-
-/* Follows the warp's stores. */
-INLINE void announce_tile(const Worker *worker, uint32_t tile)
-{
-    sync_warp();
-    if (lane() == 0)
-        increment_release(progress_address(worker, tile));
-}
 
 #endif

@@ -25,8 +25,8 @@ INLINE Operand operand_plus(Operand operand, uint32_t bytes)
 /* `offset` counts from the start of the weights. */
 INLINE Operand operand_at(const Workspace *space, uint32_t offset)
 {
-    const uint32_t below = (shared_address(space->control) & 0x3ffff) / DESCRIPTOR_UNIT;
-    const uint32_t to_weights = (uint32_t)sizeof(Control) / DESCRIPTOR_UNIT;
+    const uint32_t below = (space->zeros_below & 0x3ffff) / DESCRIPTOR_UNIT;
+    const uint32_t to_weights = ZERO_BYTES / DESCRIPTOR_UNIT;
     const uint32_t to_above = (space->zeros_above - space->weights) / DESCRIPTOR_UNIT;
     return operand_plus((Operand){below + to_weights + (to_above << 16), below + (to_weights << 16)}, offset);
 }
@@ -60,12 +60,8 @@ INLINE void matrix_wait(int batches_left)
 INLINE void workspace_init(const Workspace *space)
 {
     if (thread_index() < ZERO_BYTES / sizeof(Quad)) {
-        store_shared_quad(shared_address(space->control->zeros_below) + thread_index() * 16, (Quad){0});
+        store_shared_quad(space->zeros_below + thread_index() * 16, (Quad){0});
         store_shared_quad(space->zeros_above + thread_index() * 16, (Quad){0});
-    }
-    if (thread_index() < RING_SLOTS) {
-        barrier_init(shared_address(&space->control->arrivals[thread_index()]));
-        space->control->departures[thread_index()] = 0;
     }
 }
 
@@ -99,46 +95,20 @@ INLINE void supply_written(void)
     fence_global_for_async();
 }
 
-INLINE void ring_fetch(const Workspace *space, Supply supply, uint32_t chunk)
+enum { FETCH_ARRIVALS = 1 };
+
+/* For a whole warp. The barrier passes when the chunk has arrived. */
+INLINE void fetch_chunk(uint32_t to, Address from, uint32_t barrier)
 {
-    const uint32_t slot = chunk % RING_SLOTS;
-    if (chunk < supply.end)
-        bulk_copy(space->weights + slot * CHUNK_BYTES, supply.source + (Address)chunk * CHUNK_BYTES,
-                  CHUNK_BYTES, shared_address(&space->control->arrivals[slot]));
+    if (lane() == 0)
+        bulk_copy(to, from, CHUNK_BYTES, barrier);
 }
 
-/* `is_first_reader` asks for all of the supply to be brought from DRAM to L2 at once. */
-INLINE void ring_start(const Workspace *space, Supply supply, uint32_t chunk, bool is_first_reader)
+/* From DRAM to L2. */
+INLINE void prefetch_chunks(Address from, uint32_t chunks)
 {
-    if (thread_index() != 0)
-        return;
-    UNROLL
-    for (int i = 0; i < RING_SLOTS; i++)
-        ring_fetch(space, supply, chunk + i);
-    const uint32_t rest = chunk + RING_SLOTS;
-    if (is_first_reader && rest < supply.end)
-        bulk_prefetch(supply.source + (Address)rest * CHUNK_BYTES, (supply.end - rest) * CHUNK_BYTES);
-}
-
-INLINE void ring_acquire(const Workspace *space, Supply supply, uint32_t chunk)
-{
-    (void)supply;
-    const uint32_t barrier = shared_address(&space->control->arrivals[chunk % RING_SLOTS]);
-    if (__builtin_expect(barrier_has_passed(barrier, chunk / RING_SLOTS % 2), 1))
-        return;
-    ROLLED
-    for (uint32_t polls = 0; !barrier_has_passed(barrier, chunk / RING_SLOTS % 2);)
-        count_poll(&polls);
-}
-
-/* The last warpgroup to leave a slot refills it, so none ever waits for another here. */
-INLINE void ring_release(const Workspace *space, Supply supply, uint32_t chunk)
-{
-    if (thread_index() % WARPGROUP != 0)
-        return;
-    const uint32_t departures = shared_address(&space->control->departures[chunk % RING_SLOTS]);
-    if (space->warpgroups == 1 || (shared_fetch_and_increment(departures) + 1) % space->warpgroups == 0)
-        ring_fetch(space, supply, chunk + RING_SLOTS);
+    if (lane() == 0)
+        bulk_prefetch(from, chunks * CHUNK_BYTES);
 }
 
 #endif

@@ -67,20 +67,6 @@ INLINE void store_matrices_transposed(uint32_t row, Quad q)
         "r"(q.word[1]), "r"(q.word[2]), "r"(q.word[3]) : "memory");
 }
 
-INLINE void barrier_init(uint32_t barrier)
-{
-    PTX("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier) : "memory");
-}
-
-INLINE bool barrier_has_passed(uint32_t barrier, uint32_t parity)
-{
-    uint32_t passed;
-    PTX("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}" : "=r"(
-            passed) : "r"(barrier),
-        "r"(parity));
-    return passed;
-}
-
 /* The barrier passes when the bytes have arrived. */
 INLINE void bulk_copy(uint32_t to, Address from, uint32_t bytes, uint32_t barrier)
 {
@@ -93,7 +79,5 @@ INLINE void bulk_prefetch(Address from, uint32_t bytes)
 {
     PTX("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 }
-
-UNARY(shared_fetch_and_increment, "atom.shared.add.u32 %0, [%1], 1;")
 
 #endif

@@ -185,8 +185,30 @@ INLINE void store_shared_quad(uint32_t to, Quad q)
 
 #ifdef GENERATION_HOPPER
 #include "ptx/hopper_instructions.h"
+#define BARRIER_TEST "mbarrier.try_wait"
 #else
 #include "ptx/ada_instructions.h"
+#define BARRIER_TEST "mbarrier.test_wait"
 #endif
+
+INLINE void barrier_init(uint32_t barrier, uint32_t arrivals)
+{
+    PTX("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+}
+
+INLINE void barrier_arrive(uint32_t barrier, bool is_wanted)
+{
+    PTX("{.reg .pred p; setp.ne.u32 p, %1, 0; @p mbarrier.arrive.shared.b64 _, [%0];}" ::"r"(barrier),
+        "r"((uint32_t)is_wanted) : "memory");
+}
+
+INLINE bool barrier_has_passed(uint32_t barrier, uint32_t parity)
+{
+    uint32_t passed;
+    PTX("{.reg .pred p; " BARRIER_TEST
+        ".parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}" : "=r"(passed) : "r"(barrier),
+        "r"(parity) : "memory");
+    return passed;
+}
 
 #endif

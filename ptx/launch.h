@@ -36,27 +36,11 @@ static inline uint32_t token_row(uint32_t token)
  */
 enum { SLAB_COLUMNS = 128, CHUNK_BYTES = 8192 };
 
-/* Warpgroups in a block of each kernel, and the blocks that a multiprocessor should hold. */
-#ifndef NARROW_GROUPS
-#define NARROW_GROUPS 2
-#define NARROW_BLOCKS 3
-#endif
-#ifndef EXPERTS64_GROUPS
-#define EXPERTS64_GROUPS 2
-#define EXPERTS64_BLOCKS 2
-#endif
-#ifndef EXPERTS128_GROUPS
-#define EXPERTS128_GROUPS 2
-#define EXPERTS128_BLOCKS 2
-#endif
-#ifndef EXPERTS256_GROUPS
-#define EXPERTS256_GROUPS 1
-#define EXPERTS256_BLOCKS 2
-#endif
-#ifndef WIDE_GROUPS
-#define WIDE_GROUPS 2
-#define WIDE_BLOCKS 2
-#endif
+/* The most warpgroups that work in a block of each kernel: what the registers allow. */
+enum { NARROW_GROUPS = 6, CHAIN_GROUPS = 3, WIDEST_EXPERTS_GROUPS = 2 };
+
+/* A chain's block has three warps more. */
+enum { HELPER_THREADS = 3 * WARP };
 
 /* Slabs that the wide kernels take between two waits. */
 enum { WIDE_BATCH = 8, SHORT_BATCH = 4 };
@@ -109,6 +93,7 @@ typedef struct {
     uint32_t kind;
     uint32_t first_ticket, end_ticket;
     uint32_t columns, chunks;
+    uint32_t is_by_window;
     uint32_t progress_needed; /* what a tile's counter shows once the earlier phases are done with it */
     uint32_t slabs, part_slabs;
     uint32_t tiles_x, tiles_y, tile_count;
@@ -130,6 +115,7 @@ typedef struct {
     Address phases;
     Address counters; /* zeroed, and COUNTER_BYTES apart: the next ticket, then each tile's progress */
     uint32_t tickets;
+    uint32_t working_warps;
 } Chain;
 
 enum { COUNTER_BYTES = 32 };

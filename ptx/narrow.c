@@ -79,7 +79,7 @@ INLINE void run_window(Block *block, PhaseKind kind)
 INLINE void run_windows(const Workspace *space, const Phase *phase, PhaseKind kind)
 {
     workspace_init(space);
-    load_resident_weights(space, phase->weights);
+    load_resident_weights(space, phase->weights, NARROW_GROUPS * WARPGROUP);
     operands_written();
     sync_block();
 
@@ -101,12 +101,12 @@ INLINE void run_windows(const Workspace *space, const Phase *phase, PhaseKind ki
     }
 }
 
-#define NARROW_KERNEL(name, kind, weight_bytes)                 \
-    KERNEL(name, (Phase phase))                                 \
-    {                                                           \
-        LAUNCH_BOUNDS(NARROW_GROUPS *WARPGROUP, NARROW_BLOCKS); \
-        DECLARE_WORKSPACE(space, weight_bytes, NARROW_GROUPS);  \
-        run_windows(&space, &phase, kind);                      \
+#define NARROW_KERNEL(name, kind, weight_bytes)                      \
+    KERNEL(name, (Phase phase))                                      \
+    {                                                                \
+        LAUNCH_BOUNDS(NARROW_GROUPS *WARPGROUP, 1);                  \
+        DECLARE_WORKSPACE(space, weight_bytes, NARROW_GROUPS, char); \
+        run_windows(&space, &phase, kind);                           \
     }
 
 NARROW_KERNEL(narrow_pre, PHASE_PRE_BLOCK, BLOCK_BYTES)

@@ -63,9 +63,9 @@ INLINE void probe_scalars(Address round, uint32_t index)
 KERNEL(probe_arithmetic, (Probe probe))
 {
     LAUNCH_BOUNDS(WARPGROUP, 1);
-    DECLARE_WORKSPACE(space, PROBE_WEIGHT_BYTES, 1);
+    DECLARE_WORKSPACE(space, PROBE_WEIGHT_BYTES, 0, char);
     workspace_init(&space);
-    load_resident_weights(&space, probe.weights);
+    load_resident_weights(&space, probe.weights, WARPGROUP);
     operands_written();
     sync_block();
 

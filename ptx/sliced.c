@@ -43,7 +43,7 @@ INLINE void run_head(Worker *worker, Tile tile)
     WindowHead head;
     Pair t[MAX_SUMS];
     accumulate_from_zero(worker, tile, (Product){QKV_GROUPS, .batch = WIDE_BATCH}, t);
-    load_window_head(&head, worker->phase, worker->column);
+    load_window_head(&head, worker->phase, worker->item->column);
     const Quad result = attend_in_window(worker->stream.space, worker->warp, &head, t, t + QK_PAIRS, true);
     store_item(worker, tile, &result, 1);
 }
@@ -54,14 +54,14 @@ INLINE void run_linear_and_pool(Worker *worker, Tile tile)
     Pair sums[MAX_SUMS];
     run_linear(worker, tile, sums, false);
     if (phase->pooled)
-        store_pooled(phase, tile, sums, worker->column * LINEAR_GROUPS, LINEAR_GROUPS,
+        store_pooled(phase, tile, sums, worker->item->column * LINEAR_GROUPS, LINEAR_GROUPS,
                      phase->columns * LINEAR_GROUPS);
 }
 
-INLINE void run_item(Worker *worker, uint32_t kind)
+INLINE void run_item(Worker *worker)
 {
-    Tile tile;
-    const bool is_counted = begin_item(worker, &tile, kind == PHASE_WINDOW_HEAD);
+    const Tile tile = worker->item->tiles[worker->warp];
+    const uint32_t kind = worker->phase->kind;
     if (kind == PHASE_LINEAR)
         run_linear_and_pool(worker, tile);
     else if (kind == PHASE_WINDOW_HEAD)
@@ -72,8 +72,6 @@ INLINE void run_item(Worker *worker, uint32_t kind)
         run_down(worker, tile);
     else
         run_merge(worker, tile);
-    if (is_counted)
-        announce_tile(worker, tile.index);
 }
 
-WIDE_KERNEL(sliced_blocks, run_item)
+CHAIN_KERNEL(sliced_blocks, CHAIN_GROUPS, CHAIN_GROUPS, run_item(&worker))

@@ -3,18 +3,14 @@
 #ifndef NR_PTX_STREAM_H
 #define NR_PTX_STREAM_H
 
-#ifdef GENERATION_HOPPER
-#include "ptx/hopper.h"
-#else
-#include "ptx/ada.h"
-#endif
+#include "ptx/ring.h"
 
 /* `is_resident`, `used` and `held` are constants to the compiler, if loops end with stream_align(). */
 typedef struct {
     const Workspace *space;
     bool is_resident;
-    Supply supply;
-    uint32_t next_chunk;
+    Ring ring;
+    uint32_t held_slots[2];
     Operand chunk;
     int used; /* bytes of `chunk` */
     int held; /* chunks that are acquired and not yet released */
@@ -26,11 +22,10 @@ INLINE Stream resident_stream(const Workspace *space)
 }
 
 /* Follow with operands_written() and a barrier. */
-INLINE void load_resident_weights(const Workspace *space, Address weights)
+INLINE void load_resident_weights(const Workspace *space, Address weights, uint32_t threads)
 {
     UNROLL
-    for (uint32_t first = 0; first < space->keys - space->weights;
-         first += space->warpgroups * WARPGROUP * 16) {
+    for (uint32_t first = 0; first < space->keys - space->weights; first += threads * 16) {
         const uint32_t offset = first + thread_index() * 16;
         if (offset < space->keys - space->weights)
             store_shared_quad(space->weights + offset, load_quad(weights + offset));
@@ -39,7 +34,8 @@ INLINE void load_resident_weights(const Workspace *space, Address weights)
 
 INLINE void stream_release_oldest(Stream *stream)
 {
-    ring_release(stream->space, stream->supply, stream->next_chunk - stream->held);
+    warp_arrives(
+        emptied_barrier(&stream->ring, stream->held == 2 ? stream->held_slots[0] : stream->held_slots[1]));
     stream->held--;
 }
 
@@ -50,9 +46,12 @@ INLINE bool stream_is_at_chunk_end(const Stream *stream)
 
 INLINE void stream_acquire(Stream *stream)
 {
-    ring_acquire(stream->space, stream->supply, stream->next_chunk);
-    stream->chunk = operand_at(stream->space, stream->next_chunk % RING_SLOTS * CHUNK_BYTES);
-    stream->next_chunk++;
+    Ring *ring = &stream->ring;
+    barrier_wait(filled_barrier(ring, ring->slot), ring->lap);
+    stream->chunk = operand_at(stream->space, ring->slot * CHUNK_BYTES);
+    stream->held_slots[0] = stream->held_slots[1];
+    stream->held_slots[1] = ring->slot;
+    ring_advance(ring);
     stream->held++;
     stream->used = 0;
 }

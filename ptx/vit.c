@@ -53,9 +53,10 @@ INLINE void store_values(const Phase *phase, uint32_t head, Tile tile, const Pai
 INLINE void run_qkv(Worker *worker, Tile tile)
 {
     Pair t[MAX_SUMS];
-    const uint32_t column = shuffle(worker->column, 0);
+    const uint32_t column = worker->item->column;
     accumulate_from_zero(worker, tile, (Product){LINEAR_GROUPS, WIDE_BATCH, .has_parts = true}, t);
-    draw_ticket(worker);
+    if (tile.index >= worker->phase->counted_tiles)
+        return;
     if (column < HEADS) {
         store_queries_and_keys(worker->phase, column, tile, t);
     } else {
@@ -81,7 +82,7 @@ INLINE void run_head(Worker *worker, Tile tile)
 {
     const Phase *phase = worker->phase;
     Stream *stream = &worker->stream;
-    const uint32_t runs = shuffle((phase->tile_count + WARPGROUP_TILES - 1) / WARPGROUP_TILES, 0);
+    const uint32_t runs = (phase->tile_count + WARPGROUP_TILES - 1) / WARPGROUP_TILES;
     Quad queries;
     Pair result[GROUP_PAIRS] = {0};
     Pair totals = 0;
@@ -103,21 +104,11 @@ INLINE void run_head(Worker *worker, Tile tile)
     store_item(worker, tile, &codes, 1);
 }
 
-INLINE void wait_for_all_tiles(const Worker *worker)
+INLINE void run_item(Worker *worker)
 {
-    ROLLED
-    for (uint32_t tile = thread_index(); tile < worker->phase->counted_tiles; tile += WIDE_GROUPS * WARPGROUP)
-        wait_for_tile(worker, tile);
-    sync_block();
-}
-
-INLINE void run_item(Worker *worker, uint32_t kind)
-{
-    Tile tile;
+    const Tile tile = worker->item->tiles[worker->warp];
+    const uint32_t kind = worker->phase->kind;
     Pair sums[MAX_SUMS];
-    if (kind == PHASE_GLOBAL_HEAD)
-        wait_for_all_tiles(worker);
-    begin_item(worker, &tile, false);
     if (kind == PHASE_LINEAR)
         run_linear(worker, tile, sums, true);
     else if (kind == PHASE_EXPAND)
@@ -128,7 +119,6 @@ INLINE void run_item(Worker *worker, uint32_t kind)
         run_head(worker, tile);
     else
         run_down(worker, tile);
-    announce_tile(worker, tile.index);
 }
 
-WIDE_KERNEL(vit_blocks, run_item)
+CHAIN_KERNEL(vit_blocks, CHAIN_GROUPS, 0, run_item(&worker))

@@ -14,23 +14,6 @@ typedef struct {
     bool has_parts, is_grown;
 } Product;
 
-/* Starts the item's weights, and waits for the tile. Returns whether the tile has a counter. */
-INLINE bool begin_item(Worker *worker, Tile *tile, bool is_in_window)
-{
-    const Phase *phase = worker->phase;
-    worker->column = worker->row % phase->columns;
-    worker->row /= phase->columns;
-    start_weights(worker);
-    const uint32_t number = worker->row * WIDE_GROUPS * WARPGROUP_TILES + worker->warp;
-    *tile = is_in_window ? tile_in_window_number(phase, number / WARPGROUP_TILES, worker->warp)
-                         : tile_number(phase, number);
-    const bool is_counted = is_in_window ? tile->is_inside : number < phase->counted_tiles;
-    if (is_counted)
-        wait_for_tile(worker, tile->index);
-    sync_warp();
-    return is_counted;
-}
-
 INLINE void multiply_batch(Stream *stream, Product product, Pair *sums, const Quad *x)
 {
     stream_assume_aligned(stream);
@@ -47,7 +30,7 @@ INLINE void accumulate(Worker *worker, Tile tile, Product product, Pair *sums)
     const Phase *phase = worker->phase;
     const int pairs = product.groups * GROUP_PAIRS;
     const int round = 2 * product.batch;
-    uint32_t slabs_left = shuffle(phase->slabs, 0);
+    uint32_t slabs_left = phase->slabs;
     Address from = product.is_grown ? grown_address(phase, tile, slabs_left)
                                     : source_address(phase, phase->in, tile, slabs_left);
     Quad x[2 * WIDE_BATCH];
@@ -91,17 +74,17 @@ INLINE void accumulate_from_zero(Worker *worker, Tile tile, Product product, Pai
 INLINE void load_item(const Worker *worker, Address tensor, Tile tile, Quad *codes, int groups)
 {
     const Address first = source_address(worker->phase, tensor, tile, worker->phase->columns * groups);
-    load_groups(codes, first + (Address)worker->column * groups * FRAGMENT_BYTES, groups);
+    load_groups(codes, first + (Address)worker->item->column * groups * FRAGMENT_BYTES, groups);
 }
 
-INLINE void store_item(Worker *worker, Tile tile, const Quad *codes, int groups)
+INLINE void store_item(const Worker *worker, Tile tile, const Quad *codes, int groups)
 {
     const Address first = fragment_address(worker->phase->out, tile, worker->phase->columns * groups);
-    draw_ticket(worker);
-    store_groups(first + (Address)worker->column * groups * FRAGMENT_BYTES, codes, groups, tile.is_inside);
+    store_groups(first + (Address)worker->item->column * groups * FRAGMENT_BYTES, codes, groups,
+                 tile.is_inside);
 }
 
-INLINE void quantize_and_store(Worker *worker, Tile tile, const Pair *sums)
+INLINE void quantize_and_store(const Worker *worker, Tile tile, const Pair *sums)
 {
     Quad codes[LINEAR_GROUPS];
     quantize_groups(codes, sums, LINEAR_GROUPS, has_non_finite(sums, LINEAR_GROUPS * GROUP_PAIRS));
@@ -110,7 +93,7 @@ INLINE void quantize_and_store(Worker *worker, Tile tile, const Pair *sums)
 
 INLINE Quad load_skip_scales(const Worker *worker, int group)
 {
-    return load_scales(worker->phase->skip_scale, worker->column * LINEAR_GROUPS + group);
+    return load_scales(worker->phase->skip_scale, worker->item->column * LINEAR_GROUPS + group);
 }
 
 /* sums = dot(in, weights, skip * skip_scale), and `out` is its Q. */
@@ -132,14 +115,5 @@ INLINE void run_down(Worker *worker, Tile tile)
     accumulate_from_zero(worker, tile, (Product){LINEAR_GROUPS, .batch = SHORT_BATCH}, sums);
     quantize_and_store(worker, tile, sums);
 }
-
-#define WIDE_KERNEL(name, run_item)                                            \
-    KERNEL(name, (Chain chain))                                                \
-    {                                                                          \
-        LAUNCH_BOUNDS(WIDE_GROUPS *WARPGROUP, WIDE_BLOCKS);                    \
-        DECLARE_WORKSPACE(space, RING_BYTES, WIDE_GROUPS);                     \
-        for (Worker worker = worker_start(&space, chain); next_item(&worker);) \
-            run_item(&worker, shuffle(worker.phase->kind, 0));                 \
-    }
 
 #endif

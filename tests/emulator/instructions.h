@@ -93,6 +93,8 @@ void *global_bytes(Address address, size_t alignment);
 void *shared_bytes(uint32_t address, size_t size);
 uint32_t shared_address(const void *pointer);
 void bulk_copy(uint32_t to, Address from, uint32_t bytes, uint32_t barrier);
+void barrier_init(uint32_t barrier, uint32_t arrivals);
+void barrier_arrive(uint32_t barrier, bool is_wanted);
 bool barrier_has_passed(uint32_t barrier, uint32_t parity);
 #define GLOBAL(Type, address) (*(__typeof__(Type) *)global_bytes(address, sizeof(Type)))
 #define IN_SHARED(Type, address) (*(__typeof__(Type) *)shared_bytes(address, sizeof(Type)))
@@ -106,8 +108,6 @@ bool barrier_has_passed(uint32_t barrier, uint32_t parity);
 #define fetch_and_increment(counter) (GLOBAL(uint32_t, counter)++)
 #define increment_release(counter) (GLOBAL(uint32_t, counter)++)
 #define store_shared_quad(to, ...) (IN_SHARED(Quad, to) = (__VA_ARGS__))
-#define shared_fetch_and_increment(counter) (IN_SHARED(uint32_t, counter)++)
-#define barrier_init(barrier) (IN_SHARED(uint64_t, barrier) = 0)
 #define bulk_prefetch(from, bytes) ((void)global_bytes((from) + (bytes), 16))
 
 #endif

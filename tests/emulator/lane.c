@@ -108,15 +108,31 @@ uint32_t shared_address(const void *pointer)
     return SHARED_BASE + (uint32_t)((const uint8_t *)pointer - this_thread()->block->shared);
 }
 
-void bulk_copy(uint32_t to, Address from, uint32_t bytes, uint32_t barrier)
+typedef struct {
+    uint16_t expected, arrived;
+    uint32_t passes;
+} Barrier;
+
+void barrier_init(uint32_t barrier, uint32_t arrivals)
 {
-    memcpy(shared_bytes(to, bytes), global_bytes(from, 16), bytes);
-    IN_SHARED(uint64_t, barrier)++;
+    IN_SHARED(Barrier, barrier) = (Barrier){.expected = (uint16_t)arrivals};
+}
+
+void barrier_arrive(uint32_t barrier, bool is_wanted)
+{
+    Barrier *state = &IN_SHARED(Barrier, barrier);
+    if (is_wanted && ++state->arrived == state->expected)
+        *state = (Barrier){state->expected, 0, state->passes + 1};
 }
 
 bool barrier_has_passed(uint32_t barrier, uint32_t parity)
 {
-    if (IN_SHARED(uint64_t, barrier) % 2 == parity)
-        pause_briefly();
-    return IN_SHARED(uint64_t, barrier) % 2 != parity;
+    wait_for_change(&IN_SHARED(Barrier, barrier).passes, parity);
+    return true;
+}
+
+void bulk_copy(uint32_t to, Address from, uint32_t bytes, uint32_t barrier)
+{
+    memcpy(shared_bytes(to, bytes), global_bytes(from, 16), bytes);
+    barrier_arrive(barrier, true);
 }

@@ -21,6 +21,22 @@ void pause_briefly(void)
     swapcontext(&thread->context, &thread->block->scheduler);
 }
 
+static bool can_run(const Thread *thread)
+{
+    return !thread->is_waiting && !thread->is_done &&
+           !(thread->watched && *thread->watched % 2 == thread->watched_parity);
+}
+
+void wait_for_change(const uint32_t *word, uint32_t parity)
+{
+    Thread *thread = this_thread();
+    thread->watched = word;
+    thread->watched_parity = parity;
+    if (!can_run(thread))
+        pause_briefly();
+    thread->watched = NULL;
+}
+
 void abort_launch(void)
 {
     fprintf(stderr, "%s would never finish\n", kernel_shapes[this_thread()->block->launch->kernel].name);
@@ -31,7 +47,7 @@ void meet(uint32_t size, void *posted, Meeting *meeting)
 {
     Thread *thread = this_thread();
     ThreadBlock *block = thread->block;
-    const uint32_t count = size ? size : kernel_shapes[block->launch->kernel].threads;
+    const uint32_t count = size ? size : block->launch->threads;
     uint32_t *arrivals = &block->arrivals[(size == WARP) + 2 * (size == WARPGROUP)][thread->index / count];
     thread->posted = posted;
     if (++*arrivals < count) {
@@ -87,7 +103,7 @@ static bool take_turns(ThreadBlock *block, uint32_t threads)
 {
     bool has_run = false;
     for (uint32_t i = 0; i < threads; i++) {
-        if (!block->threads[i]->is_waiting && !block->threads[i]->is_done) {
+        if (can_run(block->threads[i])) {
             swapcontext(&block->scheduler, &block->threads[i]->context);
             has_run = true;
         }
@@ -97,7 +113,7 @@ static bool take_turns(ThreadBlock *block, uint32_t threads)
 
 void emulate_launch(const KernelLaunch *launch)
 {
-    const uint32_t threads = kernel_shapes[launch->kernel].threads;
+    const uint32_t threads = launch->threads;
     char *stacks = aligned_alloc(STACK_BYTES, (size_t)threads * STACK_BYTES);
     ThreadBlock block = {.launch = launch};
     if (!stacks)

@@ -6,7 +6,7 @@
 
 #include "route/vulkan/tensor/catalogue.h"
 
-enum { MAX_THREADS = 1024, SHARED_BYTES = 47000, MAX_PENDING = 64 };
+enum { MAX_THREADS = 1024, SHARED_BYTES = 47 * 1024, MAX_PENDING = 64 };
 
 /* A wgmma that has been issued and has not yet run. */
 typedef struct {
@@ -23,6 +23,8 @@ typedef struct {
     ThreadBlock *block;
     uint32_t index;
     bool is_waiting, is_done;
+    const uint32_t *watched; /* the thread waits while this word has the parity below */
+    uint32_t watched_parity;
     void *posted;
     Pending pending[MAX_PENDING];
     int pending_count;
@@ -47,10 +49,12 @@ typedef void Meeting(Thread *const *threads);
 /* Waits for the others of this thread's warp, warpgroup or, with `size` 0, block. `meeting` may be NULL. */
 void meet(uint32_t size, void *posted, Meeting *meeting);
 
+void wait_for_change(const uint32_t *word, uint32_t parity);
+
 /* Lets the other threads run. */
 void pause_briefly(void);
 
-/* Runs the blocks one after the other, so that a chain whose tickets are in a right order never waits. */
+/* Runs the blocks one after the other, so a chain hangs if an item waits for a later ticket. */
 void emulate_launch(const KernelLaunch *launch);
 
 #endif

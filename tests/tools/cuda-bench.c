@@ -66,8 +66,8 @@ static void launch(void *context, const KernelLaunch *kernel)
         CALL(cuda, "cuModuleGetFunction", (uintptr_t)entry, module, kernel_shapes[kernel->kernel].name);
     }
     const void *const arguments[] = {&kernel->argument};
-    CALL(cuda, "cuLaunchKernel", (uintptr_t)*entry, kernel->blocks, 1, 1,
-         kernel_shapes[kernel->kernel].threads, 1, 1, 0, NULL, arguments, NULL);
+    CALL(cuda, "cuLaunchKernel", (uintptr_t)*entry, kernel->blocks, 1, 1, kernel->threads, 1, 1, 0, NULL,
+         arguments, NULL);
 }
 
 static Machine open_machine(Cuda *cuda)

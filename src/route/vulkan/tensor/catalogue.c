@@ -4,18 +4,18 @@
 #include <string.h>
 
 const KernelShape kernel_shapes[KERNEL_COUNT] = {
-    [KERNEL_PROBE] = {"probe_arithmetic", WARPGROUP, 1, false},
-    [KERNEL_CLEAR] = {"clear_counters", PLAIN_THREADS, 1, false},
-    [KERNEL_NOISE] = {"native_noise", PLAIN_THREADS, 1, false},
-    [KERNEL_PRE] = {"narrow_pre", (NARROW_GROUPS * WARPGROUP), NARROW_BLOCKS, false},
-    [KERNEL_NARROW] = {"narrow_plain", (NARROW_GROUPS * WARPGROUP), NARROW_BLOCKS, false},
-    [KERNEL_NARROW_MERGE] = {"narrow_merge", (NARROW_GROUPS * WARPGROUP), NARROW_BLOCKS, false},
-    [KERNEL_POST] = {"narrow_post", (NARROW_GROUPS * WARPGROUP), NARROW_BLOCKS, false},
-    [KERNEL_EXPERTS_64] = {"experts_64", (EXPERTS64_GROUPS * WARPGROUP), EXPERTS64_BLOCKS, true},
-    [KERNEL_EXPERTS_128] = {"experts_128", (EXPERTS128_GROUPS * WARPGROUP), EXPERTS128_BLOCKS, true},
-    [KERNEL_EXPERTS_256] = {"experts_256", (EXPERTS256_GROUPS * WARPGROUP), EXPERTS256_BLOCKS, true},
-    [KERNEL_SLICED] = {"sliced_blocks", (WIDE_GROUPS * WARPGROUP), WIDE_BLOCKS, true},
-    [KERNEL_VIT] = {"vit_blocks", (WIDE_GROUPS * WARPGROUP), WIDE_BLOCKS, true},
+    [KERNEL_PROBE] = {"probe_arithmetic", 1, 0},
+    [KERNEL_CLEAR] = {"clear_counters", PLAIN_THREADS / WARPGROUP, 0},
+    [KERNEL_NOISE] = {"native_noise", PLAIN_THREADS / WARPGROUP, 0},
+    [KERNEL_PRE] = {"narrow_pre", NARROW_GROUPS, 0},
+    [KERNEL_NARROW] = {"narrow_plain", NARROW_GROUPS, 0},
+    [KERNEL_NARROW_MERGE] = {"narrow_merge", NARROW_GROUPS, 0},
+    [KERNEL_POST] = {"narrow_post", NARROW_GROUPS, 0},
+    [KERNEL_EXPERTS_64] = {"experts_64", CHAIN_GROUPS, 1},
+    [KERNEL_EXPERTS_128] = {"experts_128", CHAIN_GROUPS, 1},
+    [KERNEL_EXPERTS_256] = {"experts_256", WIDEST_EXPERTS_GROUPS, 1},
+    [KERNEL_SLICED] = {"sliced_blocks", CHAIN_GROUPS, 8},
+    [KERNEL_VIT] = {"vit_blocks", CHAIN_GROUPS, 24},
 };
 
 const char *module_with_kernel(const char *modules, Kernel kernel)

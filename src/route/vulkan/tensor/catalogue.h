@@ -24,9 +24,8 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    uint32_t threads;
-    uint32_t blocks_per_multiprocessor;
-    bool takes_chain;
+    uint32_t warpgroups;       /* that work in a block, or at most so in a chain's */
+    uint32_t items_per_window; /* in a typical phase; 0 for a kernel that takes no chain */
 } KernelShape;
 
 extern const KernelShape kernel_shapes[KERNEL_COUNT];
@@ -34,7 +33,7 @@ extern const KernelShape kernel_shapes[KERNEL_COUNT];
 /* Every kernel takes one structure. */
 typedef struct {
     Kernel kernel;
-    uint32_t blocks;
+    uint32_t blocks, threads;
     union {
         Phase phase;
         Chain chain;

@@ -126,7 +126,7 @@ void launcher_record(const Launcher *launcher, GpuCommands *commands, const Kern
                                     .gridDimX = launch->blocks,
                                     .gridDimY = 1,
                                     .gridDimZ = 1,
-                                    .blockDimX = kernel_shapes[launch->kernel].threads,
+                                    .blockDimX = launch->threads,
                                     .blockDimY = 1,
                                     .blockDimZ = 1,
                                     .paramCount = COUNT_OF(arguments),

@@ -75,7 +75,7 @@ KernelLaunch probe_prepare(void *bytes, int rounds, Address address)
     const Matrix matrix = matrix_of(shared);
     pack_slabs(&packer, &matrix, 0, PROBE_SLABS, 0, COLUMNS);
     const HalfMatrix adapter = pack_half_matrix(&packer, shared->adapter, FEATURE_LANES, COLUMNS);
-    return (KernelLaunch){KERNEL_PROBE, (uint32_t)rounds,
+    return (KernelLaunch){KERNEL_PROBE, (uint32_t)rounds, WARPGROUP,
                           .argument.probe = {address + offsetof(Shared, packed),
                                              {address + adapter.fragments, address + adapter.columns},
                                              address + sizeof *shared}};

@@ -73,26 +73,26 @@ static Address use_block_output(Walk *walk, const Step *block)
     return use_tensor(walk, block->out);
 }
 
-static Scheduled *add_launch(Walk *walk, Kernel kernel, int step)
+static Scheduled *add_launch(Walk *walk, Kernel kernel, uint32_t warpgroups, int step)
 {
     Schedule *schedule = walk->schedule;
     walk->current = &schedule->launches[schedule->launch_count++];
     *walk->current = (Scheduled){.launch.kernel = kernel, .first_step = step, .end_step = step};
+    walk->current->launch.threads =
+        warpgroups * WARPGROUP + (kernel_shapes[kernel].items_per_window ? HELPER_THREADS : 0);
     walk->progress = 0;
     return walk->current;
 }
 
 static uint32_t warpgroups_of(const Walk *walk)
 {
-    return kernel_shapes[walk->current->launch.kernel].threads / WARPGROUP;
+    return walk->current->launch.threads / WARPGROUP;
 }
 
 static void set_blocks(Walk *walk, uint32_t items)
 {
-    KernelLaunch *launch = &walk->current->launch;
-    const uint32_t resident =
-        walk->schedule->request.multiprocessors * kernel_shapes[launch->kernel].blocks_per_multiprocessor;
-    launch->blocks = items < resident ? items : resident;
+    const uint32_t multiprocessors = walk->schedule->request.multiprocessors;
+    walk->current->launch.blocks = items < multiprocessors ? items : multiprocessors;
 }
 
 static Phase make_phase(const Walk *walk, const Unit *unit, PhaseKind kind, PackedPhase weights)
@@ -144,6 +144,7 @@ static void add_to_chain(Walk *walk, Phase phase, bool is_by_window)
     Schedule *schedule = walk->schedule;
     Chain *chain = &walk->current->launch.argument.chain;
     if (!chain->tickets) {
+        chain->working_warps = warpgroups_of(walk) * WARPGROUP_TILES;
         chain->phases =
             use_buffer(walk, BUFFER_PHASES, sizeof schedule->phases) + schedule->phase_count * sizeof phase;
         chain->counters = use_buffer(walk, BUFFER_COUNTERS,
@@ -153,6 +154,7 @@ static void add_to_chain(Walk *walk, Phase phase, bool is_by_window)
     }
     const uint32_t warpgroups =
         is_by_window ? phase.windows_x * phase.windows_y : divide_up(phase.counted_tiles, WARPGROUP_TILES);
+    phase.is_by_window = is_by_window;
     phase.first_ticket = chain->tickets;
     chain->tickets += divide_up(warpgroups, warpgroups_of(walk)) * phase.columns;
     phase.end_ticket = chain->tickets;
@@ -191,7 +193,7 @@ static void add_whole_block(Walk *walk, const Unit *unit)
         phase.pooled = use_lower(walk, &phase, unit->exit->out);
 
     KernelLaunch *launch = &walk->current->launch;
-    if (kernel_shapes[launch->kernel].takes_chain) {
+    if (kernel_shapes[launch->kernel].items_per_window) {
         add_to_chain(walk, phase, true);
         return;
     }
@@ -318,20 +320,32 @@ static Kernel kernel_for(const Unit *unit, int channels)
     return channels == HEAD_CHANNELS ? narrow[whole_block_kind(unit->entry)] : kernel;
 }
 
+/* More warpgroups hide each other's waits and share weights, but only once no multiprocessor is left idle. */
+static uint32_t warpgroups_for(const Walk *walk, Kernel kernel, Size size)
+{
+    const KernelShape *shape = &kernel_shapes[kernel];
+    if (!shape->items_per_window)
+        return shape->warpgroups;
+    const uint32_t items = divide_up((uint32_t)size_area(size), WINDOW_TOKENS) * shape->items_per_window;
+    const uint32_t multiprocessors = walk->schedule->request.multiprocessors;
+    const uint32_t wanted = (items + multiprocessors / 4) / multiprocessors;
+    return wanted < 1 ? 1 : wanted < shape->warpgroups ? wanted : shape->warpgroups;
+}
+
 static void walk_plan(Schedule *schedule, const Bases *bases)
 {
     const Plan *plan = schedule->request.plan;
     Walk walk = {schedule, plan, *bases, .current = NULL};
     schedule->launch_count = schedule->phase_count = 0;
-    KernelLaunch *clear = &add_launch(&walk, KERNEL_CLEAR, 0)->launch;
+    KernelLaunch *clear = &add_launch(&walk, KERNEL_CLEAR, kernel_shapes[KERNEL_CLEAR].warpgroups, 0)->launch;
     for (int step = 0; step < plan->step_count; step = walk.current->end_step) {
         Unit unit;
         const int end = take_unit(&walk, step, &unit);
         const Kernel kernel = kernel_for(&unit, step_result(plan, &plan->steps[step])->channels);
         /* An entry reads other levels without waiting, so it needs the barrier before a launch. */
-        if (kernel != walk.current->launch.kernel || !kernel_shapes[kernel].takes_chain || unit.entry ||
+        if (kernel != walk.current->launch.kernel || !kernel_shapes[kernel].items_per_window || unit.entry ||
             schedule->request.scope == PLAN_ALL_TENSORS)
-            add_launch(&walk, kernel, step);
+            add_launch(&walk, kernel, warpgroups_for(&walk, kernel, unit.size), step);
         walk.current->end_step = end;
         if (!unit.block)
             add_wide_entry(&walk, &unit);

@@ -190,7 +190,8 @@ static void record_native_noise(Route *route, Size field, GpuRange seed, GpuRang
     const NativeNoise noise = {features.buffer->address + features.offset, seed.buffer->address + seed.offset,
                                (uint32_t)field.width, (uint32_t)size_area(field)};
     launcher_record(route_of(route)->launcher, commands,
-                    &(KernelLaunch){KERNEL_NOISE, noise.pixels / PLAIN_THREADS + 1, .argument.noise = noise});
+                    &(KernelLaunch){KERNEL_NOISE, noise.pixels / PLAIN_THREADS + 1, PLAIN_THREADS,
+                                    .argument.noise = noise});
 }
 
 const GpuKernels tensor_kernels = {
