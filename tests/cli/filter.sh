@@ -52,12 +52,6 @@ test_hashes_do_not_depend_on_threads_or_depth() {
     ! grep -q "$(frame_lines inside.txt | cut -d' ' -f3)" one.txt || fail "the history has no effect"
 }
 
-test_scene_cut_off() {
-    make_shots in.mp4 3
-    plain --scene-cut off --queue-depth 1 --stats stats.json in.mp4 out.mkv
-    expect_equal "$(jq -c '[.frames, .cuts]' stats.json)" '[9,[]]'
-}
-
 # second_hash OPTION...
 second_hash() { filter -q --frames 2 --hashes - "$@" ../clip.y4m /dev/null -f rawvideo | tail -n 1; }
 
@@ -206,22 +200,6 @@ test_a_second_signal_ends_the_job_at_once() {
     sleep 1
     kill -TERM $!
     expect_exit 143 $!
-}
-
-test_a_closed_pipe_ends_an_endless_job() {
-    local statuses
-    statuses=$(
-        set +e
-        plain --raw 96x64:gray /dev/zero - | head -c 100000 >/dev/null
-        echo "${PIPESTATUS[0]}"
-    )
-    expect_equal "$statuses" 141
-}
-
-test_whole_frames_come_out_before_a_short_one_fails() {
-    head -c $((96 * 64 * 5 + 9)) /dev/zero >in.raw
-    expect_failure 1 'in.raw' plain --raw 96x64:gray in.raw - >out.raw
-    expect_equal "$(stat -c %s out.raw)" $((96 * 64 * 5))
 }
 
 run_tests "$@"

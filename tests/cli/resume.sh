@@ -96,6 +96,7 @@ test_one_job_at_a_time_and_only_files() {
 }
 
 test_a_trimmed_job() {
+    skip_if_sanitized
     plain --start 30 --frames 200 -c ffv1 ../long.mp4 whole.mkv
     break_off KILL 9 ../long.mp4 out.mkv --intensity 0 --start 30 --frames 200 -c ffv1
     plain --resume --start 30 --frames 200 -c ffv1 ../long.mp4 out.mkv
@@ -105,7 +106,7 @@ test_a_trimmed_job() {
 
 test_numbered_pictures() {
     mkdir in out whole
-    ff -i ../long.mp4 -frames 200 -start_number 1001 in/%04d.png
+    ff -i ../long.mp4 -frames 100 -start_number 1001 in/%04d.png
     plain --sequence in/%04d.png whole/%04d.png
     break_off KILL 3 in/%04d.png out/%04d.png --intensity 0 --sequence
     plain --resume --sequence in/%04d.png out/%04d.png

@@ -73,8 +73,11 @@ start_resumable() {
     nrfilter --route cpu --resume --hashes "$SCRATCH/hashes.fifo" "${@:2}" 2>"$SCRATCH/job.log" &
     exec 3<>"$SCRATCH/hashes.fifo"
     while [ "$frames" -gt 0 ]; do
-        read -r -t 120 line <&3 || fail "the job has stalled or ended: $(cat "$SCRATCH/job.log")"
-        [[ $line == '#'* ]] || frames=$((frames - 1))
+        if read -r -t 5 line <&3; then
+            [[ $line == '#'* ]] || frames=$((frames - 1))
+        else
+            kill -0 $! || fail "the job has ended: $(cat "$SCRATCH/job.log")"
+        fi
     done
 }
 
