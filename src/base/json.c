@@ -54,7 +54,7 @@ cJSON *json_parse(const char *text, size_t size, const char *name, Error *error)
     while (root && end < text + size && strchr(" \t\r\n", *end))
         end++;
     if (!root && errno == ENOMEM)
-        file_error(error, name, ENOMEM);
+        error_set(error, STATUS_FAILED, "%s: out of memory", name);
     else if (!root)
         fail_at(text, end, name, "not valid JSON", error);
     else if (end < text + size)
@@ -277,7 +277,7 @@ bool json_write(const JsonBuilder *builder, OutputFile *file, Error *error)
 {
     char *text = builder->failed ? NULL : cJSON_Print(builder->root);
     if (!text)
-        return FAIL_FILE(error, file->name, ENOMEM);
+        return FAIL(error, "%s: out of memory", file->name);
     const bool ok =
         output_file_write(file, text, strlen(text), error) && output_file_write(file, "\n", 1, error);
     cJSON_free(text);
