@@ -9,7 +9,9 @@
 
 static Complaint *complaint_of(void *object)
 {
-    const AVClass *class = object ? *(const AVClass **)object : NULL;
+    if (!object)
+        return NULL;
+    const AVClass *class = *(const AVClass **)object;
     if (class == avformat_get_class())
         return ((AVFormatContext *)object)->opaque;
     return class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;

@@ -93,7 +93,7 @@ static enum AVPixelFormat choose_format(png_structp png, png_infop info)
     return *format;
 }
 
-static void read_palette(png_structp png, png_infop info, uint8_t *palette)
+static void read_palette(png_structp png, png_infop info, uint32_t *palette)
 {
     png_colorp colours = NULL;
     png_bytep alphas = NULL;
@@ -104,7 +104,7 @@ static void read_palette(png_structp png, png_infop info, uint8_t *palette)
     for (ptrdiff_t i = 0; i < AVPALETTE_COUNT; i++) {
         const png_color colour = i < colour_count ? colours[i] : (png_color){0};
         const uint32_t alpha = i < alpha_count ? alphas[i] : UINT8_MAX;
-        AV_WN32(palette + 4 * i, alpha << 24 | colour.red << 16 | colour.green << 8 | colour.blue);
+        palette[i] = alpha << 24 | colour.red << 16 | colour.green << 8 | colour.blue;
     }
 }
 
@@ -141,7 +141,7 @@ static bool read_picture(png_structp png, png_infop info, AVFrame *frame, Error 
         png_read_row(png, frame->data[0] + row % frame->height * frame->linesize[0], NULL);
     png_read_end(png, info);
     if (frame->format == AV_PIX_FMT_PAL8)
-        read_palette(png, info, frame->data[1]);
+        read_palette(png, info, (void *)frame->data[1]);
     read_profile(png, info, frame);
     return true;
 }

@@ -74,7 +74,7 @@ test_names_are_literal() {
         cp in.jpg "./$name.jpg"
         pass "$name.mp4" "$name.mkv"
         pass "$name.jpg" "$name.png"
-        [ -s "$name.mkv" ] && [ -s "$name.png" ] || fail "no outputs called $name"
+        [[ -s $name.mkv && -s $name.png ]] || fail "no outputs called $name"
     done
 }
 
