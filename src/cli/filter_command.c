@@ -88,7 +88,9 @@ static bool write_stats(const Run *run, Error *error)
 static bool finish_job(Run *run, Job *job, const char *output, cJSON *stats, Error *error)
 {
     if (job_is_finished(job)) {
-        log_print(run->log, LOG_NOTE, "%s: skipped, because it is there already", output);
+        const bool is_batch = run->options->settings.out_dir != NULL;
+        log_print(run->log, is_batch ? LOG_NOTE : LOG_WARNING, "%s: skipped, because it is there already%s",
+                  output, is_batch ? "" : "; -y makes it again");
         json_add_string(&run->stats, stats, "result", "skipped");
         run->skipped++;
         return true;

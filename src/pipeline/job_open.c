@@ -79,7 +79,8 @@ static bool open_resume(Job *job, Error *error)
         (!job->settings.overwrite || job->settings.out_dir) && resume_is_finished(job->resume, output);
     if (job->is_finished) {
         job->resume->is_worth_keeping = false;
-        return true;
+        uint64_t size = 0;
+        return is_pattern(job, job->request.input) || file_size(job->request.input, &size, error);
     }
     if (!resume_count(job->resume) || check_checkpoint(job, error))
         return true;

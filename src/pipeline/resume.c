@@ -122,7 +122,7 @@ bool resume_is_finished(const Resume *resume, const char *output)
 {
     struct stat made;
     struct stat saved;
-    if (stat(output, &made))
+    if (stat(output, &made) || !S_ISREG(made.st_mode) || !made.st_size)
         return false;
     return !resume_count(resume) ||
            (resume->checkpoint.is_complete && !fstatat(resume->lock, CHECKPOINT_NAME, &saved, 0) &&

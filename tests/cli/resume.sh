@@ -92,7 +92,11 @@ test_one_job_at_a_time_and_only_files() {
     expect_failure 2 'regular files' plain --resume ../in.mp4 -
     expect_failure 2 'regular files' plain --resume - other.mkv <../in.mp4
     expect_failure 1 'missing.mp4' plain --resume missing.mp4 other.mkv
-    expect_files out.mkv.nrfilter-resume
+    echo old >old.mkv
+    expect_failure 1 'missing.mp4' plain --resume missing.mp4 old.mkv
+    touch empty.mkv
+    expect_failure 1 'the file exists' plain --resume ../in.mp4 empty.mkv
+    expect_files empty.mkv old.mkv out.mkv.nrfilter-resume
 }
 
 test_a_trimmed_job() {

@@ -59,6 +59,18 @@ test_hashes_across_routes_threads_and_depths() {
     figure "$count runs on cpu, tensor and shader gave equal hashes over motion and a cut"
 }
 
+test_a_job_resumes_on_another_route() {
+    need_tensor
+    make_shots in.mp4 20
+    local options=(-m ../shallow -c ffv1)
+    tensor "${options[@]}" --hashes whole.txt in.mp4 whole.mkv
+    start_resumable 2 "${options[@]}" in.mp4 out.mkv
+    stop_resumable TERM
+    tensor "${options[@]}" --resume --checkpoint 0 --hashes resumed.txt in.mp4 out.mkv
+    cmp whole.txt resumed.txt
+    figure "a job that began on cpu ended on tensor with an unbroken run's hashes"
+}
+
 test_steady_time_a_frame() {
     need_clip
     ff -stream_loop 3 -i ../clip.mp4 -c copy long.mp4
