@@ -11,6 +11,9 @@
 #define MMA mma_codes
 #endif
 
+/* B passes through registers here, so a chain's block has room for one warpgroup less. */
+enum { FEWER_WARPGROUPS = 1 };
+
 typedef struct {
     uint32_t row; /* the one that this lane names to ldmatrix */
 } Operand;

@@ -9,7 +9,7 @@
 #include "ptx/stream.h"
 #include "ptx/tile.h"
 
-enum { MAX_WORKING_WARPS = 12, MAX_SLOTS = 5, STEWARDS = 2 };
+enum { MAX_WORKING_WARPS = 4 * WARPGROUP_TILES, MAX_SLOTS = 5, STEWARDS = 2 };
 
 /* The next ticket is drawn when this much of an item is left to fetch. Sooner would unbalance the blocks. */
 enum { LEAD_CHUNKS = 1 };
@@ -220,16 +220,16 @@ INLINE void end_item(Worker *worker)
     ((SHARED_LIMIT - 2 * ZERO_BYTES - (key_sets) * KEY_VALUE_BYTES - sizeof(Control)) / CHUNK_BYTES * \
      CHUNK_BYTES)
 
-/* `run_item` is a statement that may use `worker`. */
-#define CHAIN_KERNEL(name, most_warpgroups, key_sets, run_item)                  \
-    KERNEL(name, (Chain chain))                                                  \
-    {                                                                            \
-        LAUNCH_BOUNDS((most_warpgroups) * WARPGROUP + HELPER_THREADS, 1);        \
-        DECLARE_WORKSPACE(space, RING_BYTES(key_sets), key_sets, Control);       \
-        Worker worker;                                                           \
-        if (start_chain(&chain, &space, &space_memory->extra, &worker))          \
-            for (; begin_item(&worker, &space_memory->extra); end_item(&worker)) \
-                (run_item);                                                      \
+/* `most_warpgroups` is what Hopper's registers allow. `run_item` is an expression that may use `worker`. */
+#define CHAIN_KERNEL(name, most_warpgroups, key_sets, run_item)                                \
+    KERNEL(name, (Chain chain))                                                                \
+    {                                                                                          \
+        LAUNCH_BOUNDS(((most_warpgroups) - FEWER_WARPGROUPS) * WARPGROUP + HELPER_THREADS, 1); \
+        DECLARE_WORKSPACE(space, RING_BYTES(key_sets), key_sets, Control);                     \
+        Worker worker;                                                                         \
+        if (start_chain(&chain, &space, &space_memory->extra, &worker))                        \
+            for (; begin_item(&worker, &space_memory->extra); end_item(&worker))               \
+                (run_item);                                                                    \
     }
 
 #endif

@@ -3,8 +3,6 @@
     .global hopper_modules, ada_modules
 hopper_modules:
     .incbin HOPPER_PTX
-    .byte 0
 ada_modules:
     .incbin ADA_PTX
-    .byte 0
     .section .note.GNU-stack, "", %progbits

@@ -23,6 +23,6 @@ INLINE void run_item(Worker *worker, int groups)
     store_block(&block, sums);
 }
 
-CHAIN_KERNEL(experts_64, CHAIN_GROUPS, CHAIN_GROUPS, run_item(&worker, 2))
-CHAIN_KERNEL(experts_128, CHAIN_GROUPS, CHAIN_GROUPS, run_item(&worker, 4))
-CHAIN_KERNEL(experts_256, WIDEST_EXPERTS_GROUPS, WIDEST_EXPERTS_GROUPS, run_item(&worker, 8))
+CHAIN_KERNEL(experts_64, 4, 4, run_item(&worker, 2))
+CHAIN_KERNEL(experts_128, 3, 3, run_item(&worker, 4))
+CHAIN_KERNEL(experts_256, 2, 2, run_item(&worker, 8))

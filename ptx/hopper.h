@@ -13,6 +13,7 @@ typedef struct {
     uint32_t data_then_zeros, zeros_then_data; /* the low words of two descriptors */
 } Operand;
 
+enum { FEWER_WARPGROUPS = 0 };
 enum { DESCRIPTOR_UNIT = 16, CORE_MATRIX_BYTES = 128 };
 
 INLINE Operand operand_plus(Operand operand, uint32_t bytes)

@@ -36,10 +36,7 @@ static inline uint32_t token_row(uint32_t token)
  */
 enum { SLAB_COLUMNS = 128, CHUNK_BYTES = 8192 };
 
-/* The most warpgroups that work in a block of each kernel: what the registers allow. */
-enum { NARROW_GROUPS = 6, CHAIN_GROUPS = 3, WIDEST_EXPERTS_GROUPS = 2 };
-
-/* A chain's block has three warps more. */
+/* A chain's block is whole warpgroups and three helper warps. */
 enum { HELPER_THREADS = 3 * WARP };
 
 /* Slabs that the wide kernels take between two waits. */

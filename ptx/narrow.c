@@ -2,6 +2,7 @@
 #include "ptx/block.h"
 #include "ptx/half_dot.h"
 
+enum { NARROW_GROUPS = 6 };
 enum { BLOCK_BYTES = 12288, UP_BYTES = 2048, FEATURE_INPUTS = 16, FEATURE_BYTES = 32, HEAD_BYTES = 8 };
 
 /* Of the first of this lane's two pixels, in a tensor that is plain [y][x]. */

@@ -74,4 +74,4 @@ INLINE void run_item(Worker *worker)
         run_merge(worker, tile);
 }
 
-CHAIN_KERNEL(sliced_blocks, CHAIN_GROUPS, CHAIN_GROUPS, run_item(&worker))
+CHAIN_KERNEL(sliced_blocks, 3, 3, run_item(&worker))

@@ -121,4 +121,4 @@ INLINE void run_item(Worker *worker)
         run_down(worker, tile);
 }
 
-CHAIN_KERNEL(vit_blocks, CHAIN_GROUPS, 0, run_item(&worker))
+CHAIN_KERNEL(vit_blocks, 3, 0, run_item(&worker))

@@ -24,7 +24,6 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    uint32_t warpgroups;       /* that work in a block, or at most so in a chain's */
     uint32_t items_per_window; /* in a typical phase; 0 for a kernel that takes no chain */
 } KernelShape;
 
@@ -43,9 +42,12 @@ typedef struct {
     } argument;
 } KernelLaunch;
 
-/* PTX modules, each ended by a NUL, and the last by two. */
+/* PTX modules, end to end, each with its NUL. */
 extern const char hopper_modules[], ada_modules[];
 
 const char *module_with_kernel(const char *modules, Kernel kernel);
+
+/* The most that can work in a block, by the bounds that the kernel was compiled with. */
+uint32_t kernel_warpgroups(const char *modules, Kernel kernel);
 
 #endif

@@ -113,9 +113,9 @@ void launcher_close(Launcher *launcher)
     free(launcher);
 }
 
-bool launcher_is_hopper(const Launcher *launcher)
+const char *launcher_modules(const Launcher *launcher)
 {
-    return launcher->generation == hopper_modules;
+    return launcher->generation;
 }
 
 void launcher_record(const Launcher *launcher, GpuCommands *commands, const KernelLaunch *launch)

@@ -10,7 +10,7 @@ typedef struct Launcher Launcher;
 /* Takes Hopper's kernels where the driver accepts them, and else Ada's. KERNEL_PROBE is then loaded. */
 Launcher *launcher_open(Gpu *gpu, Error *error);
 void launcher_close(Launcher *launcher);
-bool launcher_is_hopper(const Launcher *launcher);
+const char *launcher_modules(const Launcher *launcher);
 
 /* The driver compiles a kernel's module the first time that it sees it, and keeps that on disk. */
 bool launcher_load(Launcher *launcher, Kernel kernel, Error *error);

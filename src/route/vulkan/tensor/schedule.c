@@ -324,12 +324,13 @@ static Kernel kernel_for(const Unit *unit, int channels)
 static uint32_t warpgroups_for(const Walk *walk, Kernel kernel, Size size)
 {
     const KernelShape *shape = &kernel_shapes[kernel];
+    const uint32_t most = kernel_warpgroups(walk->schedule->request.modules, kernel);
     if (!shape->items_per_window)
-        return shape->warpgroups;
+        return most;
     const uint32_t items = divide_up((uint32_t)size_area(size), WINDOW_TOKENS) * shape->items_per_window;
     const uint32_t multiprocessors = walk->schedule->request.multiprocessors;
     const uint32_t wanted = (items + multiprocessors / 4) / multiprocessors;
-    return wanted < 1 ? 1 : wanted < shape->warpgroups ? wanted : shape->warpgroups;
+    return wanted < 1 ? 1 : wanted < most ? wanted : most;
 }
 
 static void walk_plan(Schedule *schedule, const Bases *bases)
@@ -337,7 +338,7 @@ static void walk_plan(Schedule *schedule, const Bases *bases)
     const Plan *plan = schedule->request.plan;
     Walk walk = {schedule, plan, *bases, .current = NULL};
     schedule->launch_count = schedule->phase_count = 0;
-    KernelLaunch *clear = &add_launch(&walk, KERNEL_CLEAR, kernel_shapes[KERNEL_CLEAR].warpgroups, 0)->launch;
+    KernelLaunch *clear = &add_launch(&walk, KERNEL_CLEAR, PLAIN_THREADS / WARPGROUP, 0)->launch;
     for (int step = 0; step < plan->step_count; step = walk.current->end_step) {
         Unit unit;
         const int end = take_unit(&walk, step, &unit);

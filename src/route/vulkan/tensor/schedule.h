@@ -13,6 +13,7 @@ typedef struct {
     const Plan *plan;
     PlanScope scope;
     const PackedWeights *weights;
+    const char *modules;
     Arithmetic arithmetic;
     uint32_t multiprocessors;
 } ScheduleRequest;

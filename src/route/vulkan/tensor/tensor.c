@@ -120,7 +120,8 @@ static size_t memory_needed(const Model *model, const Plan *plan)
     PackedWeights packed;
     Schedule schedule;
     weights_lay_out(&packed, model);
-    schedule_build(&schedule, &(ScheduleRequest){plan, PLAN_HEAD_ONLY, &packed, ARITHMETIC_ADA, 1});
+    schedule_build(&schedule,
+                   &(ScheduleRequest){plan, PLAN_HEAD_ONLY, &packed, hopper_modules, ARITHMETIC_ADA, 1});
     return packed.size + schedule.arena_size;
 }
 
@@ -133,9 +134,10 @@ static bool open_network(Network *network, Error *error)
         return false;
     state->route = route;
     Schedule *schedule = &state->schedule;
-    schedule_build(schedule, &(ScheduleRequest){&network->plan, network->scope, &route->packed,
-                                                network->route->info.arithmetic,
-                                                (uint32_t)gpu_info(route->gpu)->multiprocessors});
+    schedule_build(schedule,
+                   &(ScheduleRequest){&network->plan, network->scope, &route->packed,
+                                      launcher_modules(route->launcher), network->route->info.arithmetic,
+                                      (uint32_t)gpu_info(route->gpu)->multiprocessors});
     for (int index = 0; index < schedule->launch_count; index++)
         if (!launcher_load(route->launcher, schedule->launches[index].launch.kernel, error))
             return false;
@@ -167,7 +169,7 @@ static void describe(const Network *network, int launch, ProfileRow *row)
 {
     const TensorNetwork *state = network_of(network);
     schedule_describe(&state->schedule, launch, row);
-    if (launcher_is_hopper(state->route->launcher))
+    if (state->schedule.request.modules == hopper_modules)
         row->floor_milliseconds =
             row->flop / (hopper_flop_per_millisecond * state->schedule.request.multiprocessors);
 }
