@@ -136,13 +136,21 @@ static bool encoder_takes(const Target *target, enum AVPixelFormat format)
         return container_holds_raw(target, format);
     if (target->codec->id == AV_CODEC_ID_MJPEG && !format_is_jpeg(format))
         return false;
-    if (target->codec->id == AV_CODEC_ID_VP9 && format_has_alpha(format)) /* the others are experimental */
-        return format == AV_PIX_FMT_YUVA420P;
     if (format_is_hardware(listed[0]) && listed[1] == AV_PIX_FMT_NONE) /* these are uploaded */
         return format == AV_PIX_FMT_NV12 || format == AV_PIX_FMT_P010;
     while (*listed != AV_PIX_FMT_NONE && *listed != format)
         listed++;
     return *listed == format;
+}
+
+/* Some that an encoder lists need `-e strict=experimental`, so they are taken only on request. */
+static bool is_established(const Target *target, enum AVPixelFormat format)
+{
+    const enum AVCodecID codec = target->codec->id;
+    if (codec == AV_CODEC_ID_VP9 && format_has_alpha(format) && format != AV_PIX_FMT_YUVA420P)
+        return false;
+    return encoder_takes(target, format) &&
+           (codec != AV_CODEC_ID_FFV1 || (format_is_repackable(format) && !format_is_float(format)));
 }
 
 /* Higher is better: to keep the samples as they are, then their alpha, depth, colour and resolution. */
@@ -182,7 +190,7 @@ static bool choose_format(Target *target, const Source *source, const OutputOpti
         target->compare ||
         (target->upright && (turned || source->orientation.flip_x || source->orientation.flip_y));
     if (options->unchanged && !moved && source->decoded_format != source->shape.format &&
-        encoder_takes(target, source->decoded_format)) {
+        is_established(target, source->decoded_format)) {
         target->shape.format = source->decoded_format;
         return true;
     }
@@ -191,7 +199,7 @@ static bool choose_format(Target *target, const Source *source, const OutputOpti
     for (const AVPixFmtDescriptor *each = av_pix_fmt_desc_next(NULL); each;
          each = av_pix_fmt_desc_next(each)) {
         const enum AVPixelFormat format = av_pix_fmt_desc_get_id(each);
-        if (!format_is_repackable(format) || !encoder_takes(target, format))
+        if (!format_is_repackable(format) || !is_established(target, format))
             continue;
         const int rank = rank_format(format, held);
         if (!size_suits(target, format)) {

@@ -45,6 +45,8 @@ sweep() {
     local formats
     read -ra formats < <(ffmpeg -v error -h "encoder=$1" | sed -n 's/.*Supported pixel formats: //p')
     mapfile -t formats < <(printf '%s\n' "${formats[@]}" | grep -Fxf <(writable_formats && echo pal8))
+    # Floats in FFV1 are still experimental.
+    [ "$1" != ffv1 ] || mapfile -t formats < <(printf '%s\n' "${formats[@]}" | grep -Ev 'f(16|32)')
     make_inputs "$1" "$2" "${formats[@]}"
     expect_lossless "$1"
 }
