@@ -116,13 +116,15 @@ static void copy_any(Samples to, Samples from, int count)
     }
 }
 
-/* Each sample has a 16-bit word to itself, as in P010 and PNG. */
+/* The same, several times faster, for one depth in 16-bit words, as in P010 and PNG. */
 static void copy_words(Samples to, Samples from, int count)
 {
     const uint32_t mask = largest(from.depth);
     for (int x = 0; x < count; x++) {
         const uint32_t value = load_word(from.origin + x * from.step_x, 2, from.swapped) >> from.shift & mask;
-        store_word(to.origin + x * to.step_x, 2, to.swapped, value << to.shift);
+        uint8_t *word = to.origin + x * to.step_x;
+        store_word(word, 2, to.swapped,
+                   (load_word(word, 2, to.swapped) & ~(mask << to.shift)) | value << to.shift);
     }
 }
 
@@ -135,7 +137,7 @@ static void copy_row(Samples to, Samples from, int count)
     } else if (same_bits && to.depth == 8) {
         for (int x = 0; x < count; x++)
             to.origin[x * to.step_x] = from.origin[x * from.step_x];
-    } else if (same_size && to.bytes == 2 && to.depth > 8 && (to.shift + to.depth == 16 || to.step_x == 2)) {
+    } else if (same_size && to.bytes == 2) {
         copy_words(to, from, count);
     } else {
         copy_any(to, from, count);
