@@ -20,8 +20,13 @@ $(TEST_PROGRAMS): %: %.o obj/libsupport.a obj/libnr.a
 
 # The two programs again, with allocations that fail on request.
 FAULTY_PROGRAMS = $(PROGRAMS:%=obj/tests/faulty/%)
-$(FAULTY_PROGRAMS): obj/tests/faulty/%: obj/src/cli/%.o obj/tests/faulty/allocator.o obj/libnr.a
+$(FAULTY_PROGRAMS): obj/tests/faulty/%: obj/src/cli/%.o obj/tests/linked/faulty_allocator.o obj/libnr.a
+	@mkdir -p $(@D)
 	$(LINK) $(foreach name,posix_memalign calloc realloc,-Wl,--wrap=$(name)) $(DEP_LIBS)
+
+ifdef SANITIZE
+$(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
+endif
 
 # Only the parsers count their coverage, so that the same build runs the other tests at full speed.
 FUZZED = src/base/json src/base/file src/model/manifest src/net/geometry src/frame/flo src/check/fixture \
@@ -46,6 +51,7 @@ CLANG_FORMAT = clang-format-19
 CLANG_TIDY = clang-tidy-19
 HOST_SOURCES = $(call below,src,*.c) $(call below,tests,*.c)
 FORMATTED = $(foreach directory,src tests ptx,$(call below,$(directory),*.[ch]))
+PYTHON_SOURCES = $(addprefix $(SRCDIR)/,$(foreach directory,scripts tests train,$(call below,$(directory),*.py)))
 SCRIPTS = $(shell cd $(SRCDIR) && grep -rlE '^.(!/.*[ /](ba)?sh$$| shellcheck shell=)' configure .ci \
 	$(call found,examples packaging ptx scripts tests train))
 
@@ -61,7 +67,18 @@ lint-text:
 	cd $(SRCDIR) && shellcheck -x -P SCRIPTDIR:. $(SCRIPTS)
 	$(foreach page,$(call found,man/*.1),mandoc -T lint -W warning $(SRCDIR)/$(page) &&) true
 
-# ptx/ptx.mk adds its own prerequisites.
-lint: lint-text $(HOST_SOURCES:%.c=obj/%.lint)
+# Debian 12 has no ruff, so the Python tools come from PyPI.
+obj/venv/ready: $(SRCDIR)/tests/lint-requirements.txt
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
 
-.PHONY: test-programs check check-long lint lint-text
+lint-python: obj/venv/ready
+	obj/venv/bin/ruff check --quiet --no-cache --line-length 110 --extend-select B,I,UP $(PYTHON_SOURCES)
+	obj/venv/bin/ruff format --quiet --no-cache --line-length 110 --diff $(PYTHON_SOURCES)
+	obj/venv/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir obj/mypy $(PYTHON_SOURCES)
+
+# ptx/ptx.mk adds its own prerequisites.
+lint: lint-text lint-python $(HOST_SOURCES:%.c=obj/%.lint)
+
+.PHONY: test-programs check check-long lint lint-text lint-python
