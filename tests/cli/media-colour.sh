@@ -15,6 +15,7 @@ untagged() {
 }
 
 test_tags_are_honoured_and_kept() {
+    skip_if_sanitized
     local case
     for case in bt709:tv:left:'limited kr=0.2126 sdr red=0.640 site=0,1' \
         smpte170m:pc:center:'full kr=0.2990 sdr red=0.640 site=1,1' \

@@ -11,6 +11,7 @@ psnr() {
 }
 
 test_defaults_look_like_the_source_and_keep_its_depth() {
+    skip_if_sanitized
     ff "${VIDEO[@]}" -frames:v 6 -c:v ffv1 8.mkv -frames:v 6 -c:v ffv1 -pix_fmt yuv422p10le 10.mkv \
         -frames:v 6 -c:v ffv1 -pix_fmt yuv444p16le 16.mkv
     for case in 8:mp4:h264 8:webm:vp9 8:ts:h264 10:mp4:hevc 10:webm:vp9 10:y4m:rawvideo 16:mkv:ffv1; do
@@ -66,6 +67,7 @@ test_hashes_are_of_the_encoders_frames() {
 }
 
 test_compare() {
+    skip_if_sanitized
     nrfilter --route cpu --frames 1 -c ffv1 "$(plain)" result.mkv
     nrfilter --route cpu --frames 1 -c ffv1 --compare "$(plain)" both.mkv
     expect_equal "$(frame_sums both.mkv -vf crop=96:64:0:0)" "$(frame_sums "$(plain)" -frames:v 1)"

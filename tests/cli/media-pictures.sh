@@ -6,6 +6,7 @@
 . "$SOURCE/tests/support/media.sh"
 
 test_alpha_is_untouched_by_the_network() {
+    skip_if_sanitized
     ff -f lavfi -i "testsrc=s=64x32,format=rgba,geq=r='r(X,Y)':g='g(X,Y)':b='b(X,Y)':a=4*X" -frames:v 1 in.png
     nrfilter --route cpu in.png out.png
     expect_same frame_sums in.png out.png -vf alphaextract

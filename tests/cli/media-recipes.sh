@@ -10,6 +10,7 @@ recipe() {
 }
 
 test_pipe() {
+    skip_if_sanitized
     ff -i "$(plain)" -vf interlace -flags +ildct -c:v mpeg2video -colorspace bt709 -c:a copy in.mkv
     recipe pipe in.mkv out.mkv
     expect_equal "$(probe out.mkv v:0 stream=color_space,field_order,nb_read_frames -count_frames)" 'bt709 progressive 12'
@@ -30,6 +31,7 @@ test_renders() {
 }
 
 test_hdr() {
+    skip_if_sanitized
     ff "${VIDEO[@]}" -frames:v 2 -pix_fmt yuv420p10le -strict -1 in.y4m
     recipe hdr in.y4m out.mkv
     expect_equal "$(probe out.mkv v:0 stream=pix_fmt,color_space,color_transfer,color_primaries)" \

@@ -57,6 +57,7 @@ test_odd_sizes() {
 }
 
 test_interlaced_video_stays_so() {
+    skip_if_sanitized
     for case in tff:1 bff:0; do
         ff "${VIDEO[@]}" -frames:v 3 -vf "interlace=scan=${case%:*}" -flags +ildct+ilme -c:v mpeg2video in.ts
         for out in out.mp4 out.mkv out.y4m; do

@@ -31,11 +31,13 @@ test_variable_rate() {
 }
 
 test_sound_that_ends_first() {
+    skip_if_sanitized
     ff "${VIDEO[@]}" -f lavfi -i sine=d=0.4 in.mp4
     expect_times_kept in.mp4 out.mp4
 }
 
 test_late_video_and_late_sound() {
+    skip_if_sanitized
     ff -i "$(plain)" -itsoffset 0.3 -i "$(plain)" -map 1:v -map 0:a -c copy late-video.mkv
     ff -i "$(plain)" -itsoffset 0.3 -i "$(plain)" -map 0:v -map 1:a -c copy late-sound.mkv
     ff -i "$(plain)" -c copy -output_ts_offset 5000 late-both.ts
