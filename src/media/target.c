@@ -259,6 +259,9 @@ bool target_choose_video(Target *target, const char *path, const Source *source,
     if (!encoder_takes(target, target->shape.format))
         return FAIL_WITH(error, STATUS_USAGE, "%s in %s cannot hold the pixel format %s", target->codec->name,
                          target->container->name, options->pixel_format);
+    if (!size_suits(target, target->shape.format))
+        return FAIL(error, "%s cannot hold the odd size %dx%d in %s", target->codec->name,
+                    target->shape.width, target->shape.height, av_get_pix_fmt_name(target->shape.format));
     if (target->shape.format == AV_PIX_FMT_PAL8 &&
         !(options->unchanged && source->decoded_format == AV_PIX_FMT_PAL8))
         return FAIL_WITH(error, STATUS_USAGE, "a palette cannot hold the result: choose another --pix-fmt");

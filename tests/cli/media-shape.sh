@@ -53,7 +53,7 @@ test_odd_sizes() {
     expect_equal "$(probe out.mp4 v:0 stream=width,height,pix_fmt)" '95 63 yuv444p'
     pass in.webm out.webm
     expect_equal "$(probe out.webm v:0 stream=width,height,pix_fmt)" '95 63 yuv420p'
-    refuse 1 'none.mp4: .*divisible by 2' --pix-fmt yuv420p in.webm none.mp4
+    refuse 1 'none.mp4: .*odd size 95x63' --pix-fmt yuv420p in.webm none.mp4
 }
 
 test_interlaced_video_stays_so() {
