@@ -26,6 +26,14 @@ $(FAULTY_PROGRAMS): obj/tests/faulty/%: obj/src/cli/%.o obj/tests/linked/faulty_
 
 ifdef SANITIZE
 $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
+
+# Instrumented, the cpu route makes each frame ten times slower. So only its own tests link it that way.
+CPU_SOURCES = $(call below,src/route/cpu,*.c)
+$(CPU_SOURCES:%.c=obj/%.o): SANITIZE_FLAGS =
+obj/tests/unit/checkasm obj/tests/unit/cpu-steps: $(CPU_SOURCES:%.c=obj/instrumented/%.o)
+obj/instrumented/%.o: $(SRCDIR)/%.c obj/settings
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 endif
 
 # Only the parsers count their coverage, so that the same build runs the other tests at full speed.

@@ -36,7 +36,7 @@ def our_flow(previous: Luma, current: Luma) -> tuple[Flow, float]:
     command = ["motion-flow", str(width), str(height)]
     output = subprocess.check_output(command, input=padded.tobytes())
     kept, every = np.frombuffer(output, np.int16).reshape(2, height, width, 2)
-    return every.astype(np.float32) / STEPS_PER_PIXEL, np.mean(kept[..., 0] != NO_PAST)
+    return (every / STEPS_PER_PIXEL).astype(np.float32), float(np.mean(kept[..., 0] != NO_PAST))
 
 
 def warped_psnr(previous: Luma, current: Luma, flow: Flow) -> float:
