@@ -8,9 +8,9 @@
 enum { FINGERPRINT_HEX_SIZE = 33 };
 
 typedef struct {
-    int64_t first_number;          /* of a numbered sequence; below 0 for a single file */
+    int64_t first_number;               /* of a numbered sequence; below 0 for a single file */
     char content[FINGERPRINT_HEX_SIZE]; /* of every byte */
-    char stamp[FINGERPRINT_HEX_SIZE];   /* of sizes, inodes and change times: if it holds, nothing need be read */
+    char stamp[FINGERPRINT_HEX_SIZE];   /* of sizes, inodes and change times: a match saves the reading */
 } Fingerprint;
 
 bool fingerprint_take(Fingerprint *print, const char *path, int64_t first_number, const StopFlag *stop,

@@ -7,7 +7,11 @@
 
 make_shots "$SCRATCH/in.mp4" 4
 make_shots "$SCRATCH/long.mp4" 100
-filter -q -c ffv1 --hashes "$SCRATCH/whole.txt" "$SCRATCH/in.mp4" "$SCRATCH/whole.mkv"
+
+need_whole_run() {
+    skip_if_sanitized
+    [ -f ../whole.mkv ] || filter -c ffv1 --hashes ../whole.txt ../in.mp4 ../whole.mkv
+}
 
 # break_off SIGNAL FRAMES ARGUMENT...: once a checkpoint has that many frames.
 break_off() {
@@ -16,6 +20,7 @@ break_off() {
 }
 
 test_each_signal_then_other_threads_and_reports() {
+    need_whole_run
     break_off INT 1 ../in.mp4 out.mkv -c ffv1 -j 1
     break_off KILL 3 ../in.mp4 out.mkv -c ffv1 --queue-depth 1
     break_off TERM 6 ../in.mp4 out.mkv -c ffv1 -v
@@ -31,6 +36,7 @@ test_each_signal_then_other_threads_and_reports() {
 }
 
 test_a_signal_saves_the_frames_since_the_last_checkpoint() {
+    need_whole_run
     start_resumable 2 -c ffv1 --frames 6 ../in.mp4 out.mkv
     stop_resumable TERM
     grep -q 'saved a checkpoint' ../job.log
