@@ -10,7 +10,7 @@ enum { HOPPER_WARPS = 64 };
 /* The two extensions' calls and structures differ only in name. Debian 12's headers lack the second's. */
 typedef struct {
     const char *create_module, *create_function, *destroy_module, *destroy_function, *launch;
-    uint32_t module_type, function_type, launch_type;
+    VkStructureType module_type, function_type, launch_type;
 } Extension;
 
 static const Extension binary_import = {"vkCreateCuModuleNVX",

@@ -187,7 +187,7 @@ static void add_whole_block(Walk *walk, const Unit *unit)
         phase.entry_out = use_if_observed(walk, entry->out);
         phase.entry_raw = use_if_observed(walk, entry->out_raw);
         phase.out_raw = use_if_observed(walk, unit->block->out_raw);
-        phase.out = use_tensor(walk, phase.kind == PHASE_POST_BLOCK ? unit->exit->out_raw : unit->block->out);
+        phase.out = use_tensor(walk, phase.kind == PHASE_POST_BLOCK ? walk->plan->head : unit->block->out);
     }
     if (unit->exit && unit->exit->kind == STEP_POOL)
         phase.pooled = use_lower(walk, &phase, unit->exit->out);
