@@ -92,9 +92,9 @@ INLINE bool half_dot(Pair *results, int column_tiles, const Pair *a, int inputs,
                      bool is_blackwell)
 {
 #ifdef GENERATION_HOPPER
-    is_blackwell = false;
     fill_pairs(results, 2 * column_tiles, 0);
-    if (__builtin_expect(hardware_half_dot(results, column_tiles, a, inputs, matrix.fragments), 1))
+    if (__builtin_expect(
+            !is_blackwell && hardware_half_dot(results, column_tiles, a, inputs, matrix.fragments), 1))
         return true;
 #endif
     fill_pairs(results, 2 * column_tiles, 0);

@@ -150,7 +150,7 @@ enum {
 typedef struct {
     uint8_t codes[64 * PROBE_SLABS * GROUP_CHANNELS];
     uint16_t seeds[64 * GROUP_CHANNELS], sums[64 * GROUP_CHANNELS];
-    uint16_t features[64 * GROUP_CHANNELS], adapted[64 * GROUP_CHANNELS];
+    uint16_t features[64 * GROUP_CHANNELS], adapted[2][64 * GROUP_CHANNELS]; /* by arithmetic */
     uint16_t scalars[PROBE_SCALARS], results[PROBE_COUNT][PROBE_SCALARS];
 } ProbeRound;
 

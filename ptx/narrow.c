@@ -5,6 +5,12 @@
 enum { NARROW_GROUPS = 6 };
 enum { BLOCK_BYTES = 12288, UP_BYTES = 2048, FEATURE_INPUTS = 16, FEATURE_BYTES = 32, HEAD_BYTES = 8 };
 
+#ifdef GENERATION_HOPPER
+#define IS_BLACKWELL(phase) false
+#else
+#define IS_BLACKWELL(phase) ((phase)->blackwell_half_dots)
+#endif
+
 /* Of the first of this lane's two pixels, in a tensor that is plain [y][x]. */
 INLINE Address pixel_address(const Phase *phase, Address tensor, Tile tile, uint32_t pixel_bytes)
 {
@@ -22,7 +28,7 @@ INLINE void enter_from_features(Block *block, Pair *raw)
     UNROLL
     for (int i = 0; i < 4; i++)
         features[i] = load_word(from + (Address)(i % 2 * FEATURE_BYTES + i / 2 * 16));
-    if (!half_dot(raw, 4, features, FEATURE_INPUTS, phase->half_matrix, phase->blackwell_half_dots))
+    if (!half_dot(raw, 4, features, FEATURE_INPUTS, phase->half_matrix, IS_BLACKWELL(phase)))
         block->may_meet_nan = true;
 }
 
@@ -46,7 +52,7 @@ INLINE void store_head(const Block *block, const Pair *out)
     if (__builtin_expect(phase->out_raw != 0, 0))
         store_raw(phase->out_raw, block->tile, out);
     Pair head[2];
-    half_dot(head, 1, out, GROUP_CHANNELS, phase->half_matrix, phase->blackwell_half_dots);
+    half_dot(head, 1, out, GROUP_CHANNELS, phase->half_matrix, IS_BLACKWELL(phase));
     if (block->tile.is_inside && lane() % 4 < 2) {
         const Address to = pixel_address(phase, phase->out, block->tile, HEAD_BYTES);
         store_word(to, head[0]);

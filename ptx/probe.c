@@ -33,8 +33,12 @@ INLINE void probe_half_dot(HalfMatrix adapter, Address round, Tile tile)
     Pair sums[GROUP_PAIRS];
     Pair features[GROUP_PAIRS];
     load_raw(round + offsetof(ProbeRound, features), tile, features);
-    half_dot(sums, 4, features, 16, adapter, false);
-    store_raw(round + offsetof(ProbeRound, adapted), tile, sums);
+    ROLLED
+    for (int is_blackwell = 0; is_blackwell < 2; is_blackwell++) {
+        half_dot(sums, 4, features, 16, adapter, is_blackwell);
+        store_raw(round + (is_blackwell ? offsetof(ProbeRound, adapted[1]) : offsetof(ProbeRound, adapted)),
+                  tile, sums);
+    }
 }
 
 INLINE Pair through_codes(Pair x)

@@ -120,8 +120,9 @@ static int wrong_half_dots(const Shared *shared, const ProbeRound *round)
             row[k] = round->features[row_sum(i / COLUMNS, k)];
             column[k] = shared->adapter[k * COLUMNS + i % COLUMNS];
         }
-        wrong += !is_same(round->adapted[row_sum(i / COLUMNS, i % COLUMNS)],
-                          dot_half(ARITHMETIC_ADA, row, column, FEATURE_LANES));
+        for (Arithmetic arithmetic = ARITHMETIC_ADA; arithmetic <= ARITHMETIC_BLACKWELL; arithmetic++)
+            wrong += !is_same(round->adapted[arithmetic][row_sum(i / COLUMNS, i % COLUMNS)],
+                              dot_half(arithmetic, row, column, FEATURE_LANES));
     }
     return wrong;
 }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "route/vulkan/tensor/inspect.h"
 #include "route/vulkan/tensor/launcher.h"
@@ -101,8 +102,12 @@ static bool open_route(Route *route, Error *error)
     state->gpu = gpu_route->gpu;
     state->launcher = launcher_open(state->gpu, error);
     weights_lay_out(&state->packed, route->model);
-    return state->launcher && run_probe(state->gpu, state->launcher, 1, &route->info.arithmetic, error) &&
-           launcher_load(state->launcher, KERNEL_NOISE, error) && upload_weights(state, route->pool, error);
+    const double start = clock_seconds();
+    if (!state->launcher || !run_probe(state->gpu, state->launcher, 1, &route->info.arithmetic, error))
+        return false;
+    log_print(route->log, LOG_DETAIL, "the tensor kernels passed the self-test in %.1f ms",
+              1e3 * (clock_seconds() - start));
+    return launcher_load(state->launcher, KERNEL_NOISE, error) && upload_weights(state, route->pool, error);
 }
 
 static void close_route(Route *route)
