@@ -141,16 +141,12 @@ INLINE void load_window_head(WindowHead *head, const Phase *phase, uint32_t inde
     head->temperature = load_word(phase->temperature + (Address)index * sizeof(Pair));
 }
 
-/* Gives the codes of q and of k. */
-INLINE void prepare_window(Quad codes[2], const WindowHead *head, Pair *qk, bool may_meet_nan)
+INLINE Quad attend_in_window(const Workspace *space, uint32_t warp, WindowHead *head, Pair *qk, const Pair *v,
+                             bool may_meet_nan)
 {
+    Quad codes[2];
     const bool has_odd_row = normalize(qk);
     quantize_queries_and_keys(codes, qk, head->temperature, has_odd_row || may_meet_nan);
-}
-
-INLINE Quad attend_in_window(const Workspace *space, uint32_t warp, WindowHead *head, const Quad codes[2],
-                             const Pair *v)
-{
     share_keys_and_values(space, warp, codes[1], quantize_values(v));
 
     const Operand keys = operand_at(space, keys_offset(space, warp));

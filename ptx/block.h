@@ -57,79 +57,41 @@ INLINE void finish_entry(const Block *block, Quad *x, const Pair *sums)
                      block->tile.is_inside);
 }
 
-/* An expert or a head adds its result times 32 rows of w3 or proj to the sums. */
-INLINE void add_result(const Block *block, Pair *sums, const Quad *result)
+INLINE void feed_expert(const Block *block, const Quad *x, Pair *y)
 {
-    multiply_more(block->stream, sums, block->groups * GROUP_CHANNELS, result, 1, false);
-}
-
-/* That product can wait for the next expert or head, and run under its scalar work: see DEFERRING_CHANNELS.
- */
-INLINE bool defers(const Block *block)
-{
-    return block->groups * GROUP_CHANNELS == DEFERRING_CHANNELS;
-}
-
-INLINE void add_result_now(const Block *block, Pair *sums, const Quad *result)
-{
-    multiply(block->stream, sums, block->groups * GROUP_CHANNELS, result, 1, false);
+    Pair hidden[HIDDEN_GROUPS * GROUP_PAIRS];
+    Quad active[HIDDEN_GROUPS];
+    multiply(block->stream, hidden, HIDDEN_GROUPS * GROUP_CHANNELS, x, block->groups, true);
+    multiply_finish(block->stream);
+    activate_groups(active, hidden, HIDDEN_GROUPS, block->may_meet_nan);
+    if (block->groups == 1) {
+        multiply(block->stream, y, GROUP_CHANNELS, active, HIDDEN_GROUPS, false);
+    } else {
+        Pair sums[GROUP_PAIRS];
+        multiply(block->stream, sums, GROUP_CHANNELS, active, HIDDEN_GROUPS, true);
+        multiply_finish(block->stream);
+        const Quad z = to_codes(sums);
+        multiply(block->stream, y, block->groups * GROUP_CHANNELS, &z, 1, false);
+    }
     stream_align(block->stream);
 }
 
-INLINE void feed_expert(const Block *block, const Quad *x, Pair *y, Quad *z)
+INLINE void attend_head(const Block *block, uint32_t index, const Quad *y, Pair *out)
 {
-    Stream *stream = block->stream;
-    Pair hidden[HIDDEN_GROUPS * GROUP_PAIRS];
-    Quad active[HIDDEN_GROUPS];
-    multiply(stream, hidden, HIDDEN_GROUPS * GROUP_CHANNELS, x, block->groups, true);
-    if (defers(block)) {
-        add_result(block, y, z);
-        multiply_finish_earlier(stream);
-    } else {
-        multiply_finish(stream);
-    }
-    activate_groups(active, hidden, HIDDEN_GROUPS, block->may_meet_nan);
-    if (block->groups == 1) {
-        multiply(stream, y, GROUP_CHANNELS, active, HIDDEN_GROUPS, false);
-        multiply_finish(stream);
-        return;
-    }
-    Pair sums[GROUP_PAIRS];
-    multiply(stream, sums, GROUP_CHANNELS, active, HIDDEN_GROUPS, true);
-    if (defers(block))
-        stream_align(stream);
-    else
-        multiply_finish(stream);
-    *z = to_codes(sums);
-    if (!defers(block))
-        add_result_now(block, y, z);
-}
-
-INLINE void attend_head(const Block *block, uint32_t index, const Quad *y, Pair *out, Quad *result)
-{
-    Stream *stream = block->stream;
     WindowHead head;
     Pair qk[QK_PAIRS];
     Pair v[GROUP_PAIRS];
-    Quad codes[2];
     /* The narrow kernels find their one head in L1, and have no registers to spare. */
     if (block->groups > 1)
         load_window_head(&head, block->phase, index);
-    multiply_qkv(stream, qk, v, y, block->groups, true);
-    if (defers(block)) {
-        add_result(block, out, result);
-        stream_commit(stream);
-    } else {
-        multiply_finish(stream);
-    }
+    multiply_qkv(block->stream, qk, v, y, block->groups, true);
+    multiply_finish(block->stream);
     if (block->groups == 1)
         load_window_head(&head, block->phase, index);
-    prepare_window(codes, &head, qk, block->may_meet_nan);
-    if (defers(block))
-        stream_align(stream);
-    *result = attend_in_window(stream->space, block->warp, &head, codes, v);
-    if (!defers(block))
-        add_result_now(block, out, result);
+    const Quad result =
+        attend_in_window(block->stream->space, block->warp, &head, qk, v, block->may_meet_nan);
+    multiply(block->stream, out, block->groups * GROUP_CHANNELS, &result, 1, false);
+    stream_align(block->stream);
 }
 
 /* Scales the residual of the next product: `sums` as they are at 32 channels, and else `codes`. */
@@ -146,25 +108,19 @@ INLINE void seed_residual(const Block *block, Pair *sums, const Quad *codes, Add
 /* Takes x, and at 32 channels `raw` in `sums`. Leaves `out` in `sums`. */
 INLINE void run_block(const Block *block, Quad *x, Pair *sums)
 {
-    Quad result = {0};
     seed_residual(block, sums, x, block->phase->ffn_scale);
     ROLLED
     for (int expert = 0; expert < block->groups; expert++) {
         stream_assume_aligned(block->stream);
-        feed_expert(block, x, sums, &result);
+        feed_expert(block, x, sums);
     }
-    if (defers(block))
-        add_result_now(block, sums, &result);
-    result = (Quad){0};
     quantize_groups(x, sums, block->groups, block->may_meet_nan);
     seed_residual(block, sums, x, block->phase->attn_scale);
     ROLLED
     for (int head = 0; head < block->groups; head++) {
         stream_assume_aligned(block->stream);
-        attend_head(block, head, x, sums, &result);
+        attend_head(block, head, x, sums);
     }
-    if (defers(block))
-        add_result_now(block, sums, &result);
 }
 
 INLINE void store_block(const Block *block, const Pair *sums)

@@ -36,10 +36,6 @@ static inline uint32_t token_row(uint32_t token)
  */
 enum { SLAB_COLUMNS = 128, CHUNK_BYTES = 8192 };
 
-/* At this width each expert or head is followed by the w3 or proj rows of the one before; the first by zeros.
- */
-enum { DEFERRING_CHANNELS = 256 };
-
 /* A chain's block is whole warpgroups and three helper warps. */
 enum { HELPER_THREADS = 3 * WARP };
 

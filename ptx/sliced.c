@@ -44,9 +44,7 @@ INLINE void run_head(Worker *worker, Tile tile)
     Pair t[MAX_SUMS];
     accumulate_from_zero(worker, tile, (Product){QKV_GROUPS, .batch = WIDE_BATCH}, t);
     load_window_head(&head, worker->phase, worker->item->column);
-    Quad codes[2];
-    prepare_window(codes, &head, t, true);
-    const Quad result = attend_in_window(worker->stream.space, worker->warp, &head, codes, t + QK_PAIRS);
+    const Quad result = attend_in_window(worker->stream.space, worker->warp, &head, t, t + QK_PAIRS, true);
     store_item(worker, tile, &result, 1);
 }
 

@@ -5,7 +5,7 @@
 
 #include "ptx/ring.h"
 
-/* `is_resident` and the last three are constants to the compiler, if loops end with stream_align(). */
+/* `is_resident`, `used` and `held` are constants to the compiler, if loops end with stream_align(). */
 typedef struct {
     const Workspace *space;
     bool is_resident;
@@ -14,7 +14,6 @@ typedef struct {
     Operand chunk;
     int used; /* bytes of `chunk` */
     int held; /* chunks that are acquired and not yet released */
-    bool has_open_batch;
 } Stream;
 
 INLINE Stream resident_stream(const Workspace *space)
@@ -38,13 +37,6 @@ INLINE void stream_release_oldest(Stream *stream)
     warp_arrives(
         emptied_barrier(&stream->ring, stream->held == 2 ? stream->held_slots[0] : stream->held_slots[1]));
     stream->held--;
-}
-
-INLINE void stream_commit(Stream *stream)
-{
-    if (stream->has_open_batch)
-        matrix_commit();
-    stream->has_open_batch = false;
 }
 
 INLINE bool stream_is_at_chunk_end(const Stream *stream)
@@ -72,7 +64,8 @@ INLINE void multiply_more(Stream *stream, Pair *sums, int columns, const Quad *a
     UNROLL
     for (int i = 0; i < slabs * across; i++) {
         if (stream_is_at_chunk_end(stream)) {
-            stream_commit(stream);
+            if (stream->held)
+                matrix_commit();
             if (stream->held == 2) {
                 matrix_wait(1);
                 stream_release_oldest(stream);
@@ -82,7 +75,6 @@ INLINE void multiply_more(Stream *stream, Pair *sums, int columns, const Quad *a
         }
         matrix_step(&sums[i % across * width / 4], width, a[i / across],
                     operand_plus(stream->chunk, stream->used), fresh && i < across);
-        stream->has_open_batch = true;
         stream->used += width * GROUP_CHANNELS;
     }
 }
@@ -95,20 +87,14 @@ INLINE void multiply(Stream *stream, Pair *sums, int columns, const Quad *a, int
     multiply_more(stream, sums, columns, a, slabs, fresh);
 }
 
-/* Waits for the products that were started from chunks before the last. */
-INLINE void multiply_finish_earlier(Stream *stream)
+/* Waits for the products that were started, and hands back the chunks that are spent. */
+INLINE void multiply_finish(Stream *stream)
 {
-    stream_commit(stream);
+    matrix_commit();
     if (stream->held == 2) {
         matrix_wait(1);
         stream_release_oldest(stream);
     }
-}
-
-/* Waits for the products that were started, and hands back the chunks that are spent. */
-INLINE void multiply_finish(Stream *stream)
-{
-    multiply_finish_earlier(stream);
     matrix_wait(0);
     if (stream->held && stream_is_at_chunk_end(stream))
         stream_release_oldest(stream);
@@ -129,7 +115,6 @@ INLINE void stream_assume_aligned(Stream *stream)
     if (!stream->is_resident)
         stream->used = CHUNK_BYTES;
     stream->held = 0;
-    stream->has_open_batch = false;
 }
 
 #endif

@@ -25,12 +25,6 @@ static void pack_qkv(Packer *packer, const Matrix *qkv, int head, int first_slab
     pack_slabs(packer, qkv, first_slab, slabs, head * HEAD_COLUMNS + QK_COLUMNS, HEAD_CHANNELS);
 }
 
-/* The 32 rows for one expert or head. Before the first there is a product of zeros, which any rows serve. */
-static void pack_rows(Packer *packer, const Matrix *matrix, int index)
-{
-    pack_slabs(packer, matrix, index < 0 ? 0 : index, 1, 0, matrix->columns);
-}
-
 static PackedPhase packed_since(const Packer *packer, size_t offset, int columns, int slabs)
 {
     const size_t chunks = (packer->at - offset) / (size_t)columns / CHUNK_BYTES;
@@ -41,7 +35,6 @@ static PackedPhase packed_since(const Packer *packer, size_t offset, int columns
 static PackedPhase pack_whole_block(Packer *packer, const BlockWeights *weights, const Matrix *entry)
 {
     const int groups = weights->channels / GROUP_CHANNELS;
-    const bool defers = weights->channels == DEFERRING_CHANNELS;
     const size_t unit = groups > 1 ? CHUNK_BYTES : 1;
     const size_t start = packer->at;
     if (entry->bytes)
@@ -49,21 +42,15 @@ static PackedPhase pack_whole_block(Packer *packer, const BlockWeights *weights,
     pack_padding(packer, start, unit);
     for (int expert = 0; expert < groups; expert++) {
         pack_matrix(packer, &weights->w1, expert);
-        if (defers)
-            pack_rows(packer, &weights->w3, expert - 1);
         pack_matrix(packer, &weights->w2, expert);
-        if (!defers && weights->w3.bytes)
-            pack_rows(packer, &weights->w3, expert);
+        if (weights->w3.bytes)
+            pack_slabs(packer, &weights->w3, expert, 1, 0, weights->channels);
         pack_padding(packer, start, unit);
     }
-    if (defers)
-        pack_rows(packer, &weights->w3, groups - 1);
     for (int head = 0; head < groups; head++) {
         pack_qkv(packer, &weights->qkv, head, 0, groups);
-        pack_rows(packer, &weights->proj, head - defers);
+        pack_slabs(packer, &weights->proj, head, 1, 0, weights->channels);
     }
-    if (defers)
-        pack_rows(packer, &weights->proj, groups - 1);
     return packed_since(packer, start, 1, groups);
 }
 
