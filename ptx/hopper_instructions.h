@@ -17,11 +17,12 @@ ORDERING(fence_global_for_async, "fence.proxy.async.global;")
 #define LIST_8 "%0, %1, %2, %3, %4, %5, %6, %7"
 #define LIST_16 LIST_8 ", %8, %9, %10, %11, %12, %13, %14, %15"
 #define LIST_32 LIST_16 ", %16, %17, %18, %19, %20, %21, %22, %23, %24, %25, %26, %27, %28, %29, %30, %31"
-#define WGMMA(n, count, mode, keep)                                               \
-    PTX("wgmma.mma_async.sync.aligned.m64n" #n "k32.f16.e4m3.e4m3 {" LIST_##count \
-        "}, {%[a0], %[a1], %[a2], %[a3]}, %[b], " #keep                           \
-        ", 1, 1;" : SUMS_##count(mode, sums) : [a0] "r"(a.word[0]),               \
-        [a1] "r"(a.word[1]), [a2] "r"(a.word[2]), [a3] "r"(a.word[3]), [b] "l"(descriptor))
+#define WGMMA(n, count, mode, keep)                                                                        \
+    __asm__ volatile("wgmma.mma_async.sync.aligned.m64n" #n "k32.f16.e4m3.e4m3 {" LIST_##count             \
+                     "}, {%[a0], %[a1], %[a2], %[a3]}, %[b], " #keep ", 1, 1;"                             \
+                     : SUMS_##count(mode, sums)                                                            \
+                     : [a0] "r"(a.word[0]), [a1] "r"(a.word[1]), [a2] "r"(a.word[2]), [a3] "r"(a.word[3]), \
+                       [b] "l"(descriptor))
 #define WGMMA_OF_WIDTH(n, count)  \
     if (columns == (n) && fresh)  \
         WGMMA(n, count, "=r", 0); \
@@ -39,45 +40,51 @@ INLINE void wgmma(Pair *sums, int columns, Quad a, uint64_t descriptor, bool fre
 /* m16n8k16 on halves. */
 INLINE void mma_halves(Pair sums[2], Quad a, Pair b0, Pair b1)
 {
-    PTX("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%0, %1};" : "+r"(
-            sums[0]),
-        "+r"(sums[1]) : "r"(a.word[0]), "r"(a.word[1]), "r"(a.word[2]), "r"(a.word[3]), "r"(b0), "r"(b1));
+    __asm__ volatile(
+        "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %3, %4, %5}, {%6, %7}, {%0, %1};"
+        : "+r"(sums[0]), "+r"(sums[1])
+        : "r"(a.word[0]), "r"(a.word[1]), "r"(a.word[2]), "r"(a.word[3]), "r"(b0), "r"(b1));
 }
 
 /* m16n8k8 on bfloat16, giving the bits of four f32 sums that start from the bits `seed`. */
 INLINE Quad mma_bfloats(uint32_t a0, uint32_t a1, uint32_t b, uint32_t seed)
 {
     Quad d;
-    PTX("mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %7, %7, "
-        "%7};" : "=r"(d.word[0]),
-        "=r"(d.word[1]), "=r"(d.word[2]), "=r"(d.word[3]) : "r"(a0), "r"(a1), "r"(b), "r"(seed));
+    __asm__ volatile(
+        "mma.sync.aligned.m16n8k8.row.col.f32.bf16.bf16.f32 {%0, %1, %2, %3}, {%4, %5}, {%6}, {%7, %7, %7, "
+        "%7};"
+        : "=r"(d.word[0]), "=r"(d.word[1]), "=r"(d.word[2]), "=r"(d.word[3])
+        : "r"(a0), "r"(a1), "r"(b), "r"(seed));
     return d;
 }
 
 /* Four 8x8 matrices of 16-bit elements; each lane names where one row goes. */
 INLINE void store_matrices(uint32_t row, Quad q)
 {
-    PTX("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(q.word[0]),
-        "r"(q.word[1]), "r"(q.word[2]), "r"(q.word[3]) : "memory");
+    __asm__ volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+                     "r"(q.word[0]), "r"(q.word[1]), "r"(q.word[2]), "r"(q.word[3])
+                     : "memory");
 }
 
 INLINE void store_matrices_transposed(uint32_t row, Quad q)
 {
-    PTX("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row), "r"(q.word[0]),
-        "r"(q.word[1]), "r"(q.word[2]), "r"(q.word[3]) : "memory");
+    __asm__ volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+                     "r"(q.word[0]), "r"(q.word[1]), "r"(q.word[2]), "r"(q.word[3])
+                     : "memory");
 }
 
 /* The barrier passes when the bytes have arrived. */
 INLINE void bulk_copy(uint32_t to, Address from, uint32_t bytes, uint32_t barrier)
 {
-    PTX("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
+    __asm__ volatile(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;"
         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(to),
         "l"(from), "r"(bytes), "r"(barrier));
 }
 
 INLINE void bulk_prefetch(Address from, uint32_t bytes)
 {
-    PTX("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+    __asm__ volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
 }
 
 #endif

@@ -1,8 +1,6 @@
-/* One function for each PTX instruction that C cannot spell. All are volatile, so they keep their order. */
+/* One function for each PTX instruction that C cannot spell. They are volatile to keep their order. */
 #ifndef NR_PTX_INSTRUCTIONS_H
 #define NR_PTX_INSTRUCTIONS_H
-
-#define PTX __asm__ volatile
 
 #define NULLARY(name, text)           \
     INLINE uint32_t name(void)        \
@@ -11,38 +9,38 @@
         __asm__(text : "=r"(result)); \
         return result;                \
     }
-#define UNARY(name, text)                  \
-    INLINE uint32_t name(uint32_t a)       \
-    {                                      \
-        uint32_t result;                   \
-        PTX(text : "=r"(result) : "r"(a)); \
-        return result;                     \
+#define UNARY(name, text)                               \
+    INLINE uint32_t name(uint32_t a)                    \
+    {                                                   \
+        uint32_t result;                                \
+        __asm__ volatile(text : "=r"(result) : "r"(a)); \
+        return result;                                  \
     }
-#define BINARY(name, text)                         \
-    INLINE uint32_t name(uint32_t a, uint32_t b)   \
-    {                                              \
-        uint32_t result;                           \
-        PTX(text : "=r"(result) : "r"(a), "r"(b)); \
-        return result;                             \
+#define BINARY(name, text)                                      \
+    INLINE uint32_t name(uint32_t a, uint32_t b)                \
+    {                                                           \
+        uint32_t result;                                        \
+        __asm__ volatile(text : "=r"(result) : "r"(a), "r"(b)); \
+        return result;                                          \
     }
-#define TERNARY(name, text)                                  \
-    INLINE uint32_t name(uint32_t a, uint32_t b, uint32_t c) \
-    {                                                        \
-        uint32_t result;                                     \
-        PTX(text : "=r"(result) : "r"(a), "r"(b), "r"(c));   \
-        return result;                                       \
+#define TERNARY(name, text)                                             \
+    INLINE uint32_t name(uint32_t a, uint32_t b, uint32_t c)            \
+    {                                                                   \
+        uint32_t result;                                                \
+        __asm__ volatile(text : "=r"(result) : "r"(a), "r"(b), "r"(c)); \
+        return result;                                                  \
     }
-#define REAL(name, instruction)                              \
-    INLINE float name(float a)                               \
-    {                                                        \
-        float result;                                        \
-        PTX(instruction " %0, %1;" : "=f"(result) : "f"(a)); \
-        return result;                                       \
+#define REAL(name, instruction)                                           \
+    INLINE float name(float a)                                            \
+    {                                                                     \
+        float result;                                                     \
+        __asm__ volatile(instruction " %0, %1;" : "=f"(result) : "f"(a)); \
+        return result;                                                    \
     }
-#define ORDERING(name, text)     \
-    INLINE void name(void)       \
-    {                            \
-        PTX(text :: : "memory"); \
+#define ORDERING(name, text)                 \
+    INLINE void name(void)                   \
+    {                                        \
+        __asm__ volatile(text ::: "memory"); \
     }
 
 /* Threads */
@@ -62,7 +60,7 @@ ORDERING(abort_launch, "trap;")
 
 INLINE void sync_warpgroup(uint32_t group)
 {
-    PTX("bar.sync %0, 128;" ::"r"(group + 1) : "memory");
+    __asm__ volatile("bar.sync %0, 128;" ::"r"(group + 1) : "memory");
 }
 
 /* Pairs of halves. An explicit .rn keeps ptxas from fusing a multiply with an add. */
@@ -93,14 +91,14 @@ UNARY(high_codes_to_pair, "{.reg .b16 l, h; mov.b32 {l, h}, %1; cvt.rn.f16x2.e4m
 INLINE float low_to_float(Pair a)
 {
     float result;
-    PTX("{.reg .b16 l, h; mov.b32 {l, h}, %1; cvt.f32.f16 %0, l;}" : "=f"(result) : "r"(a));
+    __asm__ volatile("{.reg .b16 l, h; mov.b32 {l, h}, %1; cvt.f32.f16 %0, l;}" : "=f"(result) : "r"(a));
     return result;
 }
 
 INLINE Pair floats_to_pair(float low, float high)
 {
     Pair result;
-    PTX("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(result) : "f"(low), "f"(high));
+    __asm__ volatile("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(result) : "f"(low), "f"(high));
     return result;
 }
 
@@ -117,16 +115,17 @@ REAL(approximate_cos, "cos.approx.ftz.f32")
     INLINE Quad name(Address from)                                                            \
     {                                                                                         \
         Quad q;                                                                               \
-        PTX(instruction ".v4.b32 {%0, %1, %2, %3}, [%4];" : "=r"(q.word[0]), "=r"(q.word[1]), \
-            "=r"(q.word[2]), "=r"(q.word[3]) : "l"(from));                                    \
+        __asm__ volatile(instruction ".v4.b32 {%0, %1, %2, %3}, [%4];"                        \
+                         : "=r"(q.word[0]), "=r"(q.word[1]), "=r"(q.word[2]), "=r"(q.word[3]) \
+                         : "l"(from));                                                        \
         return q;                                                                             \
     }
-#define LOAD_WORD(name, instruction)                                \
-    INLINE uint32_t name(Address from)                              \
-    {                                                               \
-        uint32_t word;                                              \
-        PTX(instruction ".b32 %0, [%1];" : "=r"(word) : "l"(from)); \
-        return word;                                                \
+#define LOAD_WORD(name, instruction)                                             \
+    INLINE uint32_t name(Address from)                                           \
+    {                                                                            \
+        uint32_t word;                                                           \
+        __asm__ volatile(instruction ".b32 %0, [%1];" : "=r"(word) : "l"(from)); \
+        return word;                                                             \
     }
 
 LOAD_QUAD(load_quad, "ld.global.nc")
@@ -137,32 +136,32 @@ LOAD_WORD(load_acquire, "ld.acquire.gpu.global")
 /* Predicated, so that the registers keep one identity through a loop. */
 INLINE void reload_fresh_quad(Quad *q, Address from, bool is_wanted)
 {
-    PTX("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.cg.v4.b32 {%0, %1, %2, %3}, [%4];}" : "+r"(
-            q->word[0]),
-        "+r"(q->word[1]), "+r"(q->word[2]), "+r"(q->word[3]) : "l"(from), "r"((uint32_t)is_wanted));
+    __asm__ volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.global.cg.v4.b32 {%0, %1, %2, %3}, [%4];}"
+                     : "+r"(q->word[0]), "+r"(q->word[1]), "+r"(q->word[2]), "+r"(q->word[3])
+                     : "l"(from), "r"((uint32_t)is_wanted));
 }
 
 INLINE void store_quad(Address to, Quad q)
 {
-    PTX("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(q.word[0]), "r"(q.word[1]), "r"(q.word[2]),
-        "r"(q.word[3]));
+    __asm__ volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(q.word[0]), "r"(q.word[1]),
+                     "r"(q.word[2]), "r"(q.word[3]));
 }
 
 INLINE void store_word(Address to, uint32_t word)
 {
-    PTX("st.global.b32 [%0], %1;" ::"l"(to), "r"(word));
+    __asm__ volatile("st.global.b32 [%0], %1;" ::"l"(to), "r"(word));
 }
 
 INLINE uint32_t fetch_and_increment(Address counter)
 {
     uint32_t old;
-    PTX("atom.relaxed.gpu.global.add.u32 %0, [%1], 1;" : "=r"(old) : "l"(counter));
+    __asm__ volatile("atom.relaxed.gpu.global.add.u32 %0, [%1], 1;" : "=r"(old) : "l"(counter));
     return old;
 }
 
 INLINE void increment_release(Address counter)
 {
-    PTX("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter));
+    __asm__ volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter));
 }
 
 /* Shared memory */
@@ -174,13 +173,14 @@ INLINE uint32_t shared_address(const void *pointer)
 
 INLINE void store_shared_word(uint32_t to, uint32_t word)
 {
-    PTX("st.shared.b32 [%0], %1;" ::"r"(to), "r"(word) : "memory");
+    __asm__ volatile("st.shared.b32 [%0], %1;" ::"r"(to), "r"(word) : "memory");
 }
 
 INLINE void store_shared_quad(uint32_t to, Quad q)
 {
-    PTX("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(q.word[0]), "r"(q.word[1]), "r"(q.word[2]),
-        "r"(q.word[3]) : "memory");
+    __asm__ volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(q.word[0]), "r"(q.word[1]),
+                     "r"(q.word[2]), "r"(q.word[3])
+                     : "memory");
 }
 
 #ifdef GENERATION_HOPPER
@@ -193,21 +193,24 @@ INLINE void store_shared_quad(uint32_t to, Quad q)
 
 INLINE void barrier_init(uint32_t barrier, uint32_t arrivals)
 {
-    PTX("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
+    __asm__ volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals) : "memory");
 }
 
 INLINE void barrier_arrive(uint32_t barrier, bool is_wanted)
 {
-    PTX("{.reg .pred p; setp.ne.u32 p, %1, 0; @p mbarrier.arrive.shared.b64 _, [%0];}" ::"r"(barrier),
-        "r"((uint32_t)is_wanted) : "memory");
+    __asm__ volatile(
+        "{.reg .pred p; setp.ne.u32 p, %1, 0; @p mbarrier.arrive.shared.b64 _, [%0];}" ::"r"(barrier),
+        "r"((uint32_t)is_wanted)
+        : "memory");
 }
 
 INLINE bool barrier_has_passed(uint32_t barrier, uint32_t parity)
 {
     uint32_t passed;
-    PTX("{.reg .pred p; " BARRIER_TEST
-        ".parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}" : "=r"(passed) : "r"(barrier),
-        "r"(parity) : "memory");
+    __asm__ volatile("{.reg .pred p; " BARRIER_TEST ".parity.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
+                     : "=r"(passed)
+                     : "r"(barrier), "r"(parity)
+                     : "memory");
     return passed;
 }
 

@@ -73,7 +73,7 @@ typedef struct {
 
 /*
  * One pass over a level, cut into items: `columns` of them for each block's worth of tiles or windows.
- * An address is 0 where the phase has no use for it.
+ * A tensor's address is 0 where the phase has no use for it.
  */
 typedef struct {
     _Alignas(16) Address weights; /* `chunks` chunks for each column */
@@ -129,8 +129,7 @@ typedef struct {
     uint32_t width, pixels;
 } NativeNoise;
 
-/* The self-test: each block takes one product of each kind, and PROBE_SCALARS halves through each function.
- */
+/* The self-test: each block takes each kind of product, and PROBE_SCALARS halves through each function. */
 enum { PROBE_SLABS = 2, PROBE_SCALARS = 1024 };
 enum {
     PROBE_QUANTIZE,
