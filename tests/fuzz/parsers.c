@@ -48,8 +48,11 @@ static bool parse_model(char *text, size_t size, Error *error)
 static bool matches_graph(const Fixture *fixture, Error *error)
 {
     static Model *model; /* too slow to make for each input */
-    if (!model && !((model = model_new("zeros", 31, error)) && model_finish(model, error)))
-        abort();
+    if (!model) {
+        model = model_new("zeros", 31, error);
+        if (!model || !model_finish(model, error))
+            abort();
+    }
     Plan plan;
     plan_build(&plan, model, &fixture->geometry, PLAN_ALL_TENSORS);
     return fixture_match_plan(fixture, &plan, error);

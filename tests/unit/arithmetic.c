@@ -77,20 +77,22 @@ typedef struct {
     double a, w;
 } Term;
 
-/* The terms end with one whose `a` is zero. */
-static Half dot_of(Arithmetic arithmetic, Half seed, const Term *terms)
+enum { MAX_TERMS = 3 };
+
+/* Terms whose `a` is zero are left out. */
+static Half dot_of(Arithmetic arithmetic, Half seed, const Term terms[MAX_TERMS])
 {
     E4m3 a[32] = {0};
     E4m3 w[32] = {0};
-    for (; terms->a != 0; terms++) {
-        a[terms->k] = q(terms->a);
-        w[terms->k] = q(terms->w);
+    for (int t = 0; t < MAX_TERMS && terms[t].a != 0; t++) {
+        a[terms[t].k] = q(terms[t].a);
+        w[terms[t].k] = q(terms[t].w);
     }
     return dot_e4m3(arithmetic, a, w, 32, seed);
 }
 
-#define ADA(seed, ...) dot_of(ARITHMETIC_ADA, seed, (const Term[]){__VA_ARGS__, {0}})
-#define BLACKWELL(seed, ...) dot_of(ARITHMETIC_BLACKWELL, seed, (const Term[]){__VA_ARGS__, {0}})
+#define ADA(seed, ...) dot_of(ARITHMETIC_ADA, seed, (const Term[MAX_TERMS]){__VA_ARGS__})
+#define BLACKWELL(seed, ...) dot_of(ARITHMETIC_BLACKWELL, seed, (const Term[MAX_TERMS]){__VA_ARGS__})
 
 static void terms_are_truncated_below_the_largest_exponent(void **state)
 {
