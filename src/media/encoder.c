@@ -57,7 +57,7 @@ static void configure(AVCodecContext *context, const Target *target, const Sourc
         context->thread_count = 1;
     if (source->media.exact)
         context->flags |= AV_CODEC_FLAG_BITEXACT;
-    if (target->container->flags & AVFMT_GLOBALHEADER)
+    if (target->global_header)
         context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     if (source->field_order > AV_FIELD_PROGRESSIVE &&
         name_in(avcodec_get_name(context->codec_id), "h264,mpeg2video,mpeg4,prores,dnxhd"))

@@ -59,6 +59,7 @@ bool target_choose_container(Target *target, const char *path, const Source *sou
     if (!target->container)
         return FAIL_WITH(error, STATUS_USAGE,
                          "the name does not tell the format: end it in .mp4 or the like, or give -f");
+    target->global_header = target->container->flags & AVFMT_GLOBALHEADER;
     target->pictures = is_container(target, "image2,image2pipe");
     if (target->numbered && !is_container(target, "image2"))
         return FAIL_WITH(error, STATUS_USAGE, "only pictures can be numbered, not %s",

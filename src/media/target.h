@@ -11,6 +11,7 @@ typedef struct {
     AVRational aspect;
     bool upright; /* the frames are turned, instead of carrying the source's rotation */
     bool compare;
+    bool global_header;    /* as the output wants it, even while a segment has another container */
     bool pictures;         /* each packet is a whole picture file */
     bool numbered;         /* and has a name of its own */
     int64_t first_index;   /* of the first frame to be written */

@@ -200,5 +200,5 @@ const char *writer_encoder_name(const Writer *writer)
 
 bool writer_writes_pictures(const Writer *writer)
 {
-    return writer->target.pictures;
+    return writer->target.pictures || name_in(writer->target.container->name, "gif,apng,webp,avif");
 }

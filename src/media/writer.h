@@ -35,7 +35,7 @@ const char *writer_dropped_stream(const Writer *writer, size_t index);
 
 const char *writer_encoder_name(const Writer *writer);
 
-/* The output is one picture or a numbered sequence: it has no need of segments. */
+/* The output is a picture, an animation such as a GIF, or a numbered sequence: it has no segments. */
 bool writer_writes_pictures(const Writer *writer);
 
 #endif

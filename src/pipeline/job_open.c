@@ -156,7 +156,7 @@ static bool open_sink(Job *job, Error *error)
     if (!sink_open(&job->sink, job->first_written, &job->report, error))
         return false;
     if (job->resume && job->sink.writes_pictures && !is_pattern(job, job->request.output)) {
-        /* One picture has no middle to go on from. */
+        /* A picture has no middle to go on from, and the pieces of an animation do not join. */
         job->resume->is_worth_keeping = false;
         resume_close(job->resume);
         job->resume = job->sink.resume = NULL;

@@ -53,4 +53,17 @@ test_resumable_jobs_in_every_container() {
     cmp whole.y4m joined.y4m
 }
 
+test_resumable_raw_streams_have_their_headers() {
+    pass --resume --checkpoint 0 --frames 3 -e qp=0 "$(plain)" out.h264
+    expect_same frame_sums "$(plain)" out.h264 -frames:v 3
+}
+
+test_resumable_animations_are_written_whole() {
+    for extension in gif apng; do
+        pass --frames 3 "$(plain)" whole.$extension
+        pass --frames 3 --resume --checkpoint 0 "$(plain)" out.$extension
+        cmp whole.$extension out.$extension
+    done
+}
+
 run_tests "$@"
