@@ -8,7 +8,7 @@
 #include "media/compat.h"
 #include "media/pixel_format.h"
 
-enum { LEAST_SLICED_SIDE = 512 };
+enum { LEAST_SLICED_SIDE = 512, MOST_PIXELS_IN_16_SLICES = 4096 * 4096 };
 
 /* `quality` is left out if the user says anything about it.  */
 static const struct {
@@ -131,7 +131,7 @@ static bool add_x26x(AVDictionary **tuning, const AVCodec *codec, const Source *
     return add_parameters(tuning, "x265-params", ours, error);
 }
 
-/* FFV1 has a thread for each slice. Slices of an odd size may lose the last chroma samples. */
+/* FFV1 has a thread for each slice, and limits its bytes. Slices of an odd size may lose chroma samples. */
 static bool add_slices(AVDictionary **tuning, const Target *target, Error *error)
 {
     const Shape *shape = &target->shape;
@@ -139,8 +139,10 @@ static bool add_slices(AVDictionary **tuning, const Target *target, Error *error
         FFMIN(shape->width, shape->height) < LEAST_SLICED_SIDE ||
         !format_fits(shape->format, shape->width, shape->height))
         return true;
-    return libav_had_memory(
-        av_dict_parse_string(tuning, "level=3:slices=16", "=", ":", AV_DICT_DONT_OVERWRITE) >= 0, error);
+    const char *slices =
+        shape->width * shape->height > MOST_PIXELS_IN_16_SLICES ? "level=3:slices=64" : "level=3:slices=16";
+    return libav_had_memory(av_dict_parse_string(tuning, slices, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
+                            error);
 }
 
 bool tuning_make(AVDictionary **tuning, const Target *target, const Source *source,
