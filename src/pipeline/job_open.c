@@ -12,6 +12,13 @@ static bool is_pattern(const Job *job, const char *path)
     return job->settings.source.sequence && media_is_pattern(path);
 }
 
+/* The shell may have put a regular file behind "-". */
+static const char *file_behind(const char *path, bool is_written)
+{
+    const char *standard = is_written ? "/dev/stdout" : "/dev/stdin";
+    return strcmp(path, "-") ? path : standard;
+}
+
 static bool check_apart(const Job *job, Error *error)
 {
     const JobSettings *settings = &job->settings;
@@ -30,7 +37,9 @@ static bool check_apart(const Job *job, Error *error)
             if (other && earlier >= READ_COUNT && !strcmp(path, "-") && !strcmp(other, "-"))
                 return FAIL_WITH(error, STATUS_USAGE, "%s and %s cannot both go to standard output",
                                  files[earlier].role, files[later].role);
-            if (other && !path_is_stream(path) && file_same(path, strcmp(other, "-") ? other : "/dev/stdin"))
+            const char *written = file_behind(path, true);
+            if (other && !path_is_stream(written) &&
+                file_same(written, file_behind(other, earlier >= READ_COUNT)))
                 return FAIL(error, "%s: %s would overwrite %s", path, files[later].role, files[earlier].role);
         }
     }

@@ -129,6 +129,8 @@ test_refusals_come_before_the_model() {
 END
     # shellcheck disable=SC2094 # that is the mistake under test
     expect_failure 1 'would overwrite the input' nrfilter -y - in.mp4 <in.mp4
+    # shellcheck disable=SC2094
+    expect_failure 1 'would overwrite the input' nrfilter in.mp4 - >>in.mp4
     cmp in.mp4 ../clip.mp4
     expect_files in.mp4 link.mp4 old.mp4
     expect_equal "$(cat old.mp4)" old
