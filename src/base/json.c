@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "base/utf8.h"
+
 static bool fail_at(const char *text, const char *place, const char *name, const char *cause, Error *error)
 {
     int line = 1;
@@ -261,6 +264,20 @@ cJSON *json_add_array(JsonBuilder *builder, cJSON *parent, const char *key)
 void json_add_string(JsonBuilder *builder, cJSON *parent, const char *key, const char *value)
 {
     add(builder, parent, key, value ? cJSON_CreateString(value) : cJSON_CreateNull());
+}
+
+void json_add_text(JsonBuilder *builder, cJSON *parent, const char *key, const char *text)
+{
+    Error ignored = {0};
+    char *valid = memory_new(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER), &ignored);
+    for (char *end = valid; valid && *text;) {
+        const size_t length = utf8_length(text, 0);
+        end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
+        text += length ? length : 1;
+    }
+    builder->failed |= !valid;
+    json_add_string(builder, parent, key, valid);
+    free(valid);
 }
 
 void json_add_number(JsonBuilder *builder, cJSON *parent, const char *key, double value)

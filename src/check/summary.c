@@ -4,28 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <libavutil/avstring.h>
-
 #include "base/json.h"
 #include "base/memory.h"
-
-#define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
+#include "base/utf8.h"
 
 enum { REPORT_VERSION = 1 };
-
-/* File names are any bytes. Gives the length of the character at `text`, or 0 if it is not one. */
-static size_t character_length(const char *text, unsigned flags)
-{
-    const uint8_t *at = (const uint8_t *)text;
-    int32_t code = 0;
-    return av_utf8_decode(&code, &at, at + strnlen(text, 4), flags) < 0 ? 0
-                                                                        : (size_t)((const char *)at - text);
-}
 
 void markup_print(FILE *file, const char *text)
 {
     while (*text) {
-        const size_t length = character_length(text, AV_UTF8_FLAG_EXCLUDE_XML_INVALID_CONTROL_CODES);
+        const size_t length = utf8_length(text, AV_UTF8_FLAG_EXCLUDE_XML_INVALID_CONTROL_CODES);
         if (!length)
             fputs(REPLACEMENT_CHARACTER, file);
         else if (strchr("&<>\"'\t\n\r", *text))
@@ -34,20 +22,6 @@ void markup_print(FILE *file, const char *text)
             fwrite(text, 1, length, file);
         text += length ? length : 1;
     }
-}
-
-static void add_text(JsonBuilder *json, cJSON *parent, const char *key, const char *text)
-{
-    Error ignored = {0};
-    char *valid = memory_new(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER), &ignored);
-    for (char *end = valid; valid && *text;) {
-        const size_t length = character_length(text, 0);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
-        text += length ? length : 1;
-    }
-    json->failed |= !valid;
-    json_add_string(json, parent, key, valid);
-    free(valid);
 }
 
 const char *summary_status(const Summary *summary, const Outcome *outcome)
@@ -69,15 +43,15 @@ static void add_measures(JsonBuilder *json, cJSON *entry, const Outcome *outcome
 
 static void add_case(JsonBuilder *json, cJSON *entry, const Summary *summary, const Outcome *outcome)
 {
-    add_text(json, entry, "video", outcome->video);
-    add_text(json, entry, "optionSet", outcome->set_name);
+    json_add_text(json, entry, "video", outcome->video);
+    json_add_text(json, entry, "optionSet", outcome->set_name);
     json_add_string(json, entry, "status", summary_status(summary, outcome));
     cJSON *causes = json_add_array(json, entry, "causes");
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         if (outcome->causes >> cause & 1)
             json_add_string(json, causes, NULL, cause_name((Cause)cause));
     }
-    add_text(json, entry, "message", outcome->message);
+    json_add_text(json, entry, "message", outcome->message);
     if (outcome->wrong_frame != NO_FRAME)
         json_add_number(json, entry, "firstWrongFrame", (double)outcome->wrong_frame);
     if (outcome->wrong_tensor_frame != NO_FRAME) {
@@ -97,10 +71,10 @@ static bool write_json(const Summary *summary, const char *directory, Error *err
 {
     JsonBuilder json = json_begin("nrfilter-report", REPORT_VERSION);
     json_add_string(&json, json.root, "release", NR_VERSION);
-    add_text(&json, json.root, "suite", summary->suite);
+    json_add_text(&json, json.root, "suite", summary->suite);
     json_add_string(&json, json.root, "mode", summary->recording ? "record" : "check");
     json_add_string(&json, json.root, "route", route_name(summary->route.kind));
-    add_text(&json, json.root, "device", summary->route.device);
+    json_add_text(&json, json.root, "device", summary->route.device);
     json_add_number(&json, json.root, "failures", (double)summary->failures);
     cJSON *cases = json_add_array(&json, json.root, "cases");
     for (size_t i = 0; i < summary->count; i++)

@@ -109,8 +109,8 @@ static bool finish_job(Run *run, Job *job, const char *output, cJSON *stats, Err
 /* Adds to the object `stats`. */
 static bool filter_file(Run *run, const char *input, const char *output, cJSON *stats, Error *error)
 {
-    json_add_string(&run->stats, stats, "input", input);
-    json_add_string(&run->stats, stats, "output", output);
+    json_add_text(&run->stats, stats, "input", input);
+    json_add_text(&run->stats, stats, "output", output);
     const JobRequest request = {&run->options->settings, input, output, run->log, run->stop};
     Job *job = job_open(&request, error);
     const bool ok = job && open_stats(run, error) && finish_job(run, job, output, stats, error);
@@ -128,7 +128,7 @@ static bool filter_batch_file(Run *run, const char *input, const char *output, c
         return false;
     log_print(run->log, LOG_ERROR, "%s", error->message);
     json_add_string(&run->stats, stats, "result", "failed");
-    json_add_string(&run->stats, stats, "error", error->message);
+    json_add_text(&run->stats, stats, "error", error->message);
     run->failed++;
     return true;
 }

@@ -52,4 +52,9 @@ test_a_bad_model_is_said_once() {
     expect_equal "$(wc -l <stderr.txt)" 1
 }
 
+test_stats_are_utf8_whatever_the_names() {
+    expect_failure 1 'No such file' plain --stats stats.json --out-dir out $'caf\xe9.mp4'
+    expect_equal "$(grep -c $'caf\xef\xbf\xbd.mp4' stats.json)" 3
+}
+
 run_tests "$@"
