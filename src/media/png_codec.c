@@ -7,7 +7,13 @@
 #include "media/option_values.h"
 #include "media/pixel_format.h"
 
-enum { SIGNATURE_BYTES = 8, CHUNK_OVERHEAD = 12, COLOUR_TYPE_OFFSET = 25 };
+enum {
+    SIGNATURE_BYTES = 8,
+    CHUNK_OVERHEAD = 12,
+    WIDTH_OFFSET = 16,
+    HEIGHT_OFFSET = 20,
+    COLOUR_TYPE_OFFSET = 25
+};
 
 static const enum AVPixelFormat formats[] = {
     AV_PIX_FMT_RGB24, AV_PIX_FMT_RGBA,      AV_PIX_FMT_RGB48BE,  AV_PIX_FMT_RGBA64BE,
@@ -146,6 +152,46 @@ static bool read_picture(png_structp png, png_infop info, AVFrame *frame, Error 
     return true;
 }
 
+static uint32_t exif_number(const Chunk *exif, size_t offset, size_t bytes)
+{
+    uint32_t number = 0;
+    for (size_t i = 0; offset + bytes <= exif->size && i < bytes; i++)
+        number = number << 8 | exif->data[offset + (exif->data[0] == 'M' ? i : bytes - 1 - i)];
+    return number;
+}
+
+/* From 1 to 8, or anything else if the first directory does not say. */
+static uint32_t exif_orientation(const Chunk *exif)
+{
+    enum { ENTRY_BYTES = 12, VALUE_OFFSET = 8, ORIENTATION_TAG = 0x112 };
+    const size_t directory = exif_number(exif, 4, 4);
+    for (size_t i = 0; i < exif_number(exif, directory, 2); i++) {
+        const size_t entry = directory + 2 + i * ENTRY_BYTES;
+        if (exif_number(exif, entry, 2) == ORIENTATION_TAG)
+            return exif_number(exif, entry + VALUE_OFFSET, 2);
+    }
+    return 0;
+}
+
+static bool read_orientation(AVFrame *frame, Error *error)
+{
+    enum { ONE = 1 << 16, FIRST_TURN = 2 };
+    static const int32_t turns[][4] = {{-ONE, 0, 0, ONE}, {-ONE, 0, 0, -ONE}, {ONE, 0, 0, -ONE},
+                                       {0, ONE, ONE, 0},  {0, ONE, -ONE, 0},  {0, -ONE, -ONE, 0},
+                                       {0, -ONE, ONE, 0}};
+    uint32_t orientation = 0;
+    Chunk chunk;
+    for (size_t offset = SIGNATURE_BYTES; next_chunk(frame->opaque_ref, &offset, &chunk);)
+        if (chunk_in(&chunk, "eXIf"))
+            orientation = exif_orientation(&chunk);
+    if (orientation - FIRST_TURN >= FF_ARRAY_ELEMS(turns))
+        return true;
+    const int32_t *turn = turns[orientation - FIRST_TURN];
+    const int32_t matrix[] = {turn[0], turn[1], 0, turn[2], turn[3], 0, 0, 0, 1 << 30};
+    AVFrameSideData *side = av_frame_new_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, sizeof matrix);
+    return libav_had_memory(side && memcpy(side->data, matrix, sizeof matrix), error);
+}
+
 /* Debian 12's libpng does not know cICP. */
 static void read_colour_tags(AVFrame *frame)
 {
@@ -176,7 +222,7 @@ bool png_decode(const AVPacket *packet, AVFrame *frame, Error *error)
         memcpy(frame->opaque_ref->data, packet->data, packet->size);
         read_colour_tags(frame);
     }
-    return decoded;
+    return decoded && read_orientation(frame, error);
 }
 
 static void write_bytes(png_structp png, uint8_t *bytes, size_t size)
@@ -206,16 +252,18 @@ static void write_palette(png_structp png, png_infop info, const uint8_t *palett
         png_set_tRNS(png, info, alphas, alpha_count, NULL);
 }
 
-/* Byte for byte, but for a profile that does not suit the new colour type. */
+/* Byte for byte, but for a profile that does not suit the new colour type, or Exif for another size. */
 static void copy_chunks(png_structp png, const AVFrame *frame)
 {
     const AVBufferRef *source = frame->opaque_ref;
     const bool recoloured =
         (source->data[COLOUR_TYPE_OFFSET] ^ colour_type(frame->format)) & PNG_COLOR_MASK_COLOR;
+    const bool resized = (int)AV_RB32(source->data + WIDTH_OFFSET) != frame->width ||
+                         (int)AV_RB32(source->data + HEIGHT_OFFSET) != frame->height;
     Chunk chunk;
     for (size_t offset = SIGNATURE_BYTES; next_chunk(source, &offset, &chunk);)
-        if (chunk_in(&chunk, "gAMA,cHRM,sRGB,cICP,mDCV,cLLI,pHYs,eXIf,tEXt,zTXt,iTXt") ||
-            (chunk_in(&chunk, "iCCP") && !recoloured))
+        if (chunk_in(&chunk, "gAMA,cHRM,sRGB,cICP,mDCV,cLLI,pHYs,tEXt,zTXt,iTXt") ||
+            (chunk_in(&chunk, "eXIf") && !resized) || (chunk_in(&chunk, "iCCP") && !recoloured))
             png_write_chunk(png, chunk.name, chunk.data, chunk.size);
 }
 

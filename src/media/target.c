@@ -239,6 +239,14 @@ static void choose_colour(Target *target, const Source *source)
     }
 }
 
+/* A PNG passes its Exif chunk on to a PNG. */
+static bool keeps_orientation(const Target *target, const Source *source)
+{
+    return is_container(target, MOV_FAMILY ",null") ||
+           (target->pictures && target->codec->id == AV_CODEC_ID_PNG && source->pictures &&
+            source->video->codecpar->codec_id == AV_CODEC_ID_PNG);
+}
+
 bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
                          Error *error)
 {
@@ -249,7 +257,7 @@ bool target_choose_video(Target *target, const char *path, const Source *source,
     if (!target->codec)
         return FAIL(error, "this FFmpeg has no encoder for that format: name one with -c");
     target->compare = options->compare;
-    target->upright = options->compare || !is_container(target, MOV_FAMILY ",null");
+    target->upright = options->compare || !keeps_orientation(target, source);
     const bool turned = target->upright && source->orientation.transpose;
     target->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
     target->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);

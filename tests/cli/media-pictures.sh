@@ -51,6 +51,29 @@ test_jpeg_orientation() {
     expect_equal "$(probe out.jpg v:0 stream=width,height)" '64 96'
 }
 
+# exif_chunk ORIENTATION: little-endian, after another tag. gzip's trailer has the CRC, backwards.
+exif_chunk() {
+    printf 'eXIfII*\0\x08\0\0\0\x02\0\0\x01\x03\0\x01\0\0\0\x60\0\0\0\x12\x01\x03\0\x01\0\0\0%b\0\0\0\0\0\0\0' "\\x0$1" >chunk
+    printf '\0\0\0\x26'
+    cat chunk
+    printf %b "$(gzip <chunk | tail -c 8 | od -An -N4 -tx1 | awk '{ for (i = 4; i; i--) printf "\\x%s", $i }')"
+}
+
+test_png_orientation() {
+    local turns=(- - hflip 'hflip,vflip' vflip transpose=cclock_flip transpose=clock transpose=clock_flip transpose=cclock)
+    ff "${VIDEO[@]}" -frames:v 1 stored.png
+    for orientation in 2 3 4 5 6 7 8; do
+        { head -c 33 stored.png && exif_chunk $orientation && tail -c +34 stored.png; } >in.png
+        pass in.png out.ppm
+        expect_equal "$(frame_sums out.ppm)" "$(frame_sums stored.png -vf "${turns[orientation]}")"
+    done
+    pass in.png out.png
+    pass out.png again.ppm
+    cmp out.ppm again.ppm
+    pass --compare in.png both.png
+    media-probe format both.png | grep -q ^128x96
+}
+
 test_other_pictures() {
     for extension in tga dpx ppm; do
         ff -f lavfi -i testsrc=s=64x32 -frames:v 1 in.$extension
