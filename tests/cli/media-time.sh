@@ -127,4 +127,11 @@ test_seeking_finds_the_same_frames() {
     done
 }
 
+# With intra refresh, a key frame only begins a picture that is whole some frames later.
+test_a_seek_that_misses_goes_further_back() {
+    ff -f lavfi -i testsrc2=s=96x64:r=24:d=3.1 -c:v libx264 -g 12 -bf 0 -x264-params intra-refresh=1 in.mp4
+    media-probe seek in.mp4 100 2>log.txt || fail "$(cat log.txt)"
+    expect_equal "$(grep -Eo 'missed|found|from the start' log.txt | xargs)" 'missed found'
+}
+
 run_tests "$@"
