@@ -19,6 +19,19 @@ test_the_manual_has_every_option() {
     expect_equal "$option" version
 }
 
+test_the_manual_has_every_command_of_nrtool() {
+    local command option
+    nrtool --help | sed -n 's/^  \([a-z]\+\( [a-z]\+\)\?\)  .*/\1/p' >commands.txt
+    grep -qx 'model synth' commands.txt
+    while read -r command; do
+        grep -Eq "^\.It Cm $command( |$)" "$SOURCE/man/nrtool.1" || fail "$command is not in the manual"
+        # shellcheck disable=SC2086 # a command may be two words
+        for option in $(nrtool $command --help | sed -n 's/^  \(-., \|    \)--\([a-z-]*\).*/\2/p'); do
+            grep -Eq "Fl -$option( |$)" "$SOURCE/man/nrtool.1" || fail "--$option is not in the manual"
+        done
+    done <commands.txt
+}
+
 test_wrong_usage() {
     local pattern words
     while IFS='|' read -r pattern words; do
