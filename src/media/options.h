@@ -61,6 +61,9 @@ bool output_options_check(const OutputOptions *options, Error *error);
 bool media_is_pattern(const char *name);
 bool media_numbered_name(const char *pattern, int64_t number, char *name, size_t size, Error *error);
 
+/* Whether `path` is one of the files that exist under the pattern's names. */
+bool media_sequence_has(const char *pattern, const char *path, bool *has, Error *error);
+
 /* The usual extension of a container, without the dot, in `buffer`. NULL if it has none. */
 const char *media_format_extension(const char *format, char *buffer, size_t size);
 

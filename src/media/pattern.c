@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 typedef struct {
@@ -106,14 +107,35 @@ static NumberRun find_run(int *numbers, size_t count, int first)
     return run;
 }
 
-bool pattern_scan(const char *pattern, int first, NumberRun *run, Error *error)
+/* The names that look like the pattern's; number_of tells which are. Release with globfree. */
+static bool find_names(const char *pattern, glob_t *found, Error *error)
 {
     char *wildcard = translate(pattern, "", "[0-9]*", "*?[\\", '\\', error);
     if (!wildcard)
         return false;
-    glob_t found = {0};
-    const size_t count = glob(wildcard, GLOB_NOSORT, NULL, &found) ? 0 : found.gl_pathc;
+    glob(wildcard, GLOB_NOSORT, NULL, found);
     free(wildcard);
+    return true;
+}
+
+bool media_sequence_has(const char *pattern, const char *path, bool *has, Error *error)
+{
+    glob_t found = {0};
+    if (!find_names(pattern, &found, error))
+        return false;
+    *has = false;
+    for (size_t i = 0; !*has && i < found.gl_pathc; i++)
+        *has = number_of(pattern, found.gl_pathv[i]) >= 0 && file_same(found.gl_pathv[i], path);
+    globfree(&found);
+    return true;
+}
+
+bool pattern_scan(const char *pattern, int first, NumberRun *run, Error *error)
+{
+    glob_t found = {0};
+    if (!find_names(pattern, &found, error))
+        return false;
+    const size_t count = found.gl_pathc;
     int *numbers = memory_new(count + 1, sizeof *numbers, error);
     for (size_t i = 0; numbers && i < count; i++)
         numbers[i] = number_of(pattern, found.gl_pathv[i]);

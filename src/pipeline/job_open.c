@@ -19,6 +19,15 @@ static const char *file_behind(const char *path, bool is_written)
     return strcmp(path, "-") ? path : standard;
 }
 
+static bool check_outside_sequence(const Job *job, const char *path, const char *role, Error *error)
+{
+    bool is_input = false;
+    if (is_pattern(job, job->request.input) &&
+        !media_sequence_has(job->request.input, path, &is_input, error))
+        return false;
+    return !is_input || FAIL(error, "%s: %s would overwrite a frame of the input", path, role);
+}
+
 static bool check_apart(const Job *job, Error *error)
 {
     const JobSettings *settings = &job->settings;
@@ -42,6 +51,8 @@ static bool check_apart(const Job *job, Error *error)
                 file_same(written, file_behind(other, earlier >= READ_COUNT)))
                 return FAIL(error, "%s: %s would overwrite %s", path, files[later].role, files[earlier].role);
         }
+        if (path && !check_outside_sequence(job, path, files[later].role, error))
+            return false;
     }
     return true;
 }

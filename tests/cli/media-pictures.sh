@@ -74,6 +74,14 @@ test_png_orientation() {
     media-probe format both.png | grep -q ^128x96
 }
 
+test_no_frame_of_a_sequence_is_overwritten() {
+    ff "${VIDEO[@]}" -frames:v 2 in%d.png
+    md5sum in?.png >sums.txt
+    expect_failure 1 'in2.png: the output would overwrite a frame' pass --sequence --frames 1 in%d.png ./in2.png
+    refuse 1 'in1.png: --hashes would overwrite a frame' --sequence --hashes in1.png in%d.png out.mkv
+    md5sum -c sums.txt
+}
+
 test_other_pictures() {
     for extension in tga dpx ppm; do
         ff -f lavfi -i testsrc=s=64x32 -frames:v 1 in.$extension
