@@ -140,13 +140,18 @@ STEP uint32_t changed_sample(Frame frame, int plane, int x, int y, float change)
     return to_uint(lesser(not_negative(to_float(old) + change + 0.5F), to_float(SETUP(frame).highest_code)));
 }
 
-/* The tent that upsampling spreads a sample by, at a distance in halves of a luma sample. */
-STEP int tent(int distance, int shift)
+/*
+ * What a pixel gives to a chroma sample, at a distance in halves of a luma sample. At half size these undo
+ * the bilinear upsampling exactly; a tent would let most of the chroma's finest noise stand.
+ */
+STEP int chroma_weight(int distance, int shift)
 {
-    return (2 << shift) - (distance < 0 ? -distance : distance);
+    const int halved[6] = {6, 6, 2, -2, -1, 0};
+    const int away = distance < 0 ? -distance : distance;
+    return shift == 1 ? halved[away] : (2 << shift) - away;
 }
 
-/* The change of Cb and Cr, as `g` and `b`, at a subsampled position: the mean over its tent. */
+/* The change of Cb and Cr, as `g` and `b`, at a subsampled position. */
 STEP Rgb chroma_change(Frame frame, int x, int y)
 {
     const int shift_x = VARIANT(frame).shift_x;
@@ -154,11 +159,12 @@ STEP Rgb chroma_change(Frame frame, int x, int y)
     const int site_x = (x << (shift_x + 1)) + SETUP(frame).across.site;
     const int site_y = (y << (shift_y + 1)) + SETUP(frame).down.site;
     Rgb sum = rgb_grey(0.0F);
-    for (int j = 1; j <= 2 << shift_y; j++) {
+    for (int j = shift_y == 1 ? 0 : 1; j <= 2 << shift_y; j++) {
         const int row = (site_y >> 1) - (1 << shift_y) + j;
-        for (int i = 1; i <= 2 << shift_x; i++) {
+        for (int i = shift_x == 1 ? 0 : 1; i <= 2 << shift_x; i++) {
             const int column = (site_x >> 1) - (1 << shift_x) + i;
-            const int weight = tent(2 * column - site_x, shift_x) * tent(2 * row - site_y, shift_y);
+            const int weight =
+                chroma_weight(2 * column - site_x, shift_x) * chroma_weight(2 * row - site_y, shift_y);
             const Texel change = load_scratch(frame, clamp_int(column, 0, SETUP(frame).width - 1),
                                               clamp_int(row, 0, SETUP(frame).height - 1));
             sum = rgb_add(sum, rgb_scale(rgb(0.0F, float_from_bits(change.low), float_from_bits(change.high)),

@@ -148,6 +148,15 @@ static double closeness(int chroma, int luma, int shift, int site)
     return fmax(0, 1 - fabs((luma - site / 2.0) / (1 << shift) - chroma));
 }
 
+/* The same on the way back. At half size it inverts the way up: (-1 2 6 2 -1) / 4 or (-1 3 3 -1) / 2. */
+static double share(int chroma, int luma, int shift, int site)
+{
+    const double away = fabs(luma - site / 2.0 - 2 * chroma);
+    if (shift != 1 || away > 2)
+        return closeness(chroma, luma, shift, site);
+    return site % 2 ? 2.5 - 2 * away : 1.5 - 1.125 * away + 0.125 * away * away;
+}
+
 static double upsampled(const PictureFormat *format, const Picture *picture, int plane, int x, int y)
 {
     if (plane == 0 || format->planes == PLANES_GREY)
@@ -169,8 +178,8 @@ static double downsampled(const PictureFormat *format, const Triple *changes, in
     double sum = 0;
     for (int y = (j - 1) * (1 << format->chroma_shift_y); y < (j + 2) << format->chroma_shift_y; y++)
         for (int x = (i - 1) * (1 << format->chroma_shift_x); x < (i + 2) << format->chroma_shift_x; x++)
-            sum += closeness(i, x, format->chroma_shift_x, format->chroma_site_x) *
-                   closeness(j, y, format->chroma_shift_y, format->chroma_site_y) *
+            sum += share(i, x, format->chroma_shift_x, format->chroma_site_x) *
+                   share(j, y, format->chroma_shift_y, format->chroma_site_y) *
                    changes[clamp_int(y, 0, HEIGHT - 1) * WIDTH + clamp_int(x, 0, WIDTH - 1)].at[plane];
     return sum / (1 << (format->chroma_shift_x + format->chroma_shift_y));
 }
