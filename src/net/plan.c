@@ -13,9 +13,10 @@ typedef struct {
     Step steps[MAX_STEPS];
     Tensor tensors[DRAFT_TENSORS];
     int level;
-    int x, raw;                  /* what the next step reads */
-    int skips[LEVEL_COUNT + 1];  /* by level, from FIELD_LEVEL */
-    int phases[LEVEL_COUNT + 1]; /* likewise */
+    int x, raw;                           /* what the next step reads */
+    int skips[LEVEL_COUNT + 1];           /* by level, from FIELD_LEVEL */
+    int phases[LEVEL_COUNT + 1];          /* likewise */
+    const Matrix *downs[LEVEL_COUNT + 1]; /* likewise: the way down from each */
 } Draft;
 
 static int add_tensor(Draft *draft, Element element, int channels)
@@ -70,6 +71,7 @@ static void add_window_block(Draft *draft, const BlockWeights *weights)
 static void descend(Draft *draft, const BlockWeights *weights, int block)
 {
     draft->skips[draft->level + 1] = draft->x;
+    draft->downs[draft->level + 1] = &weights->down;
     draft->level++;
     add_step(draft, STEP_POOL, weights, NO_TENSOR, draft->raw, weights->channels);
     if (weights->down.bytes) {
@@ -101,7 +103,8 @@ static void ascend(Draft *draft, const BlockWeights *weights, PlanScope scope)
         return;
     }
     step->part = weights->feed == FEED_NONE ? EXIT_UP_PART : weights->up.rows;
-    if (scope == PLAN_HEAD_ONLY && is_zero(&weights->up))
+    /* No block has a bias, so all that lies below a zero `down` is zero too. */
+    if (scope == PLAN_HEAD_ONLY && (is_zero(&weights->up) || is_zero(draft->downs[draft->level + 1])))
         step->x = NO_TENSOR;
 }
 

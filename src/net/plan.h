@@ -55,7 +55,7 @@ typedef struct {
 } Plan;
 
 typedef enum {
-    PLAN_HEAD_ONLY,   /* drops the steps that only feed an all-zero `up` matrix */
+    PLAN_HEAD_ONLY,   /* drops the levels behind an all-zero `up` or `down` matrix */
     PLAN_ALL_TENSORS, /* keeps every named tensor, for digests and captures */
 } PlanScope;
 

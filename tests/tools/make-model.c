@@ -3,6 +3,7 @@
  *
  *   make-model DIR shallow [LEVELS]   synthetic weights in the top LEVELS levels (1 to 5; 1 if not given)
  *   make-model DIR changed [LEVELS]   the same but for one weight, in block 1
+ *   make-model DIR severed [LEVELS]   the same as shallow, but the first `down` matrix is zero
  *   make-model DIR constant R G B A   the head is these four numbers, rounded to half, at every pixel
  *
  * Every other record is zero, and so is the `up` matrix that would read them. blend_scale is 0.75.
@@ -71,11 +72,15 @@ static bool fill(const Model *model, int count, char **words, Error *error)
     }
     const long levels = count == 2 ? strtol(words[1], NULL, 10) : 1;
     const bool changed = count > 0 && !strcmp(words[0], "changed");
-    if (count < 1 || count > 2 || levels < 1 || levels > 5 || (!changed && strcmp(words[0], "shallow") != 0))
-        return FAIL(error, "usage: make-model DIR shallow|changed [LEVELS], or DIR constant R G B A");
+    const bool severed = count > 0 && !strcmp(words[0], "severed");
+    if (count < 1 || count > 2 || levels < 1 || levels > 5 ||
+        (!changed && !severed && strcmp(words[0], "shallow") != 0))
+        return FAIL(error, "usage: make-model DIR shallow|changed|severed [LEVELS], or DIR constant R G B A");
     fill_shallow(model, (int)levels);
     if (changed)
         *find_value(model, 1, PART_PROJ, 0) = 0x38; /* 1.0 */
+    if (severed)
+        memset(find_value(model, 2, PART_DOWN, 0), 0, (size_t)HEAD_CHANNELS * 2 * HEAD_CHANNELS);
     return true;
 }
 

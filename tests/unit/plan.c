@@ -58,8 +58,8 @@ static void only_narrow_and_huge_pictures_are_refused(void **state)
     assert_false(geometry_init(&geometry, 0, 64, &error));
 }
 
-/* All zero, but for one weight in each `up` matrix that has fewer columns than `live_channels`. */
-static Model *open_skeleton(int blocks, int live_channels)
+/* All zero, but for one weight in each `up` and `down` matrix. The `cut` one at `live_channels` holds -0. */
+static Model *open_skeleton(int blocks, PartKind cut, int live_channels)
 {
     Error error = {0};
     Model *model = model_new("skeleton", blocks, &error);
@@ -68,9 +68,9 @@ static Model *open_skeleton(int blocks, int live_channels)
     for (int r = 0; r < layout->record_count; r++)
         for (const Part *part = layout->records[r].parts;
              part < layout->records[r].parts + layout->records[r].part_count; part++)
-            if (part->kind == PART_UP)
+            if (part->kind == PART_UP || part->kind == PART_DOWN)
                 model->storage->records[r][part->offset + part->size - 1] =
-                    part->columns < live_channels ? 1 : 0x80;
+                    part->kind == cut && layout->records[r].channels == live_channels ? 0x80 : 1;
     assert_true(model_finish(model, &error));
     return model;
 }
@@ -103,7 +103,7 @@ static int count_boundaries(const Plan *plan)
 static void the_full_graph(void **state)
 {
     (void)state;
-    Model *model = open_skeleton(71, 1024);
+    Model *model = open_skeleton(71, PART_UP, 1024);
     Plan plan;
     build_for_1080p(&plan, model, PLAN_HEAD_ONLY);
     assert_int_equal(model->storage->layout.record_count, 153);
@@ -115,17 +115,28 @@ static void the_full_graph(void **state)
 static void a_zero_matrix_drops_what_feeds_it(void **state)
 {
     (void)state;
-    Model *model = open_skeleton(31, 128);
-    Plan plan;
-    build_for_1080p(&plan, model, PLAN_HEAD_ONLY);
-    int blocks = 0;
-    for (int s = 0; s < plan.step_count; s++)
-        blocks += plan.steps[s].kind == STEP_WINDOW_BLOCK || plan.steps[s].kind == STEP_GLOBAL_BLOCK;
-    assert_int_equal(blocks, 14);
-    assert_int_equal(lround(plan_flop(&plan) / 1e9), 331);
-    build_for_1080p(&plan, model, PLAN_ALL_TENSORS);
-    assert_int_equal(count_boundaries(&plan), 35);
-    model_close(model);
+    static const struct {
+        int blocks;
+        PartKind cut;
+        int live_channels, live_blocks;
+    } cases[] = {
+        {31, PART_UP, 128, 14},   {31, PART_DOWN, 128, 14}, {31, PART_DOWN, 32, 6},   {71, PART_UP, 32, 10},
+        {71, PART_DOWN, 256, 46}, {71, PART_UP, 512, 62},   {71, PART_DOWN, 512, 62},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Model *model = open_skeleton(cases[i].blocks, cases[i].cut, cases[i].live_channels);
+        Plan plan;
+        build_for_1080p(&plan, model, PLAN_HEAD_ONLY);
+        int blocks = 0;
+        for (int s = 0; s < plan.step_count; s++)
+            blocks += plan.steps[s].kind == STEP_WINDOW_BLOCK || plan.steps[s].kind == STEP_GLOBAL_BLOCK;
+        assert_int_equal(blocks, cases[i].live_blocks);
+        if (cases[i].live_channels == 128)
+            assert_int_equal(lround(plan_flop(&plan) / 1e9), 331);
+        build_for_1080p(&plan, model, PLAN_ALL_TENSORS);
+        assert_int_equal(count_boundaries(&plan), cases[i].blocks + 4);
+        model_close(model);
+    }
 }
 
 static void the_arena_shares_only_between_lifetimes(void **state)
