@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "check/capture.h"
+#include "cli/model_notes.h"
 #include "pipeline/batch.h"
 #include "pipeline/job.h"
 
@@ -31,7 +32,7 @@ static bool start_engine(Run *run, const Job *job, Error *error)
         run->engine.route = common_open_route(&request, run->model, run->log, error);
     run->engine_failed = !run->engine.route;
     if (run->engine.route && run->options->settings.look.intensity > 0)
-        model_warn_if_meaningless(run->model, run->log);
+        print_model_notes(run->model, &run->options->settings.look, run->log);
     return !run->engine_failed;
 }
 

@@ -9,11 +9,7 @@ static Model *open_by_name(const char *name, Error *error)
 {
     if (!strcmp(name, "synthetic"))
         return model_synthesize(MAX_BLOCKS, 1, error);
-    if (strcmp(name, "builtin") != 0)
-        return model_load(name, error);
-    error_set(error, STATUS_FAILED,
-              "this release has no built-in model: give --model a model directory, or try --model synthetic");
-    return NULL;
+    return strcmp(name, "builtin") == 0 ? model_builtin(error) : model_load(name, error);
 }
 
 Model *model_open(const char *name, const Log *log, Error *error)
@@ -26,10 +22,4 @@ Model *model_open(const char *name, const Log *log, Error *error)
         log_print(log, LOG_DETAIL, "model %s: %d blocks, ready in %.2f s", model->name, model->block_count,
                   clock_seconds() - start);
     return model;
-}
-
-void model_warn_if_meaningless(const Model *model, const Log *log)
-{
-    if (model->is_synthetic)
-        log_print(log, LOG_WARNING, "the synthetic model's weights are random, so the picture means nothing");
 }

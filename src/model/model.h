@@ -60,17 +60,14 @@ typedef struct {
     int block_count;
     BlockWeights *blocks;
     Half blend_scale;
-    bool is_synthetic;
+    bool is_synthetic, is_builtin;
     ModelStorage *storage;
 } Model;
 
-/* `name` is a model directory or "synthetic"; NULL means $NRFILTER_MODEL, else the built-in model. */
+/* `name` is a model directory, "builtin" or "synthetic"; NULL means $NRFILTER_MODEL, else "builtin". */
 Model *model_open(const char *name, const Log *log, Error *error);
 Model *model_synthesize(int block_count, uint32_t seed, Error *error);
 void model_close(Model *model);
-
-/* For a program that is about to make pictures: says so if they will mean nothing. */
-void model_warn_if_meaningless(const Model *model, const Log *log);
 
 /* Writes a model directory; its manifest comes last. With `compact`, all-zero records share their bytes. */
 bool model_export(const Model *model, const char *directory, bool compact, Error *error);

@@ -33,7 +33,7 @@ def our_flow(previous: Luma, current: Luma) -> tuple[Flow, float]:
     """The flow before rejection, and the share of pixels that keep their past."""
     height, width = current.shape
     padded = np.pad(np.stack([previous, current]), ((0, 0), (0, 0), (0, -width % 4)))
-    command = ["motion-flow", str(width), str(height)]
+    command = ["motion-flow", str(width), str(height), "both"]
     output = subprocess.check_output(command, input=padded.tobytes())
     kept, every = np.frombuffer(output, np.int16).reshape(2, height, width, 2)
     return (every / STEPS_PER_PIXEL).astype(np.float32), float(np.mean(kept[..., 0] != NO_PAST))

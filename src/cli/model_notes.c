@@ -1,0 +1,55 @@
+#include "cli/model_notes.h"
+
+#include "base/memory.h"
+
+/* Sets of feature lanes, one bit each. */
+enum {
+    NOISE_LANES = 7,
+    STYLE_LANE = 1 << 10,
+    TONE_LANE = 1 << 11,
+    SKIN_LANE = 1 << 13,
+    DETAIL_LANES = 7 << 12
+};
+
+static unsigned lanes_read(const Model *model)
+{
+    unsigned lanes = 0;
+    for (unsigned i = 0; i < FEATURE_LANES * HEAD_CHANNELS; i++)
+        if (half_to_float(model->blocks[0].adapter[i]) != 0)
+            lanes |= 1U << i / HEAD_CHANNELS;
+    return lanes;
+}
+
+static void warn_of_ignored_options(const Model *model, const Look *look, const Log *log)
+{
+    const Look usual = look_defaults();
+    const bool is_styled = look->style != usual.style;
+    const struct {
+        const char *name;
+        unsigned lanes;
+        bool is_set, grades;
+    } options[] = {
+        {"style", STYLE_LANE, is_styled, true},
+        {"tone", TONE_LANE, look->tone != usual.tone, is_styled},
+        {"structure", DETAIL_LANES, look->structure != usual.structure, false},
+        {"skin", SKIN_LANE, look->skin != usual.skin, false},
+        {"no-auto-mask", DETAIL_LANES, look->auto_mask != usual.auto_mask, false},
+        {"seed", NOISE_LANES, look->seed != usual.seed, false},
+        {"noise", NOISE_LANES, look->noise != usual.noise, false},
+    };
+    const unsigned lanes = lanes_read(model);
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i].is_set && !(options[i].lanes & lanes))
+            log_print(log, LOG_WARNING, "model %s ignores --%s%s", model->name, options[i].name,
+                      options[i].grades ? ", which only sets the colour grade after it"
+                                        : "; --intensity sets its strength");
+}
+
+void print_model_notes(const Model *model, const Look *look, const Log *log)
+{
+    if (model->is_synthetic)
+        log_print(log, LOG_WARNING, "the synthetic model's weights are random, so the picture means nothing");
+    if (model->is_builtin)
+        log_print(log, LOG_NOTE, "the built-in model is our own denoiser, not NVIDIA's re-rendering");
+    warn_of_ignored_options(model, look, log);
+}

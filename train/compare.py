@@ -1,0 +1,61 @@
+"""Holds the imitation that training uses to the real thing: nrfilter on the cpu route, over two frames."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import frames
+import numpy as np
+import records
+import torch
+from network import Network, Weights
+from video import BT601, Codes, Format, estimate_motion, ffmpeg, from_planar, raw_output, run, to_planar
+
+SIDE = 320  # a field without padding
+FORM = Format(BT601)
+# Where the two round a value differently, they part by a little of what the network changes.
+LEAST_AGREEMENT_DB = 20
+
+
+def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
+    first = np.full((1, SIDE, SIDE, 2), frames.NO_PAST, np.int16)
+    vectors = np.concatenate([first, estimate_motion(clip, FORM, build)])
+    network, history, results = Network(compiled=False), torch.zeros(1, SIDE, SIDE, 3), []
+    for picture, motion in zip(clip, vectors, strict=True):
+        fields = (picture, picture, motion, *FORM.constants, np.ones(()))
+        batch = frames.Batch(*(torch.tensor(field)[None] for field in fields))
+        view = frames.look(batch, history)
+        history, codes = frames.compose(network(view.features, weights)[0], view, batch)
+        results.append(codes[0].round().clamp(0, 255).byte().numpy())
+    return np.stack(results)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path, help="where nrfilter was built")
+    parser.add_argument("--live", type=Path, default=records.BUILTIN, help="the live part of a model")
+    options = parser.parse_args()
+    weights = records.unpack(options.live.read_bytes())
+    scene = f"testsrc2=s={SIDE}x{SIDE},eq=contrast=0.6:saturation=0.4,scroll=h=0.01,noise=alls=16:allf=t"
+    clip = from_planar(
+        ffmpeg(["-f", "lavfi", "-i", scene, "-frames:v", "2", *raw_output("yuv420p")]), SIDE, SIDE
+    )
+    with tempfile.TemporaryDirectory() as model:
+        records.export(weights, Path(model))
+        if Path(model, "model/live.bin").read_bytes() != options.live.read_bytes():
+            parser.exit(1, "the weights changed when they were read and exported again\n")
+        raw = ["--raw", f"{SIDE}x{SIDE}:yuv420p", "--in-matrix", "smpte170m", "-", "-"]
+        data = run(
+            [str(options.build.absolute() / "nrfilter"), "--route", "cpu", "--model", model, *raw],
+            to_planar(clip),
+        )
+    exact = from_planar(data, SIDE, SIDE).astype(np.float32)
+    with torch.no_grad():
+        difference = np.square(exact - imitate(clip, weights, options.build)).mean((1, 2, 3))
+    agreement = 10 * np.log10(np.square(exact - clip).mean((1, 2, 3)) / difference)
+    print("the difference lies below the change by", *(f"{db:.1f} dB" for db in agreement))
+    parser.exit(0 if agreement.min() >= LEAST_AGREEMENT_DB else 1)
+
+
+if __name__ == "__main__":
+    main()
