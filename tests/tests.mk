@@ -29,7 +29,7 @@ $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
 
 # Instrumented, the cpu route makes each frame ten times slower. So only its own tests link it that way.
 CPU_SOURCES = $(call below,src/route/cpu,*.c)
-$(CPU_SOURCES:%.c=obj/%.o): SANITIZE_FLAGS =
+$(CPU_SOURCES:%.c=obj/%.o): SANITIZE_FLAGS = -O2
 obj/tests/unit/checkasm obj/tests/unit/cpu-steps: $(CPU_SOURCES:%.c=obj/instrumented/%.o)
 obj/instrumented/%.o: $(SRCDIR)/%.c obj/settings
 	@mkdir -p $(@D)
