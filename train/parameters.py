@@ -138,10 +138,9 @@ class Optimiser:
         self.usual_norm.lerp_(allowed, 0.02)
         return gradient * (allowed / norm)
 
-    @torch.no_grad()
     def step(self, gradient: Tensor, paces: Tensor) -> None:
         """`paces` scales the rates of Muon and of Adam."""
-        values, split = self.parameters.values, self.parameters.matrix_size
+        values, split = self.parameters.values.detach(), self.parameters.matrix_size
         gradient = self.clipped(gradient)
         self.steps += 1
         self.mean.lerp_(gradient, 0.05)

@@ -116,7 +116,9 @@ class Layer:
             image, places[..., 0], places[..., 1], interpolation, borderMode=cv2.BORDER_REFLECT_101
         )
         blur = np.abs(self.velocity[frame, :2]) * self.shutter / 3.5 + 0.01
-        return cv2.GaussianBlur(sharp, (0, 0), blur[0], sigmaY=blur[1]) if blur.max() > 0.4 else sharp
+        return np.asarray(
+            cv2.GaussianBlur(sharp, (0, 0), blur[0], sigmaY=blur[1]) if blur.max() > 0.4 else sharp
+        )
 
 
 def animate(random: Generator, photographs: list[Path]) -> Codes:

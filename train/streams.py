@@ -93,8 +93,8 @@ def follow(clips: Clips, random: np.random.Generator) -> Iterator[tuple[int, Sam
         # A codec's blocks lie on the network's windows, unless the video was cropped since.
         grain = 16 if random.random() < 0.9 else 2
         y, x = (grain * random.integers((side - CROP) // grain + 1) for side in (HEIGHT, WIDTH))
-        first = 0 if random.random() < 0.6 else random.integers(FRAMES - 2)
-        last = FRAMES if random.random() < 0.6 else min(first + random.integers(2, 10), FRAMES)
+        first = 0 if random.random() < 0.6 else int(random.integers(FRAMES - 2))
+        last = FRAMES if random.random() < 0.6 else min(first + int(random.integers(2, 10)), FRAMES)
         has_history, cut_is_missed = random.random() < 0.96, random.random() < 0.1
         constants = (*form.constants, np.array(KINDS[kind].importance, np.float32))
         for frame in range(first, last):

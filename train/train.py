@@ -69,7 +69,8 @@ class Trainer:
                 self.step()
         with torch.cuda.graph(graph, stream=stream):
             self.step()
-        return graph.replay
+        replay: Callable[[], None] = graph.replay
+        return replay
 
     def learn(self, samples: list[Sample], history: Tensor, paces: tuple[float, float]) -> None:
         """Starts a step, while the one before may still run. It replaces `history`."""
