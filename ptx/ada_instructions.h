@@ -3,6 +3,7 @@
 #define NR_PTX_ADA_INSTRUCTIONS_H
 
 /* m16n8k32 on E4M3. */
+// NOLINTNEXTLINE(readability-non-const-parameter): it does not see the assembly write `sums`
 INLINE void mma_codes(Pair sums[2], Quad a, uint32_t b0, uint32_t b1)
 {
     __asm__ volatile(

@@ -18,7 +18,7 @@
 #define LAUNCH_BOUNDS(threads, blocks) __asm__ volatile("// bounds %0 %1" ::"n"(threads), "n"(blocks))
 #define SHARED(Type, name)                                                                            \
     static Type __attribute__((address_space(3), aligned(128), loader_uninitialized)) name##_storage; \
-    Type *const name = (Type *)&name##_storage
+    __typeof__(Type) *const name = (Type *)&name##_storage
 #include "ptx/instructions.h"
 #else
 #include "tests/emulator/instructions.h"

@@ -30,6 +30,7 @@ ORDERING(fence_global_for_async, "fence.proxy.async.global;")
     WGMMA(n, count, "+r", 1)
 
 /* sums = a * B, plus the old sums unless `fresh`. */
+// NOLINTNEXTLINE(readability-non-const-parameter): it does not see the assembly write `sums`
 INLINE void wgmma(Pair *sums, int columns, Quad a, uint64_t descriptor, bool fresh)
 {
     WGMMA_OF_WIDTH(32, 8);
@@ -38,6 +39,7 @@ INLINE void wgmma(Pair *sums, int columns, Quad a, uint64_t descriptor, bool fre
 }
 
 /* m16n8k16 on halves. */
+// NOLINTNEXTLINE(readability-non-const-parameter): likewise
 INLINE void mma_halves(Pair sums[2], Quad a, Pair b0, Pair b1)
 {
     __asm__ volatile(

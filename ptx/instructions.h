@@ -2,33 +2,33 @@
 #ifndef NR_PTX_INSTRUCTIONS_H
 #define NR_PTX_INSTRUCTIONS_H
 
-#define NULLARY(name, text)           \
-    INLINE uint32_t name(void)        \
-    {                                 \
-        uint32_t result;              \
-        __asm__(text : "=r"(result)); \
-        return result;                \
+#define NULLARY(name, text)              \
+    INLINE uint32_t name(void)           \
+    {                                    \
+        uint32_t result;                 \
+        __asm__("" text : "=r"(result)); \
+        return result;                   \
     }
-#define UNARY(name, text)                               \
-    INLINE uint32_t name(uint32_t a)                    \
-    {                                                   \
-        uint32_t result;                                \
-        __asm__ volatile(text : "=r"(result) : "r"(a)); \
-        return result;                                  \
+#define UNARY(name, text)                                  \
+    INLINE uint32_t name(uint32_t a)                       \
+    {                                                      \
+        uint32_t result;                                   \
+        __asm__ volatile("" text : "=r"(result) : "r"(a)); \
+        return result;                                     \
     }
-#define BINARY(name, text)                                      \
-    INLINE uint32_t name(uint32_t a, uint32_t b)                \
-    {                                                           \
-        uint32_t result;                                        \
-        __asm__ volatile(text : "=r"(result) : "r"(a), "r"(b)); \
-        return result;                                          \
+#define BINARY(name, text)                                         \
+    INLINE uint32_t name(uint32_t a, uint32_t b)                   \
+    {                                                              \
+        uint32_t result;                                           \
+        __asm__ volatile("" text : "=r"(result) : "r"(a), "r"(b)); \
+        return result;                                             \
     }
-#define TERNARY(name, text)                                             \
-    INLINE uint32_t name(uint32_t a, uint32_t b, uint32_t c)            \
-    {                                                                   \
-        uint32_t result;                                                \
-        __asm__ volatile(text : "=r"(result) : "r"(a), "r"(b), "r"(c)); \
-        return result;                                                  \
+#define TERNARY(name, text)                                                \
+    INLINE uint32_t name(uint32_t a, uint32_t b, uint32_t c)               \
+    {                                                                      \
+        uint32_t result;                                                   \
+        __asm__ volatile("" text : "=r"(result) : "r"(a), "r"(b), "r"(c)); \
+        return result;                                                     \
     }
 #define REAL(name, instruction)                                           \
     INLINE float name(float a)                                            \
@@ -37,10 +37,10 @@
         __asm__ volatile(instruction " %0, %1;" : "=f"(result) : "f"(a)); \
         return result;                                                    \
     }
-#define ORDERING(name, text)                 \
-    INLINE void name(void)                   \
-    {                                        \
-        __asm__ volatile(text ::: "memory"); \
+#define ORDERING(name, text)                    \
+    INLINE void name(void)                      \
+    {                                           \
+        __asm__ volatile("" text ::: "memory"); \
     }
 
 /* Threads */
