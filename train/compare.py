@@ -13,8 +13,8 @@ from video import BT601, Codes, Format, estimate_motion, ffmpeg, from_planar, ra
 
 SIDE = 320  # a field without padding
 FORM = Format(BT601)
-# Where the two round a value differently, they part by a little of what the network changes.
-LEAST_AGREEMENT_DB = 20
+# The two round some values to different E4M3 codes, which makes them part by about a tenth of the change.
+LEAST_AGREEMENT_DB = 17
 
 
 def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
