@@ -1,4 +1,6 @@
-/* The little that kernels need beyond C. The tests compile them for the host too, over emulated instructions.
+/*
+ * The little that kernels need beyond C. The tests compile them for the host too, over emulated
+ * instructions.
  */
 #ifndef NR_PTX_DIALECT_H
 #define NR_PTX_DIALECT_H

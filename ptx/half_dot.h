@@ -14,7 +14,9 @@ INLINE uint32_t add_sixteen_halves(uint32_t sum, const Pair a[8], const Pair w[8
     return add_products(sum, a + 4, w + 4, 4, LEAST_HALF_POWER, 24);
 }
 
-/* Adds 16 inputs to one row of the results. Its halves pass by as a queue, so that the loop can stay a loop.
+/*
+ * Adds 16 inputs to one row of the results. Its halves pass by as a queue, so that the loop can stay a
+ * loop.
  */
 INLINE void software_half_row(Pair *results, int column_tiles, const Pair *a, Address columns, int inputs,
                               bool is_blackwell)

@@ -1,4 +1,6 @@
-/* The self-test's kernel: the matrix step, dot16 and the scalar functions, on inputs that the host chooses.
+/*
+ * The self-test's kernel: the matrix step, dot16 and the scalar functions, on inputs that the host
+ * chooses.
  */
 #include <stddef.h>
 

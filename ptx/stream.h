@@ -1,4 +1,6 @@
-/* Matrix products whose B comes from the stream of weights, resident in shared memory or passing through it.
+/*
+ * Matrix products whose B comes from the stream of weights, resident in shared memory or passing through
+ * it.
  */
 #ifndef NR_PTX_STREAM_H
 #define NR_PTX_STREAM_H

@@ -30,7 +30,9 @@ char *path_directory(const char *path, Error *error);
 /* `name` as seen from `directory`. An absolute name stays as it is. */
 char *path_join(const char *directory, const char *name, Error *error);
 
-/* For a name from a manifest: refuses an absolute one, and "..". Links in the directory are the user's own.
+/*
+ * For a name from a manifest: refuses an absolute one, and "..". Links in the directory are the user's
+ * own.
  */
 char *path_inside(const char *directory, const char *name, Error *error);
 

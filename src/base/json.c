@@ -20,7 +20,9 @@ static bool fail_at(const char *text, const char *place, const char *name, const
     return false;
 }
 
-/* cJSON takes a NUL for white space, cuts a string short at \u0000, and has no limit that a caller can set.
+/*
+ * cJSON takes a NUL for white space, cuts a string short at \u0000, and has no limit that a caller can
+ * set.
  */
 static bool check_text(const char *text, size_t size, const char *name, Error *error)
 {

@@ -39,7 +39,9 @@ bool json_object(const cJSON *object, const char *key, const cJSON **value, Erro
 bool json_choice(const cJSON *object, const char *key, const char *const *names, int count, int *index,
                  Error *error);
 
-/* Our own files have "format": FORMAT and "version": N. Refuses another format, or a version past `newest`.
+/*
+ * Our own files have "format": FORMAT and "version": N. Refuses another format, or a version past
+ * `newest`.
  */
 bool json_check_format(const cJSON *object, const char *format, int newest, Error *error);
 

@@ -4,7 +4,9 @@
 
 #include "route/route.h"
 
-/* Tests the route that is named; for ROUTE_AUTO, each that it could choose. Fails if one gives wrong bytes.
+/*
+ * Tests the route that is named; for ROUTE_AUTO, each that it could choose. Fails if one gives wrong
+ * bytes.
  */
 bool selftest_run(FILE *file, const RouteRequest *request, const Log *log, Error *error);
 

@@ -42,7 +42,9 @@ typedef struct {
     size_t count;
 } VideoList;
 
-/* Expands the set's globs: sorted, without repeats. A name that matches nothing stays, to fail in its turn.
+/*
+ * Expands the set's globs: sorted, without repeats. A name that matches nothing stays, to fail in its
+ * turn.
  */
 bool suite_list_videos(const Suite *suite, const OptionSet *set, VideoList *list, Error *error);
 void video_list_free(VideoList *list);

@@ -16,7 +16,9 @@ typedef struct {
 /* Compares `samples` with the stored ones. Fails only if those cannot be read. */
 bool tally_add(Tally *tally, const StoredTensor *stored, const void *samples, Error *error);
 
-/* Prints the totals. Fails, naming the first wrong tensor, its position and both values, unless all passed.
+/*
+ * Prints the totals. Fails, naming the first wrong tensor, its position and both values, unless all
+ * passed.
  */
 bool tally_finish(const Tally *tally, Error *error);
 

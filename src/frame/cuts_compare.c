@@ -167,7 +167,9 @@ static Change compare_luma(const uint8_t *luma_a, const uint8_t *luma_b)
         {[CHANGE_SHAPE] = (uint8_t)share(sum), [CHANGE_TRAVEL] = (uint8_t)(abs(shift.x) + abs(shift.y))}};
 }
 
-/* Returns a number that rises as the levels crowd together, as they do when a picture is dimmed or clipped.
+/*
+ * Returns a number that rises as the levels crowd together, as they do when a picture is dimmed or
+ * clipped.
  */
 static int count_levels(const uint8_t *luma, int counts[256])
 {

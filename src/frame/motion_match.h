@@ -1,4 +1,6 @@
-/* How well a vector fits one patch, for both C and GLSL. Threads that share a patch all take the same path.
+/*
+ * How well a vector fits one patch, for both C and GLSL. Threads that share a patch all take the same
+ * path.
  */
 #ifndef NR_FRAME_MOTION_MATCH_H
 #define NR_FRAME_MOTION_MATCH_H

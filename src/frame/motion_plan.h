@@ -7,7 +7,9 @@
 enum { MOTION_MAX_LEVELS = 16 };
 
 typedef struct {
-    /* Level 0 is the picture, and is not stored. Each further one has half the size; there are at least two.
+    /*
+     * Level 0 is the picture, and is not stored. Each further one has half the size; there are at least
+     * two.
      */
     MotionLevel levels[MOTION_MAX_LEVELS];
     int top;

@@ -8,7 +8,9 @@
 
 enum { MOST_STAGES = 3 };
 
-/* The result is packed into the first stage, and converted from each to the next. Mostly there is only one.
+/*
+ * The result is packed into the first stage, and converted from each to the next. Mostly there is only
+ * one.
  */
 struct Canvas {
     const Target *target;

@@ -111,7 +111,9 @@ static inline bool side_data_describes_picture(enum AVPacketSideDataType type)
     return type == AV_PKT_DATA_DISPLAYMATRIX || type == AV_PKT_DATA_STEREO3D || type == AV_PKT_DATA_SPHERICAL;
 }
 
-/* What to add to a stream's times: Matroska's demuxer takes off Opus's delay, but 5.1's muxer never adds it.
+/*
+ * What to add to a stream's times: Matroska's demuxer takes off Opus's delay, but 5.1's muxer never adds
+ * it.
  */
 static inline int64_t muxer_missing_delay(const AVOutputFormat *container, const AVStream *stream)
 {

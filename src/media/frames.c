@@ -199,7 +199,9 @@ bool frames_next(Frames *frames, MediaItem **item, Error *error)
     return filled;
 }
 
-/* Decodes up to the mark, by its time or by its number. Gives NULL if the frame there is not the marked one.
+/*
+ * Decodes up to the mark, by its time or by its number. Gives NULL if the frame there is not the marked
+ * one.
  */
 static bool run_to_mark(Frames *frames, const FrameMark *mark, bool counting, MediaItem **item, Error *error)
 {

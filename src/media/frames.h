@@ -1,4 +1,6 @@
-/* An input as numbered, timed frames of one shape, and packets of its other streams. Nothing is trimmed here.
+/*
+ * An input as numbered, timed frames of one shape, and packets of its other streams. Nothing is trimmed
+ * here.
  */
 #ifndef NR_MEDIA_FRAMES_H
 #define NR_MEDIA_FRAMES_H

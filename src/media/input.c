@@ -212,7 +212,9 @@ bool input_is_untimed(const Input *input)
            ((container->flags & AVFMT_NOTIMESTAMPS) || name_in(container->name, "h264,hevc,mjpeg"));
 }
 
-/* The first stream to jump back sets the new offset, and the others take the same, so that they stay in step.
+/*
+ * The first stream to jump back sets the new offset, and the others take the same, so that they stay in
+ * step.
  */
 static void mend_discontinuity(Input *input, AVPacket *packet)
 {

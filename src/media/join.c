@@ -216,7 +216,9 @@ static bool open_others(Join *join, Error *error)
     return join->others || error_name_file(error, source->name);
 }
 
-/* Copies the other streams until the source's own video has reached `time`, so that they interleave as there.
+/*
+ * Copies the other streams until the source's own video has reached `time`, so that they interleave as
+ * there.
  */
 static bool copy_others(Join *join, int64_t time, Error *error)
 {

@@ -46,7 +46,9 @@ static bool parse_raw(const char *text, InputValues *values, Error *error)
            (!rate || parse_rate("--raw", rate, &values->rate, error));
 }
 
-/* Not libav's own look-up, which takes any word that begins with a name. Leaves `value` if there is no name.
+/*
+ * Not libav's own look-up, which takes any word that begins with a name. Leaves `value` if there is no
+ * name.
  */
 static bool parse_tag(const char *option, const char *name, const char *(*name_of)(int), int *value,
                       Error *error)

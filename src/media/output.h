@@ -19,7 +19,9 @@ bool output_start(Output *output, Error *error);
 bool output_write(Output *output, AVPacket *packet, Error *error);
 bool output_finish(Output *output, Error *error);
 
-/* Whether the container takes such a stream beside that video: it is asked, by writing a header to nowhere.
+/*
+ * Whether the container takes such a stream beside that video: it is asked, by writing a header to
+ * nowhere.
  */
 bool container_takes(const AVOutputFormat *container, const AVStream *video, const AVStream *other);
 

@@ -86,7 +86,9 @@ static bool gather_side_data(AVStream *stream, const AVFrame *frame, Error *erro
     return true;
 }
 
-/* The matrix shows (x, y) at (ax + cy, bx + dy). One that is not a quarter turn or a flip is only passed on.
+/*
+ * The matrix shows (x, y) at (ax + cy, bx + dy). One that is not a quarter turn or a flip is only passed
+ * on.
  */
 static Orientation find_orientation(const AVStream *stream)
 {
@@ -126,7 +128,9 @@ static enum AVPixelFormat choose_held_format(const AVFrame *frame, Orientation o
     return avcodec_find_best_pix_fmt_of_list(roomy, format, format_has_alpha(format), NULL);
 }
 
-/* Where the last chroma sample lies, seen from the far edge. With an odd size that may be outside: clamp it.
+/*
+ * Where the last chroma sample lies, seen from the far edge. With an odd size that may be outside: clamp
+ * it.
  */
 static int flip_site(int site, int length, int shift)
 {

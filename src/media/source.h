@@ -1,4 +1,6 @@
-/* All that is known of an input once its first frame is decoded. It never changes, so any thread may read it.
+/*
+ * All that is known of an input once its first frame is decoded. It never changes, so any thread may read
+ * it.
  */
 #ifndef NR_MEDIA_SOURCE_H
 #define NR_MEDIA_SOURCE_H

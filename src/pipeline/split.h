@@ -10,7 +10,9 @@ typedef struct {
     int overlap;      /* of a chunk that starts inside a shot */
 } SplitRule;
 
-/* Fills the plan's chunks, from its cuts, for the frames `first` up to `end`. There may be fewer than wanted.
+/*
+ * Fills the plan's chunks, from its cuts, for the frames `first` up to `end`. There may be fewer than
+ * wanted.
  */
 bool split_choose_chunks(ChunkPlan *plan, int64_t first, int64_t end, const SplitRule *rule, Error *error);
 

@@ -47,7 +47,9 @@ FilterTimes filter_times(const Filter *filter);
 /* What the network read and wrote for the last frame, at the field's size. Fails if it was left out. */
 bool filter_read_network(Filter *filter, Half *features, Half *head, Error *error);
 
-/* All that the next frame takes from the earlier ones. After a frame, the bytes are the same on every route.
+/*
+ * All that the next frame takes from the earlier ones. After a frame, the bytes are the same on every
+ * route.
  */
 size_t filter_state_size(const Filter *filter);
 bool filter_save_state(Filter *filter, void *state, Error *error);

@@ -70,7 +70,9 @@ const Plan *network_plan(const Network *network);
 /* Bytes of weights and tensors on the route's device. */
 size_t network_memory(const Network *network);
 
-/* From `features[field][FEATURE_LANES]` to `head[field][OUTPUT_LANES]`. An observer needs PLAN_ALL_TENSORS.
+/*
+ * From `features[field][FEATURE_LANES]` to `head[field][OUTPUT_LANES]`. An observer needs
+ * PLAN_ALL_TENSORS.
  */
 bool network_run(Network *network, const Half *features, Half *head, const TensorObserver *observer,
                  Error *error);

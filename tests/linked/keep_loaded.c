@@ -1,4 +1,6 @@
-/* Linked into sanitized programs. Once a Vulkan driver is unloaded, what its globals held looks like a leak.
+/*
+ * Linked into sanitized programs. Once a Vulkan driver is unloaded, what its globals held looks like a
+ * leak.
  */
 #include <dlfcn.h>
 

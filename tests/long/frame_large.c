@@ -1,4 +1,6 @@
-/* The widest picture, and tall enough that its history passes the least binding range that Vulkan promises.
+/*
+ * The widest picture, and tall enough that its history passes the least binding range that Vulkan
+ * promises.
  */
 #include <setjmp.h>
 #include <stdarg.h>

@@ -13,7 +13,9 @@ static Values step_output(const StepTensors *tensors, int channels)
     return values_of(tensors->out, tensors->out_raw, channels);
 }
 
-/* For each (x, y) of a tile of the grid, one corner of the square of `side` that it stands for in `target`.
+/*
+ * For each (x, y) of a tile of the grid, one corner of the square of `side` that it stands for in
+ * `target`.
  */
 static void tile_of_corners(Tile *tile, int index, Size grid, Size target, int side, int corner)
 {

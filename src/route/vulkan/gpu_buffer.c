@@ -15,7 +15,9 @@ static int find_memory_type(const Gpu *gpu, uint32_t allowed, VkMemoryPropertyFl
     return -1;
 }
 
-/* Vulkan promises both of the last resorts. Uploads want the cache too, since the host reads pictures back.
+/*
+ * Vulkan promises both of the last resorts. Uploads want the cache too, since the host reads pictures
+ * back.
  */
 static int choose_memory_type(const Gpu *gpu, uint32_t allowed, GpuMemory memory)
 {

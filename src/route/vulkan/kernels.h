@@ -33,7 +33,9 @@ struct GpuKernels {
     /* Why the device cannot run these kernels, or NULL if it is worth trying. */
     const char *(*obstacle)(const GpuInfo *info);
 
-    /* Runs the start-up self-test alone. Fails with STATUS_UNAVAILABLE if the device has neither arithmetic.
+    /*
+     * Runs the start-up self-test alone. Fails with STATUS_UNAVAILABLE if the device has neither
+     * arithmetic.
      */
     bool (*self_test)(Gpu *gpu, Arithmetic *arithmetic, Error *error);
 

@@ -71,7 +71,9 @@ INLINE void expand_values(float *values, const E4m3 *codes)
         V(store_ps)(values + i, V(fmadd_ps)(widen(halves + i), each_float(256 * hair), each_float(tiny)));
 }
 
-/* Two of these add up to 4 * (E + 15), like a half's exponent bits. A zero's never gives more than E = -12.
+/*
+ * Two of these add up to 4 * (E + 15), like a half's exponent bits. A zero's never gives more than E =
+ * -12.
  */
 INLINE Ints code_exponents(Ints codes)
 {

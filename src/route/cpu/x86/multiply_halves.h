@@ -13,7 +13,9 @@ INLINE Floats leading_power(Floats halves)
     return (Floats)((SignedInts)power & (halves != 0));
 }
 
-/* A float that rounds to the same half as the int does: bits that do not fit are folded into one that does.
+/*
+ * A float that rounds to the same half as the int does: bits that do not fit are folded into one that
+ * does.
  */
 INLINE Floats float_from_int(SignedInts total)
 {

@@ -30,7 +30,9 @@ static bool is_taken(const ShaderProgram *program, const GpuBuffer *buffer, cons
     return false;
 }
 
-/* Tensors take turns in whole buffers: one arena would pass the largest allocation that some devices allow.
+/*
+ * Tensors take turns in whole buffers: one arena would pass the largest allocation that some devices
+ * allow.
  */
 static void size_buffers(ShaderProgram *program, const GpuNetwork *ends)
 {

@@ -36,7 +36,9 @@ bool shader_weights_open(ShaderWeights *weights, Gpu *gpu, const Model *model, E
 void shader_weights_close(ShaderWeights *weights, Gpu *gpu);
 size_t shader_weights_size(const Model *model);
 
-/* The word of the block's buffer at which `part` starts: a Matrix's `bytes`, or one of the arrays of halves.
+/*
+ * The word of the block's buffer at which `part` starts: a Matrix's `bytes`, or one of the arrays of
+ * halves.
  */
 int shader_weight_offset(const BlockWeights *block, const void *part);
 

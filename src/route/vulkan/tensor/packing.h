@@ -1,4 +1,6 @@
-/* Writes matrices and vectors in the layouts that ptx/launch.h describes, and reads tensors back from them.
+/*
+ * Writes matrices and vectors in the layouts that ptx/launch.h describes, and reads tensors back from
+ * them.
  */
 #ifndef NR_ROUTE_VULKAN_TENSOR_PACKING_H
 #define NR_ROUTE_VULKAN_TENSOR_PACKING_H
