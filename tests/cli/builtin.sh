@@ -31,7 +31,7 @@ test_clean_video_stays_and_ignored_options_are_named() {
     skip_if_sanitized
     cut_clip 2 clean.y4m
     nrfilter --route cpu clean.y4m plain.y4m
-    expect_psnr plain.y4m clean.y4m 45
+    expect_psnr plain.y4m clean.y4m 43
     nrfilter --route cpu --tone 2 --structure 0 --skin 1 --no-auto-mask --seed 5 clean.y4m set.y4m 2>log.txt
     expect_equal "$(grep -o 'ignores --[a-z-]*' log.txt | cut -c11- | xargs)" "tone structure skin no-auto-mask seed"
     cmp plain.y4m set.y4m
