@@ -110,10 +110,10 @@ static bool finish_job(Run *run, Job *job, const char *output, cJSON *stats, Err
 /* Adds to the object `stats`. */
 static bool filter_file(Run *run, const char *input, const char *output, cJSON *stats, Error *error)
 {
-    if (run->options->settings.stats) {
-        json_add_text(&run->stats, stats, "input", input);
-        json_add_text(&run->stats, stats, "output", output);
-    }
+    json_add_text(&run->stats, stats, "input", input);
+    json_add_text(&run->stats, stats, "output", output);
+    if (run->stats.failed)
+        return FAIL(error, "%s: out of memory", input);
     const JobRequest request = {&run->options->settings, input, output, run->log, run->stop};
     Job *job = job_open(&request, error);
     const bool ok = job && open_stats(run, error) && finish_job(run, job, output, stats, error);
