@@ -74,7 +74,7 @@ def raw_input(pixel_format: str, width: int, height: int) -> list[str]:
 
 
 def raw_output(pixel_format: str) -> list[str]:
-    return ["-vsync", "passthrough", "-f", "rawvideo", "-pix_fmt", pixel_format]
+    return ["-fps_mode", "passthrough", "-f", "rawvideo", "-pix_fmt", pixel_format]
 
 
 def to_bytes(values: NDArray[np.floating]) -> Codes:
