@@ -30,6 +30,8 @@ typedef struct {
     Half tensor[TENSOR_TOKENS * TOKEN_STRIDE / 2];
     Tile tile;
     int count, length, tokens;
+    Start start;
+    bool goes_on;
 } Operands;
 
 static View view(Operands *o)
@@ -40,7 +42,9 @@ static View view(Operands *o)
 static void call_multiply(const CpuKernels *kernels, Operands *o)
 {
     const Panel panel = {o->weights, sizeof(E4m3[FACTOR_RUN][MAX_ROWS]), o->length, o->count};
-    kernels->multiply(o->rows, o->codes, &panel, o->tokens);
+    kernels->multiply(o->rows, o->start, o->codes, &panel, o->tokens);
+    if (o->goes_on)
+        kernels->multiply(o->rows, FROM_PRODUCT, o->codes, &panel, o->tokens);
     for (int n = 0; n < o->count; n++)
         for (int t = o->tokens; t < TILE_TOKENS; t++)
             o->rows[n].lane[t] = 0;
@@ -101,6 +105,8 @@ static void draw_operands(Operands *o, Draws *draws, bool is_typical)
     o->count = is_typical ? MAX_ROWS : (int)(draws_next(draws) % 8 + 1) * 16;
     o->length = is_typical ? MAX_ROWS : (int)(draws_next(draws) % 4 + 1) * FACTOR_RUN;
     o->tokens = is_typical ? TILE_TOKENS : (int)(draws_next(draws) % 4 + 1) * 16 - (int)(shift % 2);
+    o->start = is_typical || draws_next(draws) % 3 ? FROM_SEED : FROM_ZERO;
+    o->goes_on = !is_typical && draws_next(draws) % 4 == 0;
 }
 
 /* Over SWEEP_ROUNDS rounds, the first 64 rows hold every half. */

@@ -6,15 +6,25 @@ enum { RUN_BYTES = WINDOW_TOKENS * HEAD_CHANNELS };
 /* Puts 32 codes in fragment order, as the first 32 rows of column `n`. Pairs of rows stay together. */
 static inline void place_column(uint8_t *fragments, int n, const E4m3 *codes)
 {
+    typedef uint16_t Pairs __attribute__((vector_size(16)));
     uint8_t *column = fragments + (n / 16 * 512 + n % 8 * 64 + n % 16 / 8 * 8);
-#pragma GCC unroll 16
-    for (size_t k = 0; k < FACTOR_RUN; k += 2)
-        memcpy(column + k % 8 * 8 + k / 8 * 2, codes + k, 2);
+    Pairs rows[2];
+    memcpy(rows, codes, sizeof rows);
+#pragma GCC unroll 2
+    for (int round = 0; round < 2; round++) {
+        const Pairs a = rows[0];
+        const Pairs b = rows[1];
+        rows[0] = (Pairs){a[0], b[0], a[1], b[1], a[2], b[2], a[3], b[3]};
+        rows[1] = (Pairs){a[4], b[4], a[5], b[5], a[6], b[6], a[7], b[7]};
+    }
+#pragma GCC unroll 4
+    for (size_t quad = 0; quad < 4; quad++)
+        memcpy(column + quad * 16, (const uint8_t *)rows + quad * 8, 8);
 }
 
 /* scores[key] = dot(queries, key, scores[key]) */
-static void add_scores(const CpuKernels *kernels, HalfRow *scores, const CodeRow *queries, int lanes,
-                       Values head, const Tile *keys)
+static void add_scores(const CpuKernels *kernels, HalfRow *scores, Start start, const CodeRow *queries,
+                       int lanes, Values head, const Tile *keys)
 {
     static const E4m3 zeros[HEAD_CHANNELS];
     uint8_t fragments[RUN_BYTES];
@@ -23,12 +33,12 @@ static void add_scores(const CpuKernels *kernels, HalfRow *scores, const CodeRow
         place_column(fragments, j,
                      token == NO_TOKEN ? zeros : head.codes.bytes + (size_t)token * head.codes.stride + KEY);
     }
-    kernels->multiply(scores, queries, &(Panel){fragments, 0, HEAD_CHANNELS, WINDOW_TOKENS}, lanes);
+    kernels->multiply(scores, start, queries, &(Panel){fragments, 0, HEAD_CHANNELS, WINDOW_TOKENS}, lanes);
 }
 
 /* sums = dot(Q(shares), values, sums) */
-static void add_values(const CpuKernels *kernels, HalfRow *sums, const HalfRow *shares, int lanes,
-                       Values head, const Tile *keys)
+static void add_values(const CpuKernels *kernels, HalfRow *sums, Start start, const HalfRow *shares,
+                       int lanes, Values head, const Tile *keys)
 {
     CodeRow values[HEAD_CHANNELS];
     uint8_t fragments[RUN_BYTES];
@@ -39,7 +49,8 @@ static void add_values(const CpuKernels *kernels, HalfRow *sums, const HalfRow *
     }
     CodeRow codes[WINDOW_TOKENS];
     kernels->quantize(codes, shares, WINDOW_TOKENS);
-    kernels->multiply(sums, codes, &(Panel){fragments, RUN_BYTES / 2, WINDOW_TOKENS, HEAD_CHANNELS}, lanes);
+    kernels->multiply(sums, start, codes, &(Panel){fragments, RUN_BYTES / 2, WINDOW_TOKENS, HEAD_CHANNELS},
+                      lanes);
 }
 
 static int windows_along(int length, int origin)
@@ -80,13 +91,13 @@ static void window_task(const CpuKernels *kernels, const void *job, int index, S
     CodeRow queries[HEAD_CHANNELS];
     HalfRow total;
     kernels->load_codes(queries, HEAD_CHANNELS, head.codes, &tile);
-    add_scores(kernels, scores, queries, lanes, head, &tile);
+    add_scores(kernels, scores, FROM_SEED, queries, lanes, head, &tile);
     kernels->exp_window(scores);
     kernels->sum64(&total, scores);
     kernels->divide(scores, &total, WINDOW_TOKENS);
 
-    HalfRow sums[HEAD_CHANNELS] = {0};
-    add_values(kernels, sums, scores, lanes, head, &tile);
+    HalfRow sums[HEAD_CHANNELS];
+    add_values(kernels, sums, FROM_ZERO, scores, lanes, head, &tile);
     values_store(kernels, sums, HEAD_CHANNELS, values_from(attention->output, 0, channels.first), &tile);
 }
 
@@ -120,14 +131,14 @@ static void global_task(const CpuKernels *kernels, const void *job, int index, S
     HalfRow sums[HEAD_CHANNELS] = {0};
     for (int run = 0; run < tile_count(tokens); run++) {
         Tile keys;
-        HalfRow scores[WINDOW_TOKENS] = {0};
+        HalfRow scores[WINDOW_TOKENS];
         HalfRow run_total;
         tile_in_order(&keys, run, tokens);
-        add_scores(kernels, scores, queries, lanes, head, &keys);
+        add_scores(kernels, scores, FROM_ZERO, queries, lanes, head, &keys);
         kernels->exp_global(scores);
         kernels->sum64(&run_total, scores);
         kernels->add(&total, &run_total, 1);
-        add_values(kernels, sums, scores, lanes, head, &keys);
+        add_values(kernels, sums, FROM_PRODUCT, scores, lanes, head, &keys);
     }
     subtract_padding(kernels, &total, tokens);
     kernels->divide(sums, &total, HEAD_CHANNELS);

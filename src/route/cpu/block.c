@@ -13,16 +13,24 @@ typedef struct {
     bool is_global;
     int tokens;
     Values x, y;
-    Values narrow; /* z, then the heads' results */
-    uint8_t *wide; /* u or the ViT's hidden layer, then q, k and v */
+    uint8_t *narrow; /* z, then the heads' results */
+    uint8_t *wide;   /* u or the ViT's hidden layer, then q, k and v */
 } Band;
 
+/* All bands are about as high, since a thin last one could not keep the threads busy. */
 static int band_height(const CpuEngine *engine, const Step *step, Size size)
 {
     if (step->kind == STEP_GLOBAL_BLOCK)
         return size.height;
-    const size_t window_row = (size_t)size.width * WINDOW_SIDE * (size_t)step->weights->channels;
-    return (int)((engine->band_elements + window_row - 1) / window_row) * WINDOW_SIDE;
+    const size_t window_rows = (size_t)(size.height - step->origin_y + WINDOW_SIDE - 1) / WINDOW_SIDE;
+    const size_t elements = size_area(size) * (size_t)step->weights->channels;
+    const size_t bands = elements > engine->band_elements ? elements / engine->band_elements : 1;
+    return (int)((window_rows + bands - 1) / bands) * WINDOW_SIDE;
+}
+
+static size_t band_elements(Size size, int channels)
+{
+    return (size_t)tile_count((int)size_area(size)) * TILE_TOKENS * (size_t)channels;
 }
 
 size_t cpu_workspace_bytes(const CpuEngine *engine, const Step *step, Size size)
@@ -30,7 +38,7 @@ size_t cpu_workspace_bytes(const CpuEngine *engine, const Step *step, Size size)
     if (step->kind != STEP_WINDOW_BLOCK && step->kind != STEP_GLOBAL_BLOCK)
         return 0;
     size.height = at_most(band_height(engine, step, size), size.height);
-    return size_area(size) * (size_t)step->weights->channels * WORKSPACE_DEPTH;
+    return band_elements(size, step->weights->channels) * WORKSPACE_DEPTH;
 }
 
 typedef struct {
@@ -53,14 +61,15 @@ static void expert_task(const CpuKernels *kernels, const void *context, int inde
     Tile tile;
     HalfRow sums[MAX_ROWS];
     const int lanes = tile_in_order(&tile, index, job->band->tokens);
-    product_seed(kernels, sums, &job->second, columns, &tile);
+    Start start = product_seed(kernels, sums, &job->second, columns, &tile);
     for (Span span = {0, MAX_ROWS}; span.first < w2.rows; span.first += MAX_ROWS) {
         const Panel panel = matrix_panel(&w2, span, (Span){0, w2.columns});
         HalfRow hidden[MAX_ROWS];
         CodeRow codes[MAX_ROWS];
         product_columns(kernels, hidden, &first, span, &tile, lanes);
         kernels->activate(codes, hidden, MAX_ROWS);
-        kernels->multiply(sums, codes, &panel, lanes);
+        kernels->multiply(sums, start, codes, &panel, lanes);
+        start = FROM_PRODUCT;
     }
     values_store(kernels, sums, columns.count, values_from(job->output, 0, columns.first), &tile);
 }
@@ -75,21 +84,22 @@ static void run_experts(const ExpertJob *job)
 static void feed_forward(const Band *band)
 {
     const BlockWeights *weights = band->weights;
-    Product last = {band->narrow, weights->w3, 0, band->x, weights->ffn_scale};
+    const Values z = tiled_values_of(band->narrow, NULL, weights->channels);
+    Product last = {z, weights->w3, 0, band->x, weights->ffn_scale};
     if (weights->feed == FEED_DENSE) {
         run_experts(&(ExpertJob){band, band->x, band->y, last});
         return;
     }
     if (weights->feed == FEED_VIT) {
-        last.input = values_of(band->wide, NULL, weights->w1.columns);
+        last.input = tiled_values_of(band->wide, NULL, weights->w1.columns);
         last.matrix = weights->w2;
         last.part = VIT_W2_PART;
         run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w1}, true, last.input,
                     band->tokens);
     } else {
-        ExpertJob experts = {.band = band, .input = band->x, .output = band->narrow};
+        ExpertJob experts = {.band = band, .input = band->x, .output = z};
         if (weights->feed == FEED_SLICED) {
-            experts.input = values_of(band->wide, NULL, weights->channels);
+            experts.input = tiled_values_of(band->wide, NULL, weights->channels);
             run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w0}, false,
                         experts.input, band->tokens);
         }
@@ -129,7 +139,7 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
     const int first_row = top < 0 ? 0 : top;
     const Size size = {tensors->size.width, at_most(bottom, tensors->size.height) - first_row};
     const size_t first = (size_t)first_row * (size_t)size.width;
-    const size_t elements = size_area(size) * (size_t)channels;
+    const size_t elements = band_elements(size, channels);
     uint8_t *const space = engine->workspace;
     const Half *y_raw = weights->feed == FEED_DENSE ? (Half *)(space + Y_RAW_AT * elements) : NULL;
     const Band band = {
@@ -138,18 +148,18 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
         .is_global = step->kind == STEP_GLOBAL_BLOCK,
         .tokens = (int)size_area(size),
         .x = values_from(values_of(tensors->x, tensors->raw, channels), first, 0),
-        .y = values_of(space + Y_AT * elements, y_raw, channels),
-        .narrow = values_of(space + NARROW_AT * elements, NULL, channels),
+        .y = tiled_values_of(space + Y_AT * elements, y_raw, channels),
+        .narrow = space + NARROW_AT * elements,
         .wide = space + WIDE_AT * elements,
     };
     feed_forward(&band);
     share_out(engine, head_task, &band, tile_count(band.tokens), weights->qkv.columns, HEAD_SIZE);
 
-    const Attention attention = {weights,           size,       step->origin_x, top - first_row,
-                                 band_heads(&band), band.narrow};
+    const Values attended = values_of(band.narrow, NULL, channels);
+    const Attention attention = {weights, size, step->origin_x, top - first_row, band_heads(&band), attended};
     (band.is_global ? run_global_attention : run_window_attention)(engine, &attention);
 
-    const Product proj = {band.narrow, weights->proj, band.is_global ? VIT_PROJ_PART : 0, band.y,
+    const Product proj = {attended, weights->proj, band.is_global ? VIT_PROJ_PART : 0, band.y,
                           weights->attn_scale};
     const Values output = values_from(values_of(tensors->out, tensors->out_raw, channels), first, 0);
     run_product(engine, &proj, false, output, band.tokens);

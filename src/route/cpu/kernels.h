@@ -45,6 +45,13 @@ typedef struct {
     int columns;   /* a multiple of 16 */
 } Panel;
 
+/* What a product's sums hold when it starts. */
+typedef enum {
+    FROM_ZERO,    /* nothing: they are not read */
+    FROM_SEED,    /* any halves */
+    FROM_PRODUCT, /* what an earlier product left, which is never -0 */
+} Start;
+
 typedef struct {
     const char *name;
 
@@ -56,7 +63,7 @@ typedef struct {
     void (*store_halves)(const HalfRow *rows, int count, View view, const Tile *tile);
 
     /* sums = dot(a, weights, sums). Lanes from `tokens` on are left undefined. */
-    void (*multiply)(HalfRow *sums, const CodeRow *a, const Panel *weights, int tokens);
+    void (*multiply)(HalfRow *sums, Start start, const CodeRow *a, const Panel *weights, int tokens);
     /* sums = dot16(a, weights[length][columns]), for a length of 16 or 32. */
     void (*multiply_halves)(HalfRow *sums, int columns, const HalfRow *a, int length, const Half *weights);
 

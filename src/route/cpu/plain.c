@@ -60,8 +60,10 @@ static void multiply_run(HalfRow *sums, const CodeRow *a, const Matrix *weights,
     }
 }
 
-static void multiply(HalfRow *sums, const CodeRow *a, const Panel *weights, int tokens)
+static void multiply(HalfRow *sums, Start start, const CodeRow *a, const Panel *weights, int tokens)
 {
+    if (start == FROM_ZERO)
+        memset(sums, 0, (size_t)weights->columns * sizeof *sums);
     Matrix run = {weights->bytes, FACTOR_RUN, weights->columns, 1};
     for (int k = 0; k < weights->rows; k += FACTOR_RUN) {
         run.bytes = weights->bytes + (size_t)(k / FACTOR_RUN) * weights->stride;

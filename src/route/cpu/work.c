@@ -5,37 +5,63 @@ enum { LEAST_ITEMS_PER_THREAD = 8 };
 
 Values values_of(const E4m3 *codes, const Half *halves, int channels)
 {
-    return (Values){{(uint8_t *)codes, (size_t)channels},
-                    {(uint8_t *)halves, (size_t)channels * sizeof(Half)}};
+    return (Values){
+        {(uint8_t *)codes, (size_t)channels}, {(uint8_t *)halves, (size_t)channels * sizeof(Half)}, false};
+}
+
+Values tiled_values_of(const E4m3 *codes, const Half *halves, int channels)
+{
+    Values values = values_of(codes, halves, channels);
+    values.is_tiled = true;
+    return values;
 }
 
 Values values_from(Values values, size_t token, int channel)
 {
+    const size_t element = (size_t)channel * (values.is_tiled ? TILE_TOKENS : 1);
     if (values.codes.bytes)
-        values.codes.bytes += token * values.codes.stride + (size_t)channel;
+        values.codes.bytes += token * values.codes.stride + element;
     if (values.halves.bytes)
-        values.halves.bytes += token * values.halves.stride + (size_t)channel * sizeof(Half);
+        values.halves.bytes += token * values.halves.stride + element * sizeof(Half);
     return values;
+}
+
+static void *tile_rows(View view, const Tile *tile)
+{
+    return view.bytes + (size_t)tile->token[0] * view.stride;
+}
+
+/* `spare` is used if the codes are not in rows already. */
+static const CodeRow *code_rows(const CpuKernels *kernels, CodeRow *spare, int count, Values values,
+                                const Tile *tile)
+{
+    if (values.is_tiled)
+        return tile_rows(values.codes, tile);
+    kernels->load_codes(spare, count, values.codes, tile);
+    return spare;
 }
 
 void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const Tile *tile)
 {
-    if (values.halves.bytes) {
+    if (values.halves.bytes && values.is_tiled) {
+        memcpy(rows, tile_rows(values.halves, tile), (size_t)count * sizeof *rows);
+    } else if (values.halves.bytes) {
         kernels->load_halves(rows, count, values.halves, tile);
-    } else if (values.codes.bytes) {
-        CodeRow codes[MAX_ROWS];
-        kernels->load_codes(codes, count, values.codes, tile);
-        kernels->decode(rows, codes, count);
     } else {
-        memset(rows, 0, (size_t)count * sizeof *rows);
+        CodeRow spare[MAX_ROWS];
+        kernels->decode(rows, code_rows(kernels, spare, count, values, tile), count);
     }
 }
 
 void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values, const Tile *tile)
 {
-    if (values.halves.bytes)
+    if (values.halves.bytes && values.is_tiled)
+        memcpy(tile_rows(values.halves, tile), rows, (size_t)count * sizeof *rows);
+    else if (values.halves.bytes)
         kernels->store_halves(rows, count, values.halves, tile);
-    if (values.codes.bytes) {
+    if (values.codes.bytes && values.is_tiled) {
+        kernels->quantize(tile_rows(values.codes, tile), rows, count);
+    } else if (values.codes.bytes) {
         CodeRow codes[MAX_ROWS];
         kernels->quantize(codes, rows, count);
         kernels->store_codes(codes, count, values.codes, tile);
@@ -57,23 +83,25 @@ Panel matrix_panel(const Matrix *matrix, Span rows, Span columns)
                    FACTOR_RUN * width, rows.count, columns.count};
 }
 
-void product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
-                  const Tile *tile)
+Start product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
+                   const Tile *tile)
 {
+    if (!product->residual_scale)
+        return FROM_ZERO;
     values_load(kernels, sums, columns.count, values_from(product->residual, 0, columns.first), tile);
-    if (product->residual_scale)
-        kernels->scale(sums, product->residual_scale + columns.first, 1, columns.count);
+    kernels->scale(sums, product->residual_scale + columns.first, 1, columns.count);
+    return FROM_SEED;
 }
 
-static void add_part(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span part,
+static void add_part(const CpuKernels *kernels, HalfRow *sums, Start start, const Product *product, Span part,
                      Span columns, const Tile *tile, int lanes)
 {
-    for (int k = 0; k < part.count; k += MAX_ROWS) {
+    for (int k = 0; k < part.count; k += MAX_ROWS, start = FROM_PRODUCT) {
         const Span rows = {part.first + k, at_most(part.count - k, MAX_ROWS)};
         const Panel panel = matrix_panel(&product->matrix, rows, columns);
-        CodeRow a[MAX_ROWS];
-        kernels->load_codes(a, rows.count, values_from(product->input, 0, rows.first).codes, tile);
-        kernels->multiply(sums, a, &panel, lanes);
+        const Values input = values_from(product->input, 0, rows.first);
+        CodeRow spare[MAX_ROWS];
+        kernels->multiply(sums, start, code_rows(kernels, spare, rows.count, input, tile), &panel, lanes);
     }
 }
 
@@ -82,12 +110,11 @@ void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *pr
 {
     const int length = product->matrix.rows;
     const int part = product->part ? at_most(product->part, length) : length;
-    product_seed(kernels, sums, product, columns, tile);
-    add_part(kernels, sums, product, (Span){0, part}, columns, tile, lanes);
+    const Start start = product_seed(kernels, sums, product, columns, tile);
+    add_part(kernels, sums, start, product, (Span){0, part}, columns, tile, lanes);
     for (int k = part; k < length; k += part) {
         HalfRow later[MAX_ROWS];
-        memset(later, 0, (size_t)columns.count * sizeof *later);
-        add_part(kernels, later, product, (Span){k, part}, columns, tile, lanes);
+        add_part(kernels, later, FROM_ZERO, product, (Span){k, part}, columns, tile, lanes);
         kernels->add(sums, later, columns.count);
     }
 }
@@ -140,13 +167,10 @@ static void product_task(const CpuKernels *kernels, const void *context, int ind
     HalfRow sums[MAX_ROWS];
     const int lanes = tile_in_order(&tile, index, job->tokens);
     product_columns(kernels, sums, job->product, columns, &tile, lanes);
-    if (job->activates) {
-        CodeRow codes[MAX_ROWS];
-        kernels->activate(codes, sums, columns.count);
-        kernels->store_codes(codes, columns.count, output.codes, &tile);
-    } else {
+    if (job->activates)
+        kernels->activate(tile_rows(output.codes, &tile), sums, columns.count);
+    else
         values_store(kernels, sums, columns.count, output, &tile);
-    }
 }
 
 void run_product(const CpuEngine *engine, const Product *product, bool activates, Values output, int tokens)

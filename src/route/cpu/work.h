@@ -10,9 +10,11 @@ enum { QUERY = 0, KEY = HEAD_CHANNELS, VALUE = 2 * HEAD_CHANNELS, HEAD_SIZE = 3 
 /* A tensor as codes, as halves, as both or as neither. Where there are halves, they are what is read. */
 typedef struct {
     View codes, halves;
+    bool is_tiled; /* it holds whole tiles in order, as rows, which need no transposing */
 } Values;
 
 Values values_of(const E4m3 *codes, const Half *halves, int channels);
+Values tiled_values_of(const E4m3 *codes, const Half *halves, int channels);
 Values values_from(Values values, size_t token, int channel);
 void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const Tile *tile);
 void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values, const Tile *tile);
@@ -46,8 +48,9 @@ typedef struct {
 /* Up to MAX_ROWS columns of a product, for a tile with `lanes` in use. */
 void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
                      const Tile *tile, int lanes);
-void product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
-                  const Tile *tile);
+/* Leaves `sums` alone if there is no residual. */
+Start product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
+                   const Tile *tile);
 Panel matrix_panel(const Matrix *matrix, Span rows, Span columns);
 
 typedef void TileTask(const CpuKernels *kernels, const void *job, int tile, Span columns);
@@ -55,7 +58,7 @@ typedef void TileTask(const CpuKernels *kernels, const void *job, int tile, Span
 /* Runs `task` for each tile and each `width` of columns. A width of 0 is chosen to suit the threads. */
 void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width);
 
-/* output = product, or act(product), over `tokens` tokens. */
+/* output = product over `tokens` tokens, or act(product) as tiled codes. */
 void run_product(const CpuEngine *engine, const Product *product, bool activates, Values output, int tokens);
 
 /* From q, k and v, normalised and quantized, to the heads' results. */
