@@ -87,7 +87,7 @@ def rgb_master(random: Generator, clip: Codes) -> Codes:
 
 
 def noise_level(random: Generator) -> np.float32:
-    return np.float32(log_uniform(random, 3, 45) if random.random() < 0.35 else log_uniform(random, 8, 30))
+    return np.float32(log_uniform(random, 3, 45) if random.random() < 0.45 else log_uniform(random, 7, 21))
 
 
 def clean(random: Generator, clip: Codes) -> Pair:
@@ -173,16 +173,15 @@ def compressed_noise(random: Generator, clip: Codes) -> Pair:
 class Kind(NamedTuple):
     make: Callable[[Generator, Codes], Pair]
     share: float  # of the clips
-    importance: (
-        float  # in the loss. Little can be gained on compressed video, so that little counts for more.
-    )
+    importance: float  # in the loss
 
 
+# Little can be gained on H.264, so that little counts for more.
 KINDS = (
-    Kind(clean, 0.08, 0.7),
-    Kind(rgb_noise, 0.43, 1),
+    Kind(clean, 0.09, 0.8),
+    Kind(rgb_noise, 0.41, 1.3),
     Kind(sensor_noise, 0.04, 1),
-    Kind(plane_noise, 0.22, 1),
+    Kind(plane_noise, 0.23, 1.3),
     Kind(jpeg, 0.10, 1),
     Kind(h264, 0.11, 1.5),
     Kind(compressed_noise, 0.02, 1),

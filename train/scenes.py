@@ -13,6 +13,7 @@ from video import Codes, Floats, ffmpeg, raw_output, run, to_bytes
 Image = NDArray[Any]
 
 FRAMES, HEIGHT, WIDTH = 24, 256, 320
+ZOOM_SHARES = (0.35, 0.2, 0.45)  # of the layers: at their own size, shrunk, enlarged
 PHOTOGRAPHS = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 GRID = np.stack(np.meshgrid(np.arange(WIDTH) - WIDTH / 2, np.arange(HEIGHT) - HEIGHT / 2), 2).astype(
     np.float32
@@ -33,13 +34,16 @@ def read_photograph(random: Generator, path: Path) -> Codes:
     picture = cv2.imread(str(path))
     if picture is None:
         raise RuntimeError(f"{path}: not a picture")
-    scale = log_uniform(random, 0.4, 0.9) * min(1, 1024 / min(picture.shape[:2]))
+    side = min(picture.shape[:2])
+    scale = min(log_uniform(random, 170, 700) / side, log_uniform(random, 0.6, 0.95))
     picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    colours = np.eye(3)[::-1] if random.random() < 0.7 else np.eye(3)[random.permutation(3)]
+    colours = np.eye(3)[::-1] if random.random() < 0.85 else np.eye(3)[random.permutation(3)]
     saturation = 0 if random.random() < 0.04 else random.uniform(0.4, 1.3)
     colours = (saturation * colours + (1 - saturation) / 3) * random.normal(1, 0.07, (3, 1))
-    gain = random.uniform(0.55, 1.3)
-    lift = np.full((3, 1), random.uniform(-10, max(10, 200 * (1 - gain))))
+    gain = random.uniform(0.55, 1.4)
+    lift = np.full((3, 1), random.uniform(-15, max(10, 160 * (1 - gain))))
+    if random.random() < 0.15:  # as at night: dark, but for its lights
+        picture = cv2.LUT(picture, to_bytes(255 * (np.arange(256) / 255) ** random.uniform(1.5, 3.5)))
     return np.asarray(cv2.transform(picture, np.hstack([colours * gain, lift])), np.uint8)
 
 
@@ -80,18 +84,33 @@ def draw_shapes(random: Generator, palette: Codes) -> Codes:
     return to_bytes(cv2.resize(canvas, size, interpolation=cv2.INTER_AREA) * (1 + shading[..., None]))
 
 
+def detail(picture: Codes) -> float:
+    return float(cv2.absdiff(picture[4::4], picture[:-4:4]).mean())
+
+
+def refocus(random: Generator, picture: Codes) -> Codes:
+    """Mostly as it is; else blurred, or sharpened as cameras do."""
+    strength = random.choice([0, -1, random.uniform(0.3, 1)], p=[0.68, 0.2, 0.12])
+    if not strength:
+        return picture
+    blurred = cv2.GaussianBlur(picture, (0, 0), log_uniform(random, 0.4, 2.5))
+    return np.asarray(cv2.addWeighted(picture, 1 + strength, blurred, -strength, 0), np.uint8)
+
+
 class Layer:
     """A texture that drifts, turns, zooms and bends."""
 
     def __init__(self, random: Generator, photographs: list[Path], speed: float) -> None:
-        self.texture = read_photograph(random, photographs[random.integers(len(photographs))])
-        if random.random() < 0.25:
+        # Landscapes are half sky, from which there is little to learn.
+        choices = random.integers(len(photographs), size=random.integers(1, 4))
+        self.texture = max((read_photograph(random, photographs[i]) for i in choices), key=detail)
+        if random.random() < 0.18:
             self.texture = draw_shapes(random, self.texture)
-        if random.random() < 0.25:
-            self.texture = np.asarray(
-                cv2.GaussianBlur(self.texture, (0, 0), log_uniform(random, 0.4, 2.5)), np.uint8
-            )
-        self.scale = 1 if random.random() < 0.45 else 1 / log_uniform(random, 1, 3.5)
+        self.texture = refocus(random, self.texture)
+        # Above 1 it aliases, as sharp video does, so that no warp of the past quite fits.
+        self.scale = random.choice(
+            [1, log_uniform(random, 1, 1.5), log_uniform(random, 0.3, 1)], p=ZOOM_SHARES
+        )
         self.mirror = random.choice([-1, 1])
         self.origin = random.uniform(0.25, 0.75, 2) * self.texture.shape[1::-1]
         # Of x, y, angle, zoom and bend.

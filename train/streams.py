@@ -18,6 +18,7 @@ from scenes import FRAMES, HEIGHT, WIDTH, clean_clip
 from video import Format, estimate_motion
 
 CROP = 128
+MARGIN = 4  # clips that may be ordered between choosing a crop and copying it
 PICTURES = (FRAMES, HEIGHT, WIDTH)
 CLIP = np.dtype(
     [("source", "u1", (*PICTURES, 3)), ("truth", "u1", (*PICTURES, 3)), ("vectors", "i2", (*PICTURES, 2))]
@@ -26,7 +27,7 @@ Sample = tuple[NDArray[Any], ...]  # one picture of a frames.Batch
 
 
 class Clip(NamedTuple):
-    slot: int
+    number: int
     kind: int
     form: Format
 
@@ -55,7 +56,7 @@ class Maker:
         cls.store["vectors"][slot, 1:] = (
             0 if random.random() < 0.04 else estimate_motion(source, form, cls.build)
         )
-        return Clip(slot, kind, form)
+        return Clip(number, kind, form)
 
 
 class Clips:
@@ -82,6 +83,11 @@ class Clips:
             self.pending.append(self.order())
         return self.ready[random.integers(len(self.ready))]
 
+    def frames(self, clip: Clip) -> NDArray[np.void] | None:
+        """None once a newer clip has been given its place."""
+        slots = len(self.store)
+        return self.store[clip.number % slots, ...] if self.ordered < clip.number + slots - MARGIN else None
+
     def close(self) -> None:
         self.workers.shutdown(cancel_futures=True)
 
@@ -89,19 +95,20 @@ class Clips:
 def follow(clips: Clips, random: np.random.Generator) -> Iterator[tuple[int, Sample]]:
     """One endless stream of crops, each with its kind. Its history is the trainer's to keep."""
     while True:
-        slot, kind, form = clips.pick(random)
+        clip = clips.pick(random)
         # A codec's blocks lie on the network's windows, unless the video was cropped since.
         grain = 16 if random.random() < 0.9 else 2
         y, x = (grain * random.integers((side - CROP) // grain + 1) for side in (HEIGHT, WIDTH))
         first = 0 if random.random() < 0.6 else int(random.integers(FRAMES - 2))
         last = FRAMES if random.random() < 0.6 else min(first + int(random.integers(2, 10)), FRAMES)
         has_history, cut_is_missed = random.random() < 0.96, random.random() < 0.1
-        constants = (*form.constants, np.array(KINDS[kind].importance, np.float32))
+        constants = (*clip.form.constants, np.array(KINDS[clip.kind].importance, np.float32))
         for frame in range(first, last):
+            if (stored := clips.frames(clip)) is None:
+                break
             source, truth, vectors = (
-                clips.store[name][slot, frame, y : y + CROP, x : x + CROP]
-                for name in ("source", "truth", "vectors")
+                stored[name][frame, y : y + CROP, x : x + CROP] for name in ("source", "truth", "vectors")
             )
             if frame == first or not has_history:
                 vectors = np.full_like(vectors, 0 if frame == first and cut_is_missed else NO_PAST)
-            yield kind, (source, truth, vectors, *constants)
+            yield clip.kind, (source, truth, vectors, *constants)

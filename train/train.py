@@ -18,8 +18,9 @@ from parameters import Optimiser, Parameters
 from streams import CROP, Clips, Sample, follow
 from torch import Tensor
 
-STREAMS_PER_PICTURE = 16  # so that successive batches have little in common
+STREAMS_PER_PICTURE = 8  # so that successive batches have little in common
 GOOD_ENOUGH = 10 ** (-46 / 10)  # the squared error below which a picture stops pulling harder
+LEFT_OVER = 0.02  # likewise, as a share of the damage: else flat skies would outweigh detail
 WARM_UP_STEPS = 200
 REPORT_SECONDS = 20
 
@@ -29,7 +30,8 @@ def judge(head: Tensor, view: View, batch: Batch) -> tuple[Tensor, Tensor, Tenso
     history, codes = frames.compose(head, view, batch)
     truth = frames.to_rgb(batch.truth, batch).clamp(0, 1)
     error = (frames.leaky_clamp(frames.to_rgb(codes, batch)) - truth).square().mean((1, 2, 3))
-    loss = ((error + GOOD_ENOUGH).log() * batch.importance).mean()
+    damage = (view.proxy - truth).square().mean((1, 2, 3))
+    loss = ((error + GOOD_ENOUGH + LEFT_OVER * damage).log() * batch.importance).mean()
     return loss, -10 * (error.detach() + 1e-6).log10(), history.detach()
 
 
@@ -139,7 +141,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=600, help="how long to train")
     parser.add_argument("--start-from", type=Path, help="the checkpoint.pt of an earlier run")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rates")
-    parser.add_argument("--batch", type=int, default=16, help="crops in a step")
+    parser.add_argument("--batch", type=int, default=32, help="crops in a step")
     parser.add_argument(
         "--workers", type=int, default=max((os.cpu_count() or 1) - 2, 1), help="processes that make clips"
     )
