@@ -101,11 +101,37 @@ static void window_task(const CpuKernels *kernels, const void *job, int index, S
     values_store(kernels, sums, HEAD_CHANNELS, values_from(attention->output, 0, channels.first), &tile);
 }
 
-void run_window_attention(const CpuEngine *engine, const Attention *attention)
+static Span tiles_under_window(const void *job, int window)
 {
-    const int windows = windows_along(attention->size.width, attention->origin_x) *
-                        windows_along(attention->size.height, attention->origin_y);
-    share_out(engine, window_task, attention, windows, attention->weights->channels, HEAD_CHANNELS);
+    const Attention *attention = job;
+    const Size size = attention->size;
+    const int top =
+        attention->origin_y + window / windows_along(size.width, attention->origin_x) * WINDOW_SIDE;
+    const int first = (top < 0 ? 0 : top) * size.width / TILE_TOKENS;
+    return (Span){first, tile_count(at_most(top + WINDOW_SIDE, size.height) * size.width) - first};
+}
+
+static Span windows_over_tile(const void *job, int tile)
+{
+    const Attention *attention = job;
+    const Size size = attention->size;
+    const int across = windows_along(size.width, attention->origin_x);
+    const int top = tile * TILE_TOKENS / size.width;
+    const int bottom = at_most(((tile + 1) * TILE_TOKENS - 1) / size.width + 1, size.height);
+    const int first = (top - attention->origin_y) / WINDOW_SIDE * across;
+    return (Span){first, windows_along(bottom, attention->origin_y) * across - first};
+}
+
+Stage window_attention_stage(const Attention *attention)
+{
+    return (Stage){.task = window_task,
+                   .job = attention,
+                   .tiles = windows_along(attention->size.width, attention->origin_x) *
+                            windows_along(attention->size.height, attention->origin_y),
+                   .columns = attention->weights->channels,
+                   .width = HEAD_CHANNELS,
+                   .reads = tiles_under_window,
+                   .written_by = windows_over_tile};
 }
 
 static void subtract_padding(const CpuKernels *kernels, HalfRow *total, int tokens)
@@ -145,8 +171,19 @@ static void global_task(const CpuKernels *kernels, const void *job, int index, S
     values_store(kernels, sums, HEAD_CHANNELS, values_from(attention->output, 0, channels.first), &tile);
 }
 
-void run_global_attention(const CpuEngine *engine, const Attention *attention)
+static Span all_tiles(const void *job, int tile)
 {
-    share_out(engine, global_task, attention, tile_count((int)size_area(attention->size)),
-              attention->weights->channels, HEAD_CHANNELS);
+    (void)tile;
+    const Attention *attention = job;
+    return (Span){0, tile_count((int)size_area(attention->size))};
+}
+
+Stage global_attention_stage(const Attention *attention)
+{
+    return (Stage){.task = global_task,
+                   .job = attention,
+                   .tiles = all_tiles(attention, 0).count,
+                   .columns = attention->weights->channels,
+                   .width = HEAD_CHANNELS,
+                   .reads = all_tiles};
 }

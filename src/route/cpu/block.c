@@ -1,20 +1,20 @@
 /*
- * A block runs band by band, and a band phase by phase. Only attention goes by windows: the other phases take
- * the band's tokens in order, so that half-empty windows cost them nothing.
+ * A block runs band by band, and a band in stages. Only attention goes by windows: the other stages take the
+ * band's tokens in order, so that half-empty windows cost them nothing.
  */
 #include "route/cpu/work.h"
 
 /* The workspace's parts, in bytes for each token and channel. */
-enum { WIDE_AT = 0, NARROW_AT = 4, Y_AT = 5, Y_RAW_AT = 6, WORKSPACE_DEPTH = 8 };
+enum { HEADS_AT = 0, NARROW_AT = 3, Y_AT = 4, WIDE_AT = 5, WORKSPACE_DEPTH = 9 };
 
 typedef struct {
-    const CpuEngine *engine;
     const BlockWeights *weights;
     bool is_global;
     int tokens;
     Values x, y;
+    Values heads;    /* q, k and v */
     uint8_t *narrow; /* z, then the heads' results */
-    uint8_t *wide;   /* u or the ViT's hidden layer, then q, k and v */
+    uint8_t *wide;   /* y as halves, u, or the ViT's hidden layer */
 } Band;
 
 /* All bands are about as high, since a thin last one could not keep the threads busy. */
@@ -74,43 +74,49 @@ static void expert_task(const CpuKernels *kernels, const void *context, int inde
     values_store(kernels, sums, columns.count, values_from(job->output, 0, columns.first), &tile);
 }
 
-static void run_experts(const ExpertJob *job)
+static Stage expert_stage(const ExpertJob *job)
 {
     const Band *band = job->band;
-    share_out(band->engine, expert_task, job, tile_count(band->tokens), band->weights->channels,
-              band->weights->w2.columns);
+    return (Stage){.task = expert_task,
+                   .job = job,
+                   .tiles = tile_count(band->tokens),
+                   .columns = band->weights->channels,
+                   .width = band->weights->w2.columns};
 }
 
-static void feed_forward(const Band *band)
+/* The jobs from x to y. A block has one, two or all of them. */
+typedef struct {
+    ProductJob first;
+    ExpertJob experts;
+    ProductJob last;
+} FeedForward;
+
+/* Returns the number of stages. */
+static int plan_feed_forward(Stage *stages, FeedForward *jobs, const Band *band)
 {
     const BlockWeights *weights = band->weights;
+    const bool is_vit = weights->feed == FEED_VIT;
+    const Matrix *opening = is_vit ? &weights->w1 : &weights->w0;
+    const Values opened = tiled_values_of(band->wide, NULL, opening->columns);
     const Values z = tiled_values_of(band->narrow, NULL, weights->channels);
-    Product last = {z, weights->w3, 0, band->x, weights->ffn_scale};
-    if (weights->feed == FEED_DENSE) {
-        run_experts(&(ExpertJob){band, band->x, band->y, last});
-        return;
-    }
-    if (weights->feed == FEED_VIT) {
-        last.input = tiled_values_of(band->wide, NULL, weights->w1.columns);
-        last.matrix = weights->w2;
-        last.part = VIT_W2_PART;
-        run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w1}, true, last.input,
-                    band->tokens);
-    } else {
-        ExpertJob experts = {.band = band, .input = band->x, .output = z};
-        if (weights->feed == FEED_SLICED) {
-            experts.input = tiled_values_of(band->wide, NULL, weights->channels);
-            run_product(band->engine, &(Product){.input = band->x, .matrix = weights->w0}, false,
-                        experts.input, band->tokens);
-        }
-        run_experts(&experts);
-    }
-    run_product(band->engine, &last, false, band->y, band->tokens);
-}
+    const Product closing = {is_vit ? opened : z, is_vit ? weights->w2 : weights->w3,
+                             is_vit ? VIT_W2_PART : 0, band->x, weights->ffn_scale};
+    *jobs = (FeedForward){
+        .first = {{.input = band->x, .matrix = *opening}, is_vit, opened, band->tokens},
+        .experts = {.band = band, .input = weights->feed == FEED_SLICED ? opened : band->x, .output = z},
+        .last = {closing, false, band->y, band->tokens},
+    };
+    if (weights->feed == FEED_DENSE)
+        jobs->experts = (ExpertJob){band, band->x, band->y, closing};
 
-static Values band_heads(const Band *band)
-{
-    return values_of(band->wide, NULL, band->weights->qkv.columns);
+    int count = 0;
+    if (is_vit || weights->feed == FEED_SLICED)
+        stages[count++] = product_stage(&jobs->first);
+    if (!is_vit)
+        stages[count++] = expert_stage(&jobs->experts);
+    if (weights->feed != FEED_DENSE)
+        stages[count++] = product_stage(&jobs->last);
+    return count;
 }
 
 static void head_task(const CpuKernels *kernels, const void *job, int index, Span columns)
@@ -127,7 +133,7 @@ static void head_task(const CpuKernels *kernels, const void *job, int index, Spa
     if (band->is_global)
         kernels->scale(sums + QUERY, &(Half){half_from_double(5.65625)}, 0, HEAD_CHANNELS);
     kernels->scale(sums + QUERY, &band->weights->temperature[columns.first / HEAD_SIZE], 0, HEAD_CHANNELS);
-    values_store(kernels, sums, HEAD_SIZE, values_from(band_heads(band), 0, columns.first), &tile);
+    values_store(kernels, sums, HEAD_SIZE, values_from(band->heads, 0, columns.first), &tile);
 }
 
 /* `top` and `bottom` are on the windows' grid, so they may lie outside the tensor. */
@@ -141,28 +147,36 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
     const size_t first = (size_t)first_row * (size_t)size.width;
     const size_t elements = band_elements(size, channels);
     uint8_t *const space = engine->workspace;
-    const Half *y_raw = weights->feed == FEED_DENSE ? (Half *)(space + Y_RAW_AT * elements) : NULL;
+    const Half *y_raw = weights->feed == FEED_DENSE ? (Half *)(space + WIDE_AT * elements) : NULL;
     const Band band = {
-        .engine = engine,
         .weights = weights,
         .is_global = step->kind == STEP_GLOBAL_BLOCK,
         .tokens = (int)size_area(size),
         .x = values_from(values_of(tensors->x, tensors->raw, channels), first, 0),
         .y = tiled_values_of(space + Y_AT * elements, y_raw, channels),
+        .heads = values_of(space + HEADS_AT * elements, NULL, weights->qkv.columns),
         .narrow = space + NARROW_AT * elements,
         .wide = space + WIDE_AT * elements,
     };
-    feed_forward(&band);
-    share_out(engine, head_task, &band, tile_count(band.tokens), weights->qkv.columns, HEAD_SIZE);
-
     const Values attended = values_of(band.narrow, NULL, channels);
-    const Attention attention = {weights, size, step->origin_x, top - first_row, band_heads(&band), attended};
-    (band.is_global ? run_global_attention : run_window_attention)(engine, &attention);
-
-    const Product proj = {attended, weights->proj, band.is_global ? VIT_PROJ_PART : 0, band.y,
-                          weights->attn_scale};
-    const Values output = values_from(values_of(tensors->out, tensors->out_raw, channels), first, 0);
-    run_product(engine, &proj, false, output, band.tokens);
+    const Attention attention = {weights, size, step->origin_x, top - first_row, band.heads, attended};
+    const ProductJob proj = {
+        .product = {attended, weights->proj, band.is_global ? VIT_PROJ_PART : 0, band.y, weights->attn_scale},
+        .output = values_from(values_of(tensors->out, tensors->out_raw, channels), first, 0),
+        .tokens = band.tokens,
+    };
+    FeedForward feed_forward;
+    Stage stages[MAX_STAGES];
+    int count = plan_feed_forward(stages, &feed_forward, &band);
+    stages[count++] = (Stage){.task = head_task,
+                              .job = &band,
+                              .tiles = tile_count(band.tokens),
+                              .columns = weights->qkv.columns,
+                              .width = HEAD_SIZE};
+    stages[count++] =
+        band.is_global ? global_attention_stage(&attention) : window_attention_stage(&attention);
+    stages[count++] = product_stage(&proj);
+    run_stages(engine, stages, count);
 }
 
 void run_block(const CpuEngine *engine, const Step *step, const StepTensors *tensors)

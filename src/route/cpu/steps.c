@@ -69,6 +69,15 @@ static void pool_task(const CpuKernels *kernels, const void *context, int index,
                  values_from(step_output(job->tensors, channels), 0, columns.first), &tile);
 }
 
+static void run_down(const CpuEngine *engine, const Matrix *down, const StepTensors *tensors)
+{
+    const ProductJob job = {.product = {.input = values_of(tensors->x, NULL, down->rows), .matrix = *down},
+                            .output = step_output(tensors, down->columns),
+                            .tokens = (int)size_area(tensors->size)};
+    const Stage stage = product_stage(&job);
+    run_stages(engine, &stage, 1);
+}
+
 /* What a merge grows. */
 static void lift(const CpuKernels *kernels, HalfRow *rows, const StepJob *job, int index, Span columns)
 {
@@ -128,10 +137,7 @@ void cpu_step(const CpuEngine *engine, const Step *step, const StepTensors *tens
         share_out(engine, pool_task, &job, tile_count(tokens), weights->channels, HEAD_CHANNELS);
         break;
     case STEP_DOWN:
-        run_product(
-            engine,
-            &(Product){.input = values_of(tensors->x, NULL, weights->down.rows), .matrix = weights->down},
-            false, step_output(tensors, weights->down.columns), tokens);
+        run_down(engine, &weights->down, tensors);
         break;
     case STEP_MERGE:
     case STEP_POST_MERGE:

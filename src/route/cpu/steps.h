@@ -6,7 +6,7 @@
 #include "route/cpu/kernels.h"
 #include "route/host.h"
 
-/* Enough work to share among many threads, while what its phases hand on still fits in the caches. */
+/* Enough work to share among many threads, while what its stages hand on still fits in the caches. */
 enum { CPU_BAND_ELEMENTS = 1 << 20 };
 
 typedef struct {

@@ -1,8 +1,5 @@
 #include "route/cpu/work.h"
 
-/* With fewer, threads wait for the last one. */
-enum { LEAST_ITEMS_PER_THREAD = 8 };
-
 Values values_of(const E4m3 *codes, const Half *halves, int channels)
 {
     return (Values){
@@ -119,46 +116,6 @@ void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *pr
     }
 }
 
-typedef struct {
-    const CpuKernels *kernels;
-    TileTask *task;
-    const void *job;
-    int width, spans;
-} Share;
-
-static void run_item(void *context, size_t item, int worker)
-{
-    (void)worker;
-    const Share *share = context;
-    share->task(share->kernels, share->job, (int)item / share->spans,
-                (Span){(int)item % share->spans * share->width, share->width});
-}
-
-/* Wide items load their inputs fewer times; narrow ones keep more threads busy. */
-static int choose_width(int tiles, int columns, int threads)
-{
-    int width = at_most(columns, MAX_ROWS);
-    while (width > HEAD_CHANNELS && tiles * (columns / width) < LEAST_ITEMS_PER_THREAD * threads)
-        width /= 2;
-    return width;
-}
-
-void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width)
-{
-    const int threads = pool_size(engine->pool);
-    Share share = {.kernels = &engine->kernels, .task = task, .job = job};
-    share.width = width ? width : choose_width(tiles, columns, threads);
-    share.spans = columns / share.width;
-    pool_run(engine->pool, (size_t)tiles * (size_t)share.spans, run_item, &share);
-}
-
-typedef struct {
-    const Product *product;
-    bool activates;
-    Values output;
-    int tokens;
-} ProductJob;
-
 static void product_task(const CpuKernels *kernels, const void *context, int index, Span columns)
 {
     const ProductJob *job = context;
@@ -166,15 +123,17 @@ static void product_task(const CpuKernels *kernels, const void *context, int ind
     Tile tile;
     HalfRow sums[MAX_ROWS];
     const int lanes = tile_in_order(&tile, index, job->tokens);
-    product_columns(kernels, sums, job->product, columns, &tile, lanes);
+    product_columns(kernels, sums, &job->product, columns, &tile, lanes);
     if (job->activates)
         kernels->activate(tile_rows(output.codes, &tile), sums, columns.count);
     else
         values_store(kernels, sums, columns.count, output, &tile);
 }
 
-void run_product(const CpuEngine *engine, const Product *product, bool activates, Values output, int tokens)
+Stage product_stage(const ProductJob *job)
 {
-    const ProductJob job = {product, activates, output, tokens};
-    share_out(engine, product_task, &job, tile_count(tokens), product->matrix.columns, 0);
+    return (Stage){.task = product_task,
+                   .job = job,
+                   .tiles = tile_count(job->tokens),
+                   .columns = job->product.matrix.columns};
 }

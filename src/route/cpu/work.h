@@ -1,8 +1,8 @@
-/* What the CPU route's steps are made of: jobs that threads share out by tile and by columns. */
+/* What the CPU route's steps are made of: tensors, products and attention, tile by tile. */
 #ifndef NR_ROUTE_CPU_WORK_H
 #define NR_ROUTE_CPU_WORK_H
 
-#include "route/cpu/steps.h"
+#include "route/cpu/stages.h"
 
 /* Where a head keeps its three vectors. */
 enum { QUERY = 0, KEY = HEAD_CHANNELS, VALUE = 2 * HEAD_CHANNELS, HEAD_SIZE = 3 * HEAD_CHANNELS };
@@ -41,10 +41,6 @@ typedef struct {
     const Half *residual_scale; /* NULL: no residual */
 } Product;
 
-typedef struct {
-    int first, count;
-} Span;
-
 /* Up to MAX_ROWS columns of a product, for a tile with `lanes` in use. */
 void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
                      const Tile *tile, int lanes);
@@ -53,13 +49,16 @@ Start product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *prod
                    const Tile *tile);
 Panel matrix_panel(const Matrix *matrix, Span rows, Span columns);
 
-typedef void TileTask(const CpuKernels *kernels, const void *job, int tile, Span columns);
-
-/* Runs `task` for each tile and each `width` of columns. A width of 0 is chosen to suit the threads. */
-void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width);
-
 /* output = product over `tokens` tokens, or act(product) as tiled codes. */
-void run_product(const CpuEngine *engine, const Product *product, bool activates, Values output, int tokens);
+typedef struct {
+    Product product;
+    bool activates;
+    Values output;
+    int tokens;
+} ProductJob;
+
+/* Stages borrow their jobs. */
+Stage product_stage(const ProductJob *job);
 
 /* From q, k and v, normalised and quantized, to the heads' results. */
 typedef struct {
@@ -69,8 +68,8 @@ typedef struct {
     Values heads, output;
 } Attention;
 
-void run_window_attention(const CpuEngine *engine, const Attention *attention);
-void run_global_attention(const CpuEngine *engine, const Attention *attention);
+Stage window_attention_stage(const Attention *attention);
+Stage global_attention_stage(const Attention *attention);
 
 void run_block(const CpuEngine *engine, const Step *step, const StepTensors *tensors);
 

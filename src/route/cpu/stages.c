@@ -1,0 +1,156 @@
+/*
+ * A stage of many tiles is one loop of the pool, which keeps a thread on the same tiles from stage to stage.
+ * With few tiles, much of such a loop is spent waiting for its last item, so the stages overlap instead.
+ */
+#include "route/cpu/stages.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+enum {
+    MAX_OVERLAPPED_TILES = 128,
+    ITEMS_BEFORE_A_WAIT = 8, /* for each thread; with fewer, the last one holds up the rest for too long */
+    ITEMS_BETWEEN_STAGES = 2 /* for each thread, from an item to the first that needs it */
+};
+
+/* Wide items load their inputs fewer times; narrow ones keep more threads busy. */
+static Stage with_width(Stage stage, int tiles, int least_items)
+{
+    if (stage.width)
+        return stage;
+    stage.width = stage.columns < MAX_ROWS ? stage.columns : MAX_ROWS;
+    while (stage.width > HEAD_CHANNELS && tiles * (stage.columns / stage.width) < least_items)
+        stage.width /= 2;
+    return stage;
+}
+
+static int span_count(const Stage *stage)
+{
+    return stage->columns / stage->width;
+}
+
+static void run_span(const CpuKernels *kernels, const Stage *stage, int tile, int span)
+{
+    stage->task(kernels, stage->job, tile, (Span){span * stage->width, stage->width});
+}
+
+typedef struct {
+    const CpuKernels *kernels;
+    Stage stage;
+} Loop;
+
+static void run_item(void *context, size_t item, int worker)
+{
+    (void)worker;
+    const Loop *loop = context;
+    const int spans = span_count(&loop->stage);
+    run_span(loop->kernels, &loop->stage, (int)item / spans, (int)item % spans);
+}
+
+static void run_alone(const CpuEngine *engine, Stage stage)
+{
+    Loop loop = {&engine->kernels,
+                 with_width(stage, stage.tiles, ITEMS_BEFORE_A_WAIT * pool_size(engine->pool))};
+    pool_run(engine->pool, (size_t)stage.tiles * (size_t)span_count(&loop.stage), run_item, &loop);
+}
+
+void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width)
+{
+    run_alone(engine, (Stage){.task = task, .job = job, .tiles = tiles, .columns = columns, .width = width});
+}
+
+/* One tile of one stage. */
+typedef struct {
+    const Stage *stage;
+    int tile;
+    Span needs;                   /* earlier entries */
+    atomic_int claimed, finished; /* spans */
+} Entry;
+
+typedef struct {
+    const CpuKernels *kernels;
+    Stage stages[MAX_STAGES];
+    Entry entries[MAX_STAGES * MAX_OVERLAPPED_TILES];
+    int entry_count;
+} Overlap;
+
+static bool is_claimed(const Entry *entry)
+{
+    return entry->claimed >= span_count(entry->stage);
+}
+
+static bool is_ready(const Overlap *overlap, const Entry *entry)
+{
+    const Entry *needed = &overlap->entries[entry->needs.first];
+    for (int i = 0; i < entry->needs.count; i++)
+        if (needed[i].finished < span_count(needed[i].stage))
+            return false;
+    return true;
+}
+
+static bool run_first_ready(Overlap *overlap, int from)
+{
+    for (Entry *entry = &overlap->entries[from]; entry < overlap->entries + overlap->entry_count; entry++) {
+        if (is_claimed(entry) || !is_ready(overlap, entry))
+            continue;
+        const int span = entry->claimed++;
+        if (span < span_count(entry->stage)) {
+            run_span(overlap->kernels, entry->stage, entry->tile, span);
+            entry->finished++;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The first open entry waits only for spans that other threads are running. */
+static void run_entries(void *context, size_t item, int worker)
+{
+    (void)item;
+    (void)worker;
+    Overlap *overlap = context;
+    for (int first_open = 0; first_open < overlap->entry_count;) {
+        if (is_claimed(&overlap->entries[first_open]))
+            first_open++;
+        else if (!run_first_ready(overlap, first_open))
+            sched_yield();
+    }
+}
+
+static Span tiles_needed(const Stage *stage, const Stage *before, int tile)
+{
+    if (stage->reads)
+        return stage->reads(stage->job, tile);
+    return before->written_by ? before->written_by(before->job, tile) : (Span){tile, 1};
+}
+
+static void run_overlapped(const CpuEngine *engine, const Stage *stages, int count)
+{
+    const int threads = pool_size(engine->pool);
+    Overlap overlap;
+    overlap.kernels = &engine->kernels;
+    overlap.entry_count = 0;
+    for (int s = 0; s < count; s++) {
+        const int tiles = stages[s].tiles;
+        overlap.stages[s] = s < count - 1 ? with_width(stages[s], tiles - 1, ITEMS_BETWEEN_STAGES * threads)
+                                          : with_width(stages[s], tiles, ITEMS_BEFORE_A_WAIT * threads);
+        const int first_before = s ? overlap.entry_count - stages[s - 1].tiles : 0;
+        for (int tile = 0; tile < tiles; tile++) {
+            Span needs = s ? tiles_needed(&stages[s], &stages[s - 1], tile) : (Span){0, 0};
+            needs.first += first_before;
+            overlap.entries[overlap.entry_count++] = (Entry){&overlap.stages[s], tile, needs, 0, 0};
+        }
+    }
+    pool_run(engine->pool, (size_t)threads, run_entries, &overlap);
+}
+
+void run_stages(const CpuEngine *engine, const Stage *stages, int count)
+{
+    bool overlaps = pool_size(engine->pool) > 1;
+    for (int s = 0; s < count; s++)
+        overlaps &= stages[s].tiles <= MAX_OVERLAPPED_TILES;
+    if (overlaps)
+        run_overlapped(engine, stages, count);
+    for (int s = 0; !overlaps && s < count; s++)
+        run_alone(engine, stages[s]);
+}
