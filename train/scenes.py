@@ -12,7 +12,7 @@ from video import Codes, Floats, ffmpeg, raw_output, run, to_bytes
 
 Image = NDArray[Any]
 
-FRAMES, HEIGHT, WIDTH = 24, 256, 320
+FRAMES, HEIGHT, WIDTH = 20, 256, 320
 ZOOM_SHARES = (0.35, 0.2, 0.45)  # of the layers: at their own size, shrunk, enlarged
 PHOTOGRAPHS = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 GRID = np.stack(np.meshgrid(np.arange(WIDTH) - WIDTH / 2, np.arange(HEIGHT) - HEIGHT / 2), 2).astype(

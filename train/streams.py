@@ -60,18 +60,21 @@ class Maker:
 
 
 class Clips:
-    """The newest clips, in a ring. Make it before CUDA starts, which does not survive a fork."""
+    """The newest clips, in a ring. Make it before CUDA starts, which does not survive a fork.
 
-    def __init__(self, files: list[Path], build: Path, seed: int, workers: int) -> None:
-        slots = 32 * workers
+    Clips are made far slower than they are used, so a model fits itself to those of a small ring.
+    """
+
+    def __init__(self, files: list[Path], build: Path, seed: int, workers: int, memory: float) -> None:
+        slots = max(int(memory / CLIP.itemsize), 16 * workers)
+        being_made = min(slots // 4, 64 * workers)
         self.store = np.frombuffer(mmap.mmap(-1, slots * CLIP.itemsize), CLIP)
         self.workers = ProcessPoolExecutor(
             workers, multiprocessing.get_context("fork"), Maker.start, (self.store, files, build)
         )
         self.seed, self.ordered = seed, 0
-        # A quarter of the ring is being written, and an eighth is left for crops to finish in.
-        self.ready: deque[Clip] = deque(maxlen=slots * 5 // 8)
-        self.pending = deque(self.order() for _ in range(slots // 4))
+        self.ready: deque[Clip] = deque(maxlen=slots - being_made - MARGIN - 1)
+        self.pending = deque(self.order() for _ in range(being_made))
 
     def order(self) -> Future[Clip]:
         self.ordered += 1

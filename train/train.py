@@ -18,7 +18,7 @@ from parameters import Optimiser, Parameters
 from streams import CROP, Clips, Sample, follow
 from torch import Tensor
 
-STREAMS_PER_PICTURE = 8  # so that successive batches have little in common
+STREAMS_PER_PICTURE = 32  # so that successive batches have little in common
 GOOD_ENOUGH = 10 ** (-46 / 10)  # the squared error below which a picture stops pulling harder
 LEFT_OVER = 0.02  # likewise, as a share of the damage: else flat skies would outweigh detail
 WARM_UP_STEPS = 200
@@ -145,6 +145,8 @@ def main() -> None:
     parser.add_argument(
         "--workers", type=int, default=max((os.cpu_count() or 1) - 2, 1), help="processes that make clips"
     )
+    half_of_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**31
+    parser.add_argument("--memory", type=float, default=half_of_memory, help="GiB of clips to draw from")
     parser.add_argument("--seed", type=int, default=1, help="of the first weights and of the clips")
     options = parser.parse_args()
     found = [file for path in options.data for file in (sorted(path.rglob("*")) if path.is_dir() else [path])]
@@ -153,7 +155,7 @@ def main() -> None:
         parser.error(
             "--seconds, --batch and --workers must be above 0" if files else "the data folders are empty"
         )
-    clips = Clips(files, options.build, options.seed, options.workers)
+    clips = Clips(files, options.build, options.seed, options.workers, options.memory * 2**30)
     try:
         train(options, clips)
     except (OSError, RuntimeError) as error:
