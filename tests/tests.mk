@@ -31,6 +31,7 @@ $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
 CPU_SOURCES = $(call below,src/route/cpu,*.c)
 $(CPU_SOURCES:%.c=obj/%.o): SANITIZE_FLAGS = -O2
 obj/tests/unit/checkasm obj/tests/unit/cpu-steps: $(CPU_SOURCES:%.c=obj/instrumented/%.o)
+obj/tests/unit/stages: obj/instrumented/src/route/cpu/stages.o
 obj/instrumented/%.o: $(SRCDIR)/%.c obj/settings
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
