@@ -1,6 +1,7 @@
 /* Records, runs and times a network's launches, whichever kernels they belong to. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "route/vulkan/backend.h"
 
@@ -132,7 +133,17 @@ bool vulkan_run(Network *network, const Half *features, Half *head, const Tensor
            observer->see(observer->context, &network->plan.tensors[network->plan.head], head, error);
 }
 
-/* The whole network with marks, on these features, after one run. */
+/* An idle GPU's clock is low, and one run may be over before it has risen. */
+static bool run_for_a_second(GpuCommands *commands, Error *error)
+{
+    const double end = clock_seconds() + 1;
+    bool ok = true;
+    while (ok && clock_seconds() < end)
+        ok = gpu_run(commands, error);
+    return ok;
+}
+
+/* The whole network with marks, on these features, ready to be timed. */
 static GpuCommands *warm_up(Network *network, const Half *features, Marks marks, Error *error)
 {
     Gpu *gpu = route_of(network)->gpu;
@@ -142,7 +153,8 @@ static GpuCommands *warm_up(Network *network, const Half *features, Marks marks,
         return NULL;
     }
     GpuCommands *commands = record(network, 0, state->launch_count, marks, error);
-    if (commands && gpu_upload(gpu, gpu_whole(&state->features), features, error) && gpu_run(commands, error))
+    if (commands && gpu_upload(gpu, gpu_whole(&state->features), features, error) &&
+        run_for_a_second(commands, error))
         return commands;
     gpu_commands_close(commands);
     return NULL;
