@@ -87,7 +87,7 @@ def rgb_master(random: Generator, clip: Codes) -> Codes:
 
 
 def noise_level(random: Generator) -> np.float32:
-    return np.float32(log_uniform(random, 4, 45) if random.random() < 0.45 else log_uniform(random, 7, 21))
+    return np.float32(log_uniform(random, 3, 45) if random.random() < 0.35 else log_uniform(random, 8, 30))
 
 
 def clean(random: Generator, clip: Codes) -> Pair:
@@ -178,10 +178,10 @@ class Kind(NamedTuple):
 
 # Little can be gained on H.264, so that little counts for more.
 KINDS = (
-    Kind(clean, 0.10, 0.8),
-    Kind(rgb_noise, 0.40, 1.3),
+    Kind(clean, 0.08, 0.7),
+    Kind(rgb_noise, 0.43, 1),
     Kind(sensor_noise, 0.04, 1),
-    Kind(plane_noise, 0.23, 1.3),
+    Kind(plane_noise, 0.22, 1),
     Kind(jpeg, 0.10, 1),
     Kind(h264, 0.11, 1.5),
     Kind(compressed_noise, 0.02, 1),

@@ -93,9 +93,20 @@ def leaky_clamp(x: Tensor) -> Tensor:
     return x.clamp(0, 1) + leak - leak.detach()
 
 
+def unclamped(head: Tensor, view: View) -> Tensor:
+    return view.proxy + head[..., :3] / 4
+
+
+def overshoot(head: Tensor, view: View) -> Tensor:
+    """The mean square of what `compose` clamps away, for each picture."""
+    colours = unclamped(head, view)
+    return (colours - colours.clamp(0, 1)).square().mean((1, 2, 3))
+
+
 def compose(head: Tensor, view: View, batch: Batch) -> tuple[Tensor, Tensor]:
     """The next history, and the result's codes before they are rounded."""
-    neural = leaky_clamp(view.proxy + head[..., :3] / 4)
+    # No leak: some noise on black 4:2:0 cannot be cancelled, and would drive the head down without end.
+    neural = unclamped(head, view).clamp(0, 1)
     neural = neural + head[..., 3:].sigmoid() * view.has_past * (view.past - neural)
     change = filter_chroma(transformed(neural - view.proxy, batch.to_codes), batch.inverse_taps)
     quads = change[..., 1:].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))

@@ -97,6 +97,16 @@ class Parameters:
                 part["head"] = part["head"] * self.head_gains
         return weights
 
+    def adopt(self, weights: Weights) -> None:
+        """The inverse of `weights`. The priors go whole into their own tables."""
+        pieces = []
+        for block, name, shape in self.matrices + self.vectors:
+            piece = torch.zeros(shape) if name == "offsets" else weights[block][name]
+            if name == "adapter":
+                piece = (adapter_basis().double().pinverse() @ piece.double()).float()
+            pieces.append((piece / self.head_gains.cpu() if name == "head" else piece).flatten())
+        self.values.data.copy_(torch.cat(pieces) / self.gains.cpu())
+
 
 def orthogonalised(matrices: Tensor) -> Tensor:
     """Muon's Newton-Schulz steps (Jordan et al., 2024), on matrices that are no taller than wide."""

@@ -12,27 +12,16 @@ import numpy as np
 import records
 import torch
 from damage import KINDS
-from frames import Batch, View
+from frames import Batch
+from loss import judge
 from network import Network
 from parameters import Optimiser, Parameters
 from streams import CROP, Clips, Sample, follow
 from torch import Tensor
 
 STREAMS_PER_PICTURE = 32  # so that successive batches have little in common
-GOOD_ENOUGH = 10 ** (-46 / 10)  # the squared error below which a picture stops pulling harder
-LEFT_OVER = 0.02  # likewise, as a share of the damage: else flat skies would outweigh detail
 WARM_UP_STEPS = 200
 REPORT_SECONDS = 20
-
-
-def judge(head: Tensor, view: View, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-    """The loss, each picture's PSNR, and the next history."""
-    history, codes = frames.compose(head, view, batch)
-    truth = frames.to_rgb(batch.truth, batch).clamp(0, 1)
-    error = (frames.leaky_clamp(frames.to_rgb(codes, batch)) - truth).square().mean((1, 2, 3))
-    damage = (view.proxy - truth).square().mean((1, 2, 3))
-    loss = ((error + GOOD_ENOUGH + LEFT_OVER * damage).log() * batch.importance).mean()
-    return loss, -10 * (error.detach() + 1e-6).log10(), history.detach()
 
 
 class Trainer:
@@ -50,6 +39,7 @@ class Trainer:
         self.batch = Batch(*(field.to(device, copy=True) for field in self.staged))
         self.history = torch.zeros(len(example), CROP, CROP, 3, device=device)
         self.psnr = torch.zeros(len(example), device=device)
+        self.worst_penalty = torch.zeros((), device=device)
         self.paces = torch.zeros(2, device=device)
         self.run = self.recorded() if self.on_gpu else self.step
 
@@ -62,6 +52,7 @@ class Trainer:
         self.optimiser.step(gradient, self.paces)
         self.history.copy_(history)
         self.psnr.copy_(psnr)
+        self.worst_penalty.copy_(self.worst_penalty.maximum(penalty.detach()))
 
     def recorded(self) -> Callable[[], None]:
         stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
@@ -97,11 +88,11 @@ def schedule(step: int, progress: float, pace: float) -> tuple[float, float]:
     return pace * max(1 - progress / 0.97, 0), pace * (1 - progress)
 
 
-def report(step: int, seconds: float, clips: Clips, scores: list[tuple[tuple[int, ...], Tensor]]) -> None:
+def report(heading: str, scores: list[tuple[tuple[int, ...], Tensor]]) -> None:
     kinds = np.concatenate([kinds for kinds, _ in scores])
     psnr = torch.cat([psnr for _, psnr in scores]).cpu().numpy()
     means = [f"{KINDS[kind].make.__name__} {psnr[kinds == kind].mean():.2f}" for kind in np.unique(kinds)]
-    print(f"{seconds:4.0f} s, {step} steps, {clips.ordered} clips; dB:", ", ".join(means), flush=True)
+    print(f"{heading}; dB:", ", ".join(means), flush=True)
 
 
 def train(options: argparse.Namespace, clips: Clips) -> None:
@@ -110,7 +101,9 @@ def train(options: argparse.Namespace, clips: Clips) -> None:
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     random = np.random.default_rng(options.seed)
     trainer = Trainer([next(follow(clips, random))[1] for _ in range(options.batch)], device)
-    if options.start_from:
+    if options.start_from and options.start_from.suffix == ".bin":
+        trainer.parameters.adopt(records.unpack(options.start_from.read_bytes()))
+    elif options.start_from:
         trainer.parameters.values.data.copy_(torch.load(options.start_from, weights_only=True))
     groups: Iterator[tuple[list[Iterator[tuple[int, Sample]]], Tensor]] = itertools.cycle(
         ([follow(clips, random) for _ in range(options.batch)], torch.zeros_like(trainer.history))
@@ -124,7 +117,9 @@ def train(options: argparse.Namespace, clips: Clips) -> None:
         trainer.learn(list(samples), history, schedule(step, progress, options.pace))
         scores.append((kinds, trainer.psnr.clone()))
         if progress == 1 or seconds > reported + REPORT_SECONDS:
-            report(step, seconds, clips, scores)
+            penalty = f"penalty up to {trainer.worst_penalty.item():.2g}"
+            report(f"{seconds:4.0f} s, {step} steps, {clips.ordered} clips, {penalty}", scores)
+            trainer.worst_penalty.zero_()
             trainer.save(options.output)
             reported, scores = seconds, []
         if progress == 1:
@@ -139,7 +134,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="+", help="clean photographs and videos, or folders of them")
     parser.add_argument("--build", type=Path, default=Path("build"), help="where nrfilter was built")
     parser.add_argument("--seconds", type=float, default=600, help="how long to train")
-    parser.add_argument("--start-from", type=Path, help="the checkpoint.pt of an earlier run")
+    parser.add_argument("--start-from", type=Path, help="train/builtin.bin, or an earlier checkpoint.pt")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rates")
     parser.add_argument("--batch", type=int, default=32, help="crops in a step")
     parser.add_argument(
