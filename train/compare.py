@@ -22,8 +22,7 @@ def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
     vectors = np.concatenate([first, estimate_motion(clip, FORM, build)])
     network, history, results = Network(compiled=False), torch.zeros(1, SIDE, SIDE, 3), []
     for picture, motion in zip(clip, vectors, strict=True):
-        fields = (picture, picture, motion, *FORM.constants, np.ones(()))
-        batch = frames.Batch(*(torch.tensor(field)[None] for field in fields))
+        batch = frames.batch_of_one(picture, picture, motion, FORM)
         view = frames.look(batch, history)
         history, codes = frames.compose(network(view.features, weights)[0], view, batch)
         results.append(codes[0].round().clamp(0, 255).byte().numpy())

@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
+from video import Codes, Format
 
 NO_PAST = -32768  # the x of a motion vector
 
@@ -20,6 +23,11 @@ class Batch(NamedTuple):
     taps: Tensor  # [picture][y, x][3]: what turns the repeated chroma into bilinear interpolation
     inverse_taps: Tensor  # [picture][y, x][5]: what undoes that, at the first pixel of each 2x2
     importance: Tensor
+
+
+def batch_of_one(source: Codes, truth: Codes, vectors: NDArray[np.int16], form: Format) -> Batch:
+    fields = (source, truth, vectors, *form.constants, np.ones(()))
+    return Batch(*(torch.tensor(field)[None] for field in fields))
 
 
 def transformed(pixels: Tensor, matrices: Tensor) -> Tensor:
@@ -85,12 +93,6 @@ def look(batch: Batch, history: Tensor) -> View:
     zeros = torch.zeros_like(proxy)
     lanes = [zeros, zeros[..., :1] + 1, (proxy - 0.5) / 8, (past - 0.5) / 8, zeros, zeros]
     return View(proxy, past, has_past, torch.cat(lanes, 3))
-
-
-def leaky_clamp(x: Tensor) -> Tensor:
-    """Clamps to 0..1, but lets a little gradient through, so that a pixel can come back."""
-    leak = 0.1 * (x - x.clamp(0, 1))
-    return x.clamp(0, 1) + leak - leak.detach()
 
 
 def unclamped(head: Tensor, view: View) -> Tensor:

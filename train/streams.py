@@ -62,7 +62,7 @@ class Maker:
 class Clips:
     """The newest clips, in a ring. Make it before CUDA starts, which does not survive a fork.
 
-    Clips are made far slower than they are used, so a model fits itself to those of a small ring.
+    A batch needs more clips than are made in a step, so the ring is large to keep batches varied.
     """
 
     def __init__(self, files: list[Path], build: Path, seed: int, workers: int, memory: float) -> None:

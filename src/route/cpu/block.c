@@ -28,7 +28,7 @@ static int band_height(const CpuEngine *engine, const Step *step, Size size)
     return (int)((window_rows + bands - 1) / bands) * WINDOW_SIDE;
 }
 
-static size_t band_elements(Size size, int channels)
+static size_t elements_in_whole_tiles(Size size, int channels)
 {
     return (size_t)tile_count((int)size_area(size)) * TILE_TOKENS * (size_t)channels;
 }
@@ -38,7 +38,7 @@ size_t cpu_workspace_bytes(const CpuEngine *engine, const Step *step, Size size)
     if (step->kind != STEP_WINDOW_BLOCK && step->kind != STEP_GLOBAL_BLOCK)
         return 0;
     size.height = at_most(band_height(engine, step, size), size.height);
-    return band_elements(size, step->weights->channels) * WORKSPACE_DEPTH;
+    return elements_in_whole_tiles(size, step->weights->channels) * WORKSPACE_DEPTH;
 }
 
 typedef struct {
@@ -145,7 +145,7 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
     const int first_row = top < 0 ? 0 : top;
     const Size size = {tensors->size.width, at_most(bottom, tensors->size.height) - first_row};
     const size_t first = (size_t)first_row * (size_t)size.width;
-    const size_t elements = band_elements(size, channels);
+    const size_t elements = elements_in_whole_tiles(size, channels);
     uint8_t *const space = engine->workspace;
     const Half *y_raw = weights->feed == FEED_DENSE ? (Half *)(space + WIDE_AT * elements) : NULL;
     const Band band = {

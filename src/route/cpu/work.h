@@ -7,7 +7,7 @@
 /* Where a head keeps its three vectors. */
 enum { QUERY = 0, KEY = HEAD_CHANNELS, VALUE = 2 * HEAD_CHANNELS, HEAD_SIZE = 3 * HEAD_CHANNELS };
 
-/* A tensor as codes, as halves, as both or as neither. Where there are halves, they are what is read. */
+/* A tensor as codes, as halves, or as both. Where there are halves, they are what is read. */
 typedef struct {
     View codes, halves;
     bool is_tiled; /* it holds whole tiles in order, as rows, which need no transposing */
