@@ -61,15 +61,19 @@ def x264(random: Generator, low: float, high: float) -> str:
 
 
 def master(random: Generator, clip: Codes) -> Pair:
-    """What passes for clean video: it has faint grain and has been compressed, and both must stay."""
+    """What passes for clean video. Its faint grain, soft colours and light compression must all stay."""
     form = Format(BT601 if random.random() < 0.6 else BT709)
     if random.random() < 0.3:
         grain = random.standard_normal((*clip.shape[:3], 1), np.float32)
         clip = to_bytes(clip + grain * np.float32(random.uniform(0.4, 1.8)))
     planes = to_yuv(clip, form)
-    if random.random() < 0.55:
-        older = f"-c:v mpeg4 -q:v {random.integers(2, 6)}"
-        planes = recode(planes, x264(random, 15, 26) if random.random() < 0.7 else older)
+    if random.random() < 0.3:
+        width = log_uniform(random, 0.7, 2)
+        blurred = np.stack([cv2.GaussianBlur(frame, (0, 0), width) for frame in clip])
+        planes[..., 1:] = to_yuv(blurred, form)[..., 1:]
+    for _ in range(random.choice(3, p=[0.42, 0.48, 0.1])):
+        older = f"-c:v mpeg4 -q:v {random.integers(2, 7)}"
+        planes = recode(planes, x264(random, 15, 27) if random.random() < 0.7 else older)
     return Pair(planes, planes, form)
 
 
@@ -178,11 +182,11 @@ class Kind(NamedTuple):
 
 # Little can be gained on H.264, so that little counts for more.
 KINDS = (
-    Kind(clean, 0.08, 0.7),
-    Kind(rgb_noise, 0.43, 1),
+    Kind(clean, 0.11, 0.8),
+    Kind(rgb_noise, 0.34, 1),
     Kind(sensor_noise, 0.04, 1),
-    Kind(plane_noise, 0.22, 1),
-    Kind(jpeg, 0.10, 1),
-    Kind(h264, 0.11, 1.5),
+    Kind(plane_noise, 0.30, 1),
+    Kind(jpeg, 0.09, 1),
+    Kind(h264, 0.10, 1.5),
     Kind(compressed_noise, 0.02, 1),
 )

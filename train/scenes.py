@@ -12,7 +12,7 @@ from video import Codes, Floats, ffmpeg, raw_output, run, to_bytes
 
 Image = NDArray[Any]
 
-FRAMES, HEIGHT, WIDTH = 20, 256, 320
+FRAMES, HEIGHT, WIDTH = 20, 288, 288
 ZOOM_SHARES = (0.35, 0.2, 0.45)  # of the layers: at their own size, shrunk, enlarged
 PHOTOGRAPHS = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff")
 GRID = np.stack(np.meshgrid(np.arange(WIDTH) - WIDTH / 2, np.arange(HEIGHT) - HEIGHT / 2), 2).astype(
@@ -38,7 +38,7 @@ def read_photograph(random: Generator, path: Path) -> Codes:
     scale = min(log_uniform(random, 170, 700) / side, log_uniform(random, 0.6, 0.95))
     picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     colours = np.eye(3)[::-1] if random.random() < 0.85 else np.eye(3)[random.permutation(3)]
-    saturation = 0 if random.random() < 0.04 else random.uniform(0.4, 1.3)
+    saturation = random.choice([0, random.uniform(0.4, 1.3), random.uniform(1.3, 3)], p=[0.04, 0.78, 0.18])
     colours = (saturation * colours + (1 - saturation) / 3) * random.normal(1, 0.07, (3, 1))
     gain = random.uniform(0.55, 1.4)
     lift = np.full((3, 1), random.uniform(-15, max(10, 160 * (1 - gain))))

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scenes import FRAMES, HEIGHT, WIDTH, clean_clip
 from video import Format, estimate_motion
 
-CROP = 128
+CROP = 256  # in a smaller one, most of the coarsest windows are part padding
 MARGIN = 4  # clips that may be ordered between choosing a crop and copying it
 PICTURES = (FRAMES, HEIGHT, WIDTH)
 CLIP = np.dtype(

@@ -136,7 +136,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=600, help="how long to train")
     parser.add_argument("--start-from", type=Path, help="train/builtin.bin, or an earlier checkpoint.pt")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rates")
-    parser.add_argument("--batch", type=int, default=32, help="crops in a step")
+    parser.add_argument("--batch", type=int, default=16, help="crops in a step")
     parser.add_argument(
         "--workers", type=int, default=max((os.cpu_count() or 1) - 2, 1), help="processes that make clips"
     )
