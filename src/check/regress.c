@@ -11,7 +11,9 @@
 typedef struct {
     const RegressRequest *request;
     Summary summary;
-    size_t place; /* of the next case, among those of all shards */
+    size_t place;               /* of the next case, among those of all shards */
+    const OptionSet *first_set; /* of those that share the engine */
+    Model *model;
     Engine engine;
     Error model_error; /* why the engine has no model */
 } Run;
@@ -46,11 +48,63 @@ static void announce(Run *run, const Outcome *outcome)
     fflush(file);
 }
 
+static void close_engine(Run *run)
+{
+    route_close(run->engine.route);
+    model_close(run->model);
+    run->engine = (Engine){0};
+    run->model = NULL;
+}
+
+static bool open_route(Run *run, Error *error)
+{
+    RouteRequest route = run->request->route;
+    job_route_needs(&run->first_set->settings, &route);
+    run->engine.route = route_open(&route, run->model, run->request->log, error);
+    if (!run->engine.route)
+        return false;
+    const RouteInfo *info = route_info(run->engine.route);
+    const bool is_news = route.kind == ROUTE_AUTO && info->kind != run->summary.route.kind;
+    log_print(run->request->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s", route_name(info->kind),
+              info->device);
+    run->summary.route = *info;
+    return model_hash(run->model, run->engine.model_hash, error);
+}
+
+/* A model that cannot be read is no failure here: it fails each of its cases. */
+static bool open_engine(Run *run, int edition, Error *error)
+{
+    const RegressRequest *request = run->request;
+    const char *name = request->model ? request->model : run->first_set->model_path;
+    log_print(request->log, LOG_DETAIL, "loading the model %s", name ? name : "that is the default");
+    run->engine.model = run->model = model_open(name, edition, request->log, &run->model_error);
+    return !run->model || open_route(run, error);
+}
+
+static bool suit_engine(void *context, int edition, Error *error)
+{
+    Run *run = context;
+    if (model_suits(run->model, edition))
+        return true;
+    close_engine(run);
+    if (!open_engine(run, edition, &run->model_error))
+        close_engine(run);
+    if (!run->model)
+        *error = run->model_error;
+    return run->model != NULL;
+}
+
 static bool run_case(Run *run, const OptionSet *set, const char *video, Error *error)
 {
     const RegressRequest *request = run->request;
-    const TrialRequest trial = {request->suite,          set,          request->recording,
-                                request->report != NULL, &run->engine, request->log};
+    const TrialRequest trial = {.suite = request->suite,
+                                .set = set,
+                                .recording = request->recording,
+                                .reporting = request->report != NULL,
+                                .engine = &run->engine,
+                                .log = request->log,
+                                .suit_engine = suit_engine,
+                                .context = run};
     if (run->place++ % (size_t)request->shards != (size_t)request->shard)
         return true;
     Outcome *outcome = add_outcome(&run->summary, set, video, error);
@@ -138,34 +192,15 @@ static bool same_model(const RegressRequest *request, const OptionSet *a, const 
     return a->model_path && b->model_path && file_same(a->model_path, b->model_path);
 }
 
-static bool open_route(Run *run, const OptionSet *set, Error *error)
-{
-    RouteRequest route = run->request->route;
-    job_route_needs(&set->settings, &route);
-    run->engine.route = route_open(&route, run->engine.model, run->request->log, error);
-    if (!run->engine.route)
-        return false;
-    const RouteInfo *info = route_info(run->engine.route);
-    const bool is_news = route.kind == ROUTE_AUTO && info->kind != run->summary.route.kind;
-    log_print(run->request->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s", route_name(info->kind),
-              info->device);
-    run->summary.route = *info;
-    return model_hash(run->engine.model, run->engine.model_hash, error);
-}
-
 /* Runs `first` and all later sets that have its model. */
 static bool run_model(Run *run, const OptionSet *first, Error *error)
 {
     const RegressRequest *request = run->request;
-    const char *name = request->model ? request->model : first->model_path;
-    log_print(request->log, LOG_DETAIL, "loading the model %s", name ? name : "that is the default");
-    Model *model = model_open(name, request->log, &run->model_error);
-    run->engine = (Engine){.model = model};
-    bool ok = !model || open_route(run, first, error);
+    run->first_set = first;
+    bool ok = open_engine(run, NEWEST_EDITION, error);
     for (const OptionSet *set = first; ok && set < request->suite->sets + request->suite->set_count; set++)
         ok = !same_model(request, first, set) || run_set(run, set, error);
-    route_close(run->engine.route);
-    model_close(model);
+    close_engine(run);
     return ok;
 }
 

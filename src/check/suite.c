@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "base/sha256.h"
+#include "model/model.h"
 
 #define SUITE_FORMAT "nrfilter-suite"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
@@ -193,10 +194,8 @@ bool suite_settle(const Suite *suite, OptionSet *set, const JobSettings *setting
         return FAIL(error, "a suite writes no video: it takes only the options for the look, time and input");
     set->settings = *settings;
     model = model ? model : set->model;
-    if (model) {
-        const bool is_directory = strcmp(model, "builtin") != 0 && strcmp(model, "synthetic") != 0;
-        set->model_path = path_join(is_directory ? suite->directory : "", model, error);
-    }
+    if (model)
+        set->model_path = path_join(model_is_directory(model) ? suite->directory : "", model, error);
     if (settings->motion_in)
         set->settings.motion_in = set->motion_path = path_join(suite->directory, settings->motion_in, error);
     return (!model || set->model_path) && (!settings->motion_in || set->motion_path);

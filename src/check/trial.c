@@ -272,6 +272,7 @@ static bool run(Trial *trial, Error *error)
         return true;
     }
     if ((!request->recording && !baseline_load(&trial->then, trial->baseline_path, error)) ||
+        !request->suit_engine(request->context, edition_for_hash(trial->then.facts[FACT_MODEL]), error) ||
         !run_job(trial, error))
         return false;
     if (!request->recording)

@@ -13,6 +13,9 @@ typedef struct {
     bool reporting; /* fill in the outcome's measures and views too */
     Engine *engine; /* with its model's hash */
     const Log *log;
+    /* Gives the engine a model that suits this edition. */
+    bool (*suit_engine)(void *context, int edition, Error *error);
+    void *context;
 } TrialRequest;
 
 /* The outcome names the video. Whatever is wrong with this one case goes there; false ends the whole run. */

@@ -14,7 +14,10 @@ static bool parity(Call *call, Error *error)
     if (!command_parse(call, NULL, NULL, error))
         return false;
     Fixture *fixture = fixture_open(call->operands.words[0], error);
-    Model *model = fixture ? model_open(call->common.model, &call->log, error) : NULL;
+    if (!fixture)
+        return false;
+    const int edition = edition_for_hash(fixture_recorded(fixture, "model"));
+    Model *model = model_open(call->common.model, edition, &call->log, error);
     const bool ok =
         model && parity_run(fixture, model, common_route_request(&call->common), stdout, &call->log, error);
     model_close(model);

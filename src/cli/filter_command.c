@@ -19,15 +19,25 @@ typedef struct {
     int filtered, skipped, failed;
 } Run;
 
+static void stop_engine(Run *run)
+{
+    route_close(run->engine.route);
+    model_close(run->model);
+    run->engine = (Engine){0};
+    run->model = NULL;
+}
+
 /* The model and the route wait for the first job that opens, so that bad input is refused at once. */
 static bool start_engine(Run *run, const Job *job, Error *error)
 {
-    if (run->engine.route)
+    const int edition = job_edition(job);
+    if (run->engine.route && model_suits(run->model, edition))
         return true;
+    stop_engine(run);
     RouteRequest request = common_route_request(&run->options->common);
     job_route_needs(&run->options->settings, &request);
     request.geometry = job_geometry(job);
-    run->engine.model = run->model = model_open(run->options->common.model, run->log, error);
+    run->engine.model = run->model = model_open(run->options->common.model, edition, run->log, error);
     if (run->model)
         run->engine.route = common_open_route(&request, run->model, run->log, error);
     run->engine_failed = !run->engine.route;
@@ -166,7 +176,6 @@ bool filter_command(const JobOptions *options, const Log *log, const StopFlag *s
             : filter_file(&run, files[0], files[1], run.stats.root, error) && write_stats(&run, error);
     json_discard(&run.stats);
     output_file_close(run.stats_file);
-    route_close(run.engine.route);
-    model_close(run.model);
+    stop_engine(&run);
     return ok;
 }

@@ -59,8 +59,8 @@ static bool export(Call *call, Error *error)
     WriteOptions values = {0};
     return command_parse(call, options, &values, error) &&
            may_write(call->operands.words[1], &values, error) &&
-           write_and_close(model_open(call->operands.words[0], &call->log, error), call->operands.words[1],
-                           &values, error);
+           write_and_close(model_open(call->operands.words[0], NEWEST_EDITION, &call->log, error),
+                           call->operands.words[1], &values, error);
 }
 
 static bool describe(const Model *model, Error *error)
@@ -88,8 +88,8 @@ static bool info(Call *call, Error *error)
 {
     if (!command_parse(call, NULL, NULL, error))
         return false;
-    Model *model =
-        model_open(call->operands.count ? call->operands.words[0] : call->common.model, &call->log, error);
+    const char *name = call->operands.count ? call->operands.words[0] : call->common.model;
+    Model *model = model_open(name, NEWEST_EDITION, &call->log, error);
     const bool ok = model && describe(model, error);
     model_close(model);
     return ok;

@@ -49,7 +49,7 @@ void print_model_notes(const Model *model, const Look *look, const Log *log)
 {
     if (model->is_synthetic)
         log_print(log, LOG_WARNING, "the synthetic model's weights are random, so the picture means nothing");
-    if (model->is_builtin)
+    if (model->edition)
         log_print(log, LOG_NOTE, "the built-in model is our own denoiser, not NVIDIA's re-rendering");
     warn_of_ignored_options(model, look, log);
 }

@@ -32,7 +32,7 @@ static bool with_route(const Call *call, const RunOptions *options, RouteUser *u
     request.geometry = &geometry;
     request.needs_arithmetic = options->arithmetic != ROUTES_OWN;
     request.arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL : ARITHMETIC_ADA;
-    Model *model = model_open(call->common.model, &call->log, error);
+    Model *model = model_open(call->common.model, NEWEST_EDITION, &call->log, error);
     Route *route = model ? common_open_route(&request, model, &call->log, error) : NULL;
     const bool ok = route && use(route, &geometry, options, error);
     route_close(route);

@@ -149,7 +149,8 @@ OptionGroup common_options(CommonOptions *values)
 {
     static const Option options[] = {
         {"model", OPTION_TEXT, AT(model), "M",
-         "a model directory, builtin or synthetic (default: $NRFILTER_MODEL, else builtin)", .letter = 'm'},
+         "a model directory, builtin[@N] or synthetic (default: $NRFILTER_MODEL, else builtin)",
+         .letter = 'm'},
         {"route", OPTION_CHOICE, AT(route), "auto|tensor|shader|cpu|reference",
          .help = "what runs the network; a named route never falls back"},
         {"device", OPTION_INT, AT(device), "N", "which GPU, as nrtool devices counts them", .max = 255},

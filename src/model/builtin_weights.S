@@ -1,10 +1,15 @@
-/* Puts the file WEIGHTS into the program. */
-    .section .rodata
-    .global builtin_weights, builtin_weights_size
+/* Puts each edition's file into the program. */
+    .macro embed name, file
+    .global \name, \name\()_size
     .balign 4
-builtin_weights_size:
-    .long 1f - builtin_weights
-builtin_weights:
-    .incbin WEIGHTS
+\name\()_size:
+    .long 1f - \name
+\name:
+    .incbin "\file"
 1:
+    .endm
+
+    .section .rodata
+    embed first_weights, FIRST_WEIGHTS
+    embed newest_weights, NEWEST_WEIGHTS
     .section .note.GNU-stack, "", %progbits

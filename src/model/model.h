@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/half.h"
 #include "base/log.h"
+#include "model/edition.h"
 
 enum { HEAD_CHANNELS = 32, WINDOW_SIDE = 8, WINDOW_TOKENS = 64, FEATURE_LANES = 16, OUTPUT_LANES = 4 };
 
@@ -60,14 +61,23 @@ typedef struct {
     int block_count;
     BlockWeights *blocks;
     Half blend_scale;
-    bool is_synthetic, is_builtin;
+    bool is_synthetic;
+    int edition; /* of a built-in model; else 0 */
     ModelStorage *storage;
 } Model;
 
-/* `name` is a model directory, "builtin" or "synthetic"; NULL means $NRFILTER_MODEL, else "builtin". */
-Model *model_open(const char *name, const Log *log, Error *error);
+/*
+ * `name` is a model directory, "builtin", "builtin@N" or "synthetic"; NULL means $NRFILTER_MODEL, else
+ * "builtin". `edition` is the one that a plain "builtin" stands for.
+ */
+Model *model_open(const char *name, int edition, const Log *log, Error *error);
 Model *model_synthesize(int block_count, uint32_t seed, Error *error);
 void model_close(Model *model);
+
+bool model_is_directory(const char *name);
+
+/* Whether opening it again for this edition would give the same weights. */
+bool model_suits(const Model *model, int edition);
 
 /* Writes a model directory; its manifest comes last. With `compact`, all-zero records share their bytes. */
 bool model_export(const Model *model, const char *directory, bool compact, Error *error);

@@ -18,7 +18,7 @@ Model *model_new(const char *name, int block_count, Error *error);
 /* Makes the blocks from the records. */
 bool model_finish(Model *model, Error *error);
 
-Model *model_builtin(Error *error);
+Model *model_builtin(const char *name, int edition, Error *error);
 
 /* Reads a model directory. */
 Model *model_load(const char *directory, Error *error);

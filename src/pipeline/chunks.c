@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "frame/cuts.h"
+#include "model/edition.h"
 
 #define PLAN_FORMAT "nrfilter-plan"
 #define LABEL_FORMAT "nrfilter-chunk"
@@ -126,6 +127,13 @@ static bool work_out_id(ChunkPlan *plan, Error *error)
     return true;
 }
 
+static bool read_edition(ChunkPlan *plan, Error *error)
+{
+    plan->edition = FIRST_EDITION;
+    return !json_has(plan->tree, "builtin_edition") ||
+           json_int(plan->tree, "builtin_edition", FIRST_EDITION, INT_MAX, &plan->edition, error);
+}
+
 static bool read_plan(ChunkPlan *plan, Error *error)
 {
     const cJSON *root = plan->tree;
@@ -136,11 +144,12 @@ static bool read_plan(ChunkPlan *plan, Error *error)
            (frame_version == FRAME_VERSION ||
             FAIL(error, "the frame version differs: %d in the plan, %d here", frame_version,
                  FRAME_VERSION)) &&
-           json_string(root, "input", &plan->input, error) && fingerprint_read(root, &plan->print, error) &&
-           json_object(root, "options", &part, error) && read_options(part, &plan->source, error) &&
-           index_list_read(root, "cuts", &plan->cuts, error) && json_array(root, "chunks", &part, error) &&
-           read_chunks(plan, part, error) && json_array(root, "source_frames", &part, error) &&
-           read_marks(plan, part, error) && work_out_id(plan, error);
+           read_edition(plan, error) && json_string(root, "input", &plan->input, error) &&
+           fingerprint_read(root, &plan->print, error) && json_object(root, "options", &part, error) &&
+           read_options(part, &plan->source, error) && index_list_read(root, "cuts", &plan->cuts, error) &&
+           json_array(root, "chunks", &part, error) && read_chunks(plan, part, error) &&
+           json_array(root, "source_frames", &part, error) && read_marks(plan, part, error) &&
+           work_out_id(plan, error);
 }
 
 bool chunk_plan_parse(ChunkPlan *plan, const char *text, size_t size, const char *name, Error *error)
@@ -167,6 +176,7 @@ bool chunk_plan_write(const ChunkPlan *plan, OutputFile *file, Error *error)
 {
     JsonBuilder json = json_begin(PLAN_FORMAT, PLAN_VERSION);
     json_add_number(&json, json.root, "frame_version", FRAME_VERSION);
+    json_add_number(&json, json.root, "builtin_edition", plan->edition);
     json_add_string(&json, json.root, "input", plan->input);
     fingerprint_add(&json, json.root, &plan->print);
     add_options(&json, json_add_object(&json, json.root, "options"), &plan->source);

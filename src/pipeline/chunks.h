@@ -20,6 +20,7 @@ typedef struct {
     const char *input; /* absolute */
     Fingerprint print;
     SourceSettings source;
+    int edition; /* of the built-in model, so that chunks from before and after an upgrade join */
     IndexList cuts;
     Chunk *chunks;
     int chunk_count;

@@ -55,6 +55,9 @@ const Geometry *job_geometry(const Job *job);
 /* The index of the first frame that job_run will write. */
 int64_t job_first_frame(const Job *job);
 
+/* Of the built-in model: its checkpoint's, else its plan's, else the newest. */
+int job_edition(const Job *job);
+
 const Report *job_report(const Job *job);
 
 /* Adds what the settings ask of a route: the kind of noise, and with `exact` the arithmetic. */

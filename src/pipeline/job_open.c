@@ -252,6 +252,13 @@ int64_t job_first_frame(const Job *job)
     return job->first_written;
 }
 
+int job_edition(const Job *job)
+{
+    if (job->report.resumed_at)
+        return edition_for_hash(job->resume->checkpoint.identity.model);
+    return job->chunk ? job->plan.edition : NEWEST_EDITION;
+}
+
 const Report *job_report(const Job *job)
 {
     return &job->report;

@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "frame/cuts.h"
+#include "model/edition.h"
 #include "pipeline/feed.h"
 
 /* The spacing is prime, so that the marks do not all fall on key frames, which decode well after any seek. */
@@ -159,6 +160,19 @@ static void describe(const SplitRequest *request, const ChunkPlan *plan)
                   request->rule.split_shots ? "" : "; --split-shots gives more, but is not exact");
 }
 
+/* Scripts plan again when they go on after a break, and the chunks that they have must still join. */
+static int choose_edition(const SplitRequest *request, const Fingerprint *input)
+{
+    ChunkPlan replaced = {0};
+    Error ignored = {0};
+    const bool is_same_job = request->settings->overwrite && !path_is_stream(request->plan) &&
+                             chunk_plan_load(&replaced, request->plan, &ignored) &&
+                             !strcmp(replaced.print.content, input->content);
+    const int edition = is_same_job ? replaced.edition : NEWEST_EDITION;
+    chunk_plan_clear(&replaced);
+    return edition;
+}
+
 static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *file, Error *error)
 {
     ChunkPlan *plan = &survey->plan;
@@ -169,6 +183,7 @@ static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *f
         !survey_input(survey, error) ||
         !split_choose_chunks(plan, survey->first, survey->end, &request->rule, error))
         return false;
+    plan->edition = choose_edition(request, &plan->print);
     describe(request, plan);
     return chunk_plan_write(plan, file, error) && output_file_commit(file, error);
 }

@@ -1,0 +1,93 @@
+#!/bin/bash
+# Work that was stored with an earlier edition of the built-in model goes on with that edition.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/pipeline.sh
+. "$SOURCE/tests/support/pipeline.sh"
+unset NRFILTER_MODEL
+
+FIRST=8dc9c7cb39f024c3f8cd932347dbe56d5c4eca57bdc7582a24a7c8548d233896
+SECOND=f1c1622f11b78e5a6f980e784e836800753bba8aa1cefdbb99ce6f08adc3fb81
+make_shots "$SCRATCH/in.mp4" 3
+
+hash_of() { nrtool model info "$1" | awk '$1 == "hash" { print $2 }'; }
+
+test_an_edition_never_changes() {
+    expect_equal "$(hash_of builtin@1)" $FIRST
+    expect_equal "$(hash_of builtin@2)" $SECOND
+    expect_equal "$(hash_of builtin)" $SECOND
+    expect_failure 1 'builtin@3: .*only the editions builtin@1 to builtin@2' nrtool model info builtin@3
+    expect_failure 1 'only the editions' nrtool model info builtin@0
+    cp -r ../shallow builtin@home
+    expect_equal "$(hash_of builtin@home)" "$(hash_of ../shallow)"
+}
+
+# The frame that is cut short stops a job, which leaves its checkpoint behind.
+test_a_batch_resumes_each_job_with_its_own() {
+    local name
+    head -c $((64 * 48 * 5 + 1)) /dev/zero | tee a.raw b.raw >c.raw
+    # shellcheck disable=SC2317 # expect_failure calls it
+    batch() { plain --raw 64x48:gray --resume --checkpoint 0 -c ffv1 -f matroska --out-dir out "$@"; }
+    expect_failure 1 '1 failed' batch -m builtin@1 b.raw
+    expect_failure 1 'the model differs' batch -m builtin@2 b.raw
+    expect_failure 1 'keeping to builtin@1' batch a.raw b.raw c.raw
+    expect_equal "$(grep -c 'model differs' stderr.txt)" 0
+    expect_equal "$(for name in a b c; do jq -r .model out/$name.*/checkpoint.json; done | xargs)" \
+        "$SECOND $FIRST $SECOND"
+}
+
+test_a_resumed_job_equals_an_unbroken_one() {
+    skip_if_sanitized
+    ff -i ../in.mp4 -frames:v 3 -vf noise=alls=20:allf=t in.y4m
+    filter -m builtin@1 -c ffv1 in.y4m whole.mkv
+    start_resumable 1 -m builtin@1 --checkpoint 0 -c ffv1 in.y4m out.mkv
+    stop_resumable TERM
+    filter --resume -c ffv1 --stats stats.json in.y4m out.mkv
+    jq -e '.resumed_at > 0' stats.json
+    expect_same video_sums whole.mkv out.mkv
+}
+
+test_chunks_take_their_plans() {
+    chunk() { plain -y --plan plan.json --chunk "$1" -c ffv1 "${@:2}" ../in.mp4 "chunk-$1.mkv"; }
+    nrtool split ../in.mp4 new.json --chunks 3
+    expect_equal "$(jq .builtin_edition new.json)" 2
+    jq 'del(.builtin_edition)' new.json >plan.json # as the first edition's release wrote it
+    chunk 0 -m builtin@1
+    chunk 1
+    nrtool split -y ../in.mp4 plan.json --chunks 3
+    chunk 2
+    nrtool join plan.json out.mkv chunk-?.mkv
+    chunk 2 -m builtin@2
+    expect_failure 1 'the model differs' nrtool join -y plan.json out.mkv chunk-?.mkv
+
+    nrtool split -y out.mkv plan.json --chunks 3
+    expect_equal "$(jq .builtin_edition plan.json)" 2
+    jq '.builtin_edition = 3' new.json >plan.json
+    expect_failure 1 'begun with builtin@3' chunk 0
+    chunk 0 -m ../shallow
+}
+
+test_baselines_are_checked_with_their_own() {
+    mkdir suite
+    ff -i ../in.mp4 -frames:v 1 suite/a.nut
+    cp suite/a.nut suite/b.nut
+    write_suite() {
+        jq -n "{videos: [\"*.nut\"], optionSets: [{name: \"off\", options: [\"--intensity\", \"0\"]}]} + $1" >suite/s.json
+    }
+    recorded() { awk '$1 == "model" { print $2 }' suite/s.baselines/off/*.txt | xargs; }
+    write_suite '{model: "builtin@1"}'
+    nrtool regress record --route cpu suite/s.json
+    write_suite '{}'
+    nrtool regress record --route cpu suite/s.json --shard 1 --shards 2
+    expect_equal "$(recorded)" "$FIRST $SECOND"
+    nrtool regress check --route cpu suite/s.json
+    expect_failure 1 '1 of 2 cases failed' nrtool regress check --route cpu -m builtin@2 suite/s.json
+}
+
+test_a_capture_is_replayed_with_its_own() {
+    skip_if_sanitized
+    filter -m builtin@1 --frames 1 --capture captures ../in.mp4 out.mkv
+    expect_failure 0 'keeping to builtin@1' nrtool parity --route cpu captures/frame-000000
+}
+
+run_tests "$@"
