@@ -4,7 +4,7 @@
 PTX_SOURCES = $(call found,ptx/*.c)
 # Without -fconvergent-functions clang copies shuffles and barriers into divergent branches.
 PTX_FLAGS = --target=nvptx64-nvidia-cuda -ffreestanding -nostdlibinc -std=gnu11 -O3 -ffp-contract=off \
-	-fconvergent-functions -Xclang -target-feature -Xclang +ptx80 -I$(SRCDIR) -I$(SRCDIR)/src $(WARNINGS)
+	-fconvergent-functions -Xclang -target-feature -Xclang +ptx80 -I$(SRCDIR) -I$(SRCDIR)/src/lib $(WARNINGS)
 PTX_FLAGS_hopper = -march=sm_90a -DGENERATION_HOPPER
 PTX_FLAGS_ada = -march=sm_89
 PTX_FLAGS_software = -march=sm_89 -DSOFTWARE_MMA

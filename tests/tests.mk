@@ -28,18 +28,19 @@ ifdef SANITIZE
 $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
 
 # Instrumented, the cpu route makes each frame ten times slower. So only its own tests link it that way.
-CPU_SOURCES = $(call below,src/route/cpu,*.c)
+CPU_SOURCES = $(call below,src/lib/route/cpu,*.c)
 $(CPU_SOURCES:%.c=obj/%.o): SANITIZE_FLAGS = -O2
 obj/tests/unit/checkasm obj/tests/unit/cpu-steps: $(CPU_SOURCES:%.c=obj/instrumented/%.o)
-obj/tests/unit/stages: obj/instrumented/src/route/cpu/stages.o
+obj/tests/unit/stages: obj/instrumented/src/lib/route/cpu/stages.o
 obj/instrumented/%.o: $(SRCDIR)/%.c obj/settings
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 endif
 
 # Only the parsers count their coverage, so that the same build runs the other tests at full speed.
-FUZZED = src/base/json src/base/file src/model/manifest src/net/geometry src/frame/flo src/check/fixture \
-	src/check/suite src/check/baseline src/check/capture src/pipeline/% src/cli/% src/media/option% src/media/pattern
+FUZZED = src/lib/base/json src/lib/base/file src/lib/model/manifest src/lib/net/geometry src/lib/frame/flo \
+	src/check/fixture/fixture src/check/fixture/capture src/check/regress/suite src/check/regress/baseline \
+	src/job/% src/cli/% src/media/option% src/media/sequence
 FUZZER = $(if $(FUZZERS),obj/tests/fuzz/parsers)
 ifdef FUZZERS
 $(filter $(FUZZED:%=obj/%.o),$(LIBRARY_OBJECTS)): SANITIZE_FLAGS += -fsanitize=fuzzer-no-link
@@ -64,7 +65,7 @@ PYTHON_SOURCES = $(addprefix $(SRCDIR)/,$(foreach directory,scripts tests train,
 SCRIPTS = $(shell cd $(SRCDIR) && grep -rlE '^.(!/.*[ /](ba)?sh$$| shellcheck shell=)' configure .ci \
 	$(call found,examples packaging ptx scripts tests train))
 
-# One file: make obj/src/net/plan.lint
+# One file: make obj/src/lib/net/plan.lint
 obj/%.lint: $(SRCDIR)/%.c $(SRCDIR)/.clang-tidy | $(SHADERS)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 Shape = tuple[int, ...]
 Indices = NDArray[np.int64]
 
-BUILTIN = Path(__file__).with_name("builtin.bin")
+BUILTIN = Path(__file__).parents[1] / "models/denoise-2.bin"
 CHANNELS = dict(
     sorted(
         [(PRE, HEAD_CHANNELS), (POST, HEAD_CHANNELS)]

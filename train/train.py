@@ -134,7 +134,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, nargs="+", help="clean photographs and videos, or folders of them")
     parser.add_argument("--build", type=Path, default=Path("build"), help="where nrfilter was built")
     parser.add_argument("--seconds", type=float, default=600, help="how long to train")
-    parser.add_argument("--start-from", type=Path, help="train/builtin.bin, or an earlier checkpoint.pt")
+    parser.add_argument("--start-from", type=Path, help="models/denoise-2.bin, or an earlier checkpoint.pt")
     parser.add_argument("--pace", type=float, default=1, help="scales the learning rates")
     parser.add_argument("--batch", type=int, default=16, help="crops in a step")
     parser.add_argument(

@@ -1,4 +1,4 @@
-// What the motion steps need around them on the GPU. src/frame/motion_job.h is the same for C.
+// What the motion steps need around them on the GPU. src/lib/frame/motion_job.h is the same for C.
 #extension GL_EXT_control_flow_attributes : require
 
 #include "frame/motion_pass.h"

@@ -1,9 +1,9 @@
 #include <string.h>
 
-#include "check/diff.h"
-#include "check/parity.h"
-#include "check/regress.h"
-#include "check/show.h"
+#include "check/fixture/diff.h"
+#include "check/fixture/parity.h"
+#include "check/fixture/show.h"
+#include "check/regress/regress.h"
 #include "cli/commands.h"
 #include "cli/job_options.h"
 

@@ -5,8 +5,8 @@
 #include "cli/commands.h"
 #include "cli/job_options.h"
 #include "cli/signals.h"
-#include "pipeline/join.h"
-#include "pipeline/split.h"
+#include "job/chunks/join.h"
+#include "job/chunks/split.h"
 
 typedef struct {
     JobSettings settings; /* first, so that the offsets of source_options hold */

@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "check/capture.h"
+#include "check/fixture/capture.h"
 #include "cli/model_notes.h"
-#include "pipeline/batch.h"
-#include "pipeline/job.h"
+#include "job/run/batch.h"
+#include "job/run/job.h"
 
 typedef struct {
     const JobOptions *options;

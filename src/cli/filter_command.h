@@ -3,7 +3,7 @@
 #define NR_CLI_FILTER_COMMAND_H
 
 #include "cli/job_options.h"
-#include "pipeline/stop.h"
+#include "job/stop.h"
 
 bool filter_command(const JobOptions *options, const Log *log, const StopFlag *stop, Error *error);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "check/capture.h"
+#include "check/fixture/capture.h"
 
 #define AT(field) offsetof(JobSettings, field)
 #define MAX_FRAME_INDEX 1e12

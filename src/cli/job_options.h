@@ -3,7 +3,7 @@
 #define NR_CLI_JOB_OPTIONS_H
 
 #include "cli/options.h"
-#include "pipeline/settings.h"
+#include "job/settings.h"
 
 typedef struct {
     CommonOptions common;

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
-#include "check/bench.h"
-#include "check/digests.h"
-#include "check/selftest.h"
+#include "check/device/bench.h"
+#include "check/device/digests.h"
+#include "check/device/selftest.h"
 #include "cli/commands.h"
 
 enum { GPU_FRAMES = 100, CPU_FRAMES = 3 };

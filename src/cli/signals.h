@@ -1,7 +1,7 @@
 #ifndef NR_CLI_SIGNALS_H
 #define NR_CLI_SIGNALS_H
 
-#include "pipeline/stop.h"
+#include "job/stop.h"
 
 /*
  * From now on the first SIGINT or SIGTERM sets the flag, and the second ends the process at once.

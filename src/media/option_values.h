@@ -2,8 +2,8 @@
 #ifndef NR_MEDIA_OPTION_VALUES_H
 #define NR_MEDIA_OPTION_VALUES_H
 
-#include "media/colour.h"
 #include "media/options.h"
+#include "media/pixel/colour.h"
 
 typedef struct {
     Shape raw;       /* no width without --raw */

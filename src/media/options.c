@@ -7,7 +7,7 @@
 #include <libavutil/parseutils.h>
 
 #include "media/option_values.h"
-#include "media/pixel_format.h"
+#include "media/pixel/pixel_format.h"
 
 #define FAIL_USAGE(error, ...) FAIL_WITH(error, STATUS_USAGE, __VA_ARGS__)
 

@@ -7,16 +7,16 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "check/baseline.h"
-#include "check/capture.h"
-#include "check/fixture.h"
-#include "check/suite.h"
+#include "check/fixture/capture.h"
+#include "check/fixture/fixture.h"
+#include "check/regress/baseline.h"
+#include "check/regress/suite.h"
 #include "cli/job_options.h"
 #include "frame/flo.h"
+#include "job/chunks/chunk_plan.h"
+#include "job/resume/checkpoint.h"
 #include "model/manifest.h"
 #include "model/storage.h"
-#include "pipeline/checkpoint.h"
-#include "pipeline/chunks.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The name under which the parsers that want a file find the input. */

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "check/digests.h"
+#include "check/device/digests.h"
 #include "route/synthetic.h"
 #include "tests/support/machine.h"
 

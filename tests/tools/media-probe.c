@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "media/reader.h"
+#include "media/read/reader.h"
 
 enum { MOST_FRAMES = 1000 };
 

@@ -6,7 +6,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
-#include "check/digests.h"
+#include "check/device/digests.h"
 #include "route/synthetic.h"
 #include "route/vulkan/gpu_private.h"
 #include "route/vulkan/kernels.h"

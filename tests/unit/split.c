@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "pipeline/split.h"
+#include "job/chunks/split.h"
 
 static int random_below(uint32_t *state, int limit)
 {

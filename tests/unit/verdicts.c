@@ -11,9 +11,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "check/fixture_writer.h"
-#include "check/replay.h"
-#include "check/tally.h"
+#include "check/fixture/fixture_writer.h"
+#include "check/fixture/replay.h"
+#include "check/fixture/verdicts.h"
 #include "tests/support/scratch.h"
 
 enum { E4M3_ONE = 0x38, BOUNDARIES = 75 };

@@ -1,0 +1,136 @@
+#include "check/device/selftest.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+
+#include "base/file.h"
+#include "check/device/bench.h"
+#include "check/device/digests.h"
+
+enum { BLOCKS = 71, SEED = 1, SIDE = 64, LISTING_SIZE = 4096, GPU_FRAMES = 10 };
+
+static const char published[] =
+#include "digests.inc"
+    ;
+
+typedef struct {
+    FILE *file;
+    const Log *log;
+    Model *model;
+    Geometry geometry;
+} Selftest;
+
+static bool list_digests(const Selftest *test, Route *route, char listing[LISTING_SIZE], Error *error)
+{
+    FILE *file = fmemopen(listing, LISTING_SIZE, "w");
+    if (!file)
+        return FAIL_FILE(error, "the digests", errno);
+    const bool ok = digests_print(file, route, &test->geometry, SEED, error);
+    fclose(file);
+    return ok;
+}
+
+/* None are published for the other arithmetic, so the reference works them out. */
+static bool list_expected(const Selftest *test, Arithmetic arithmetic, char listing[LISTING_SIZE],
+                          Error *error)
+{
+    memcpy(listing, published, sizeof published);
+    if (arithmetic == ARITHMETIC_ADA)
+        return true;
+    const RouteRequest request = {
+        .kind = ROUTE_REFERENCE, .device = ANY_DEVICE, .needs_arithmetic = true, .arithmetic = arithmetic};
+    Route *reference = route_open(&request, test->model, test->log, error);
+    const bool ok = reference && list_digests(test, reference, listing, error);
+    route_close(reference);
+    return ok;
+}
+
+static bool check_digests(const Selftest *test, Route *route, Error *error)
+{
+    const Arithmetic arithmetic = route_info(route)->arithmetic;
+    char got[LISTING_SIZE];
+    char wanted[LISTING_SIZE];
+    if (!list_digests(test, route, got, error) || !list_expected(test, arithmetic, wanted, error))
+        return false;
+    int lines = 0;
+    for (size_t start = 0; wanted[start]; lines++) {
+        const size_t length = strcspn(wanted + start, "\n");
+        if (strncmp(got + start, wanted + start, length + 1) != 0)
+            return FAIL(error, "the first wrong digest is '%.*s', which should be '%.*s'",
+                        (int)strcspn(got + start, "\n"), got + start, (int)length, wanted + start);
+        start += length + 1;
+    }
+    fprintf(test->file, "  digests  all %d at %dx%d equal the %s\n", lines, SIDE, SIDE,
+            arithmetic == ARITHMETIC_ADA ? "published ones" : "reference route's");
+    return true;
+}
+
+/* At 1080p if the smallest field promises that it will not take long. */
+static bool print_time(const Selftest *test, Route *route, Error *error)
+{
+    static const double quick_milliseconds = 100;
+    Bench bench;
+    Geometry large;
+    if (!bench_run(&bench, route, &test->geometry, 1, false, error))
+        return false;
+    if (bench.median_milliseconds < quick_milliseconds &&
+        !(geometry_init(&large, 1920, 1080, error) &&
+          bench_run(&bench, route, &large, GPU_FRAMES, false, error)))
+        return false;
+    fprintf(test->file, "  time     %.2f ms at %dx%d, in %zu MiB\n", bench.median_milliseconds,
+            bench.geometry.picture.width, bench.geometry.picture.height, bench.memory >> 20);
+    return true;
+}
+
+/* STATUS_UNAVAILABLE if the route cannot be opened here. */
+static Status test_route(const Selftest *test, const RouteRequest *request)
+{
+    Error error = {0};
+    Route *route = route_open(request, test->model, test->log, &error);
+    if (!route) {
+        fprintf(test->file, "\n%s\n", error.message);
+        return error.status;
+    }
+    const RouteInfo *info = route_info(route);
+    fprintf(test->file, "\n%s on %s, %s arithmetic\n", route_name(info->kind), info->device,
+            arithmetic_name(info->arithmetic));
+    fflush(test->file);
+    const bool ok = check_digests(test, route, &error) && print_time(test, route, &error);
+    if (!ok)
+        fprintf(test->file, "  FAILED   %s\n", error.message);
+    route_close(route);
+    return ok ? STATUS_OK : STATUS_FAILED;
+}
+
+static bool test_routes(const Selftest *test, const RouteRequest *request, Error *error)
+{
+    const bool is_auto = request->kind == ROUTE_AUTO;
+    const RouteKind last_for_auto = request->device == ANY_DEVICE ? ROUTE_CPU : ROUTE_SHADER;
+    RouteRequest attempt = *request;
+    attempt.hardware_only = is_auto && request->device == ANY_DEVICE;
+    int passed = 0;
+    int failed = 0;
+    for (attempt.kind = is_auto ? ROUTE_TENSOR : request->kind;
+         attempt.kind <= (is_auto ? last_for_auto : request->kind); attempt.kind++) {
+        const Status status = test_route(test, &attempt);
+        passed += status == STATUS_OK;
+        failed += status == STATUS_FAILED;
+    }
+    if (failed)
+        return FAIL(error, "the self-test failed on %d of %d routes", failed, passed + failed);
+    return passed || FAIL_WITH(error, STATUS_UNAVAILABLE, "no route that was asked for is available");
+}
+
+bool selftest_run(FILE *file, const RouteRequest *request, const Log *log, Error *error)
+{
+    struct utsname system = {0};
+    uname(&system);
+    fprintf(file, "nrfilter %s on %s %s, %s\n", NR_VERSION, system.sysname, system.release, system.machine);
+    route_print_devices(file, log);
+    Selftest test = {.file = file, .log = log, .model = model_synthesize(BLOCKS, SEED, error)};
+    const bool ok =
+        test.model && geometry_init(&test.geometry, SIDE, SIDE, error) && test_routes(&test, request, error);
+    model_close(test.model);
+    return ok;
+}

@@ -1,0 +1,78 @@
+/* How one video fared with one set of options. */
+#ifndef NR_CHECK_REGRESS_CASE_RESULT_H
+#define NR_CHECK_REGRESS_CASE_RESULT_H
+
+#include "check/regress/baseline.h"
+#include "net/plan.h"
+
+typedef enum {
+    CAUSE_ERROR, /* it could not be run, or its baseline could not be read */
+    CAUSE_MISSING_VIDEO,
+    CAUSE_MISSING_BASELINE,
+    CAUSE_INPUT,
+    CAUSE_OPTIONS,
+    CAUSE_MODEL,
+    CAUSE_FRAME_VERSION,
+    CAUSE_RESULT, /* a difference that none of the others accounts for */
+    CAUSE_COUNT,
+} Cause;
+
+const char *cause_name(Cause cause);
+
+enum { NO_FRAME = -1, NO_BLOCK = -1 };
+
+/* The tensors whose digests are kept, in running order. */
+typedef struct {
+    int count;
+    struct {
+        char name[24];
+        int block; /* whose step writes it; NO_BLOCK for the features */
+    } tensors[MAX_TENSORS];
+} TensorList;
+
+/* Means over a frame's red, green and blue, in 8-bit code values. */
+typedef enum {
+    MEASURE_CHANGE,  /* of |result - source| */
+    MEASURE_FLICKER, /* of how far result - source moved since the frame before */
+    MEASURE_COUNT,
+} Measure;
+
+typedef enum { VIEW_SOURCE, VIEW_RESULT, VIEW_DIFFERENCE, VIEW_COUNT } View;
+
+typedef struct {
+    uint8_t *bytes; /* NULL if there is no such picture */
+    size_t size;
+} PngFile;
+
+typedef struct {
+    const char *set_name; /* borrowed */
+    char *video;
+    unsigned causes; /* a bit for each Cause; none if it passed */
+    char message[2048];
+    int64_t first_frame;
+    size_t frame_count;
+    double seconds;
+
+    int64_t wrong_frame;        /* the first whose result differs, or NO_FRAME */
+    int64_t wrong_tensor_frame; /* the first with a digest that differs, or NO_FRAME */
+    char wrong_tensor[24];
+    int wrong_block;
+
+    /* Only for a report. */
+    float (*measures)[MEASURE_COUNT]; /* [frame_count] */
+    int64_t shown_frame;
+    PngFile views[VIEW_COUNT];
+    int largest_difference; /* between the shown result and the baseline's picture, in codes */
+} Outcome;
+
+bool outcome_init(Outcome *outcome, const char *set_name, const char *video, Error *error);
+void outcome_clear(Outcome *outcome);
+
+/* Records a cause, and adds to the message. */
+void outcome_blame(Outcome *outcome, Cause cause, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Finds what changed from `then` to `now`. `tensors` names the digests of `now`. */
+void outcome_judge(Outcome *outcome, const Baseline *then, const Baseline *now, const TensorList *tensors);
+
+#endif

@@ -1,0 +1,310 @@
+#include "check/regress/case_run.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "check/device/digests.h"
+#include "check/fixture/replay.h"
+#include "check/regress/preview.h"
+
+#define PICTURES_SUFFIX ".pictures"
+#define PICTURE_SUFFIX ".png"
+
+enum { LIST_SIZE = MAX_TENSORS * 24, MEASURE_BATCH = 1024 };
+
+typedef struct {
+    const TrialRequest *request;
+    Outcome *outcome;
+    char *video_path, *baseline_path, *pictures_path;
+    Baseline then, now; /* `then` stays empty while recording */
+    Job *job;
+    Sha256 *hash;
+    Replay *replay; /* only with digests */
+    TensorList tensors;
+    char digests[LIST_SIZE];
+    Preview *preview;
+    size_t shown; /* the place of the frame that the report pictures */
+    bool has_gone_wrong;
+} Trial;
+
+static void append_word(char list[LIST_SIZE], const char *word)
+{
+    const size_t used = strlen(list);
+    snprintf(list + used, LIST_SIZE - used, "%s%s", used ? " " : "", word);
+}
+
+static bool add_digest(void *context, const Tensor *tensor, const void *bytes, Error *error)
+{
+    Trial *trial = context;
+    char digest[DIGEST_HEX_SIZE];
+    if (!tensor_digest(tensor, bytes, digest, error))
+        return false;
+    append_word(trial->digests, digest);
+    return true;
+}
+
+/* Of all that a frame brings with it, however it was stored: a remuxed video is still the same input. */
+static void digest_source(Sha256 *hash, const JobFrame *frame, char digest[BASELINE_STRIDE])
+{
+    const PictureFormat *format = frame->format;
+    for (int plane = 0; plane < picture_plane_count(format); plane++) {
+        const size_t row = (size_t)picture_plane_width(format, plane) * (size_t)picture_sample_bytes(format);
+        for (int y = 0; y < picture_plane_height(format, plane); y++)
+            sha256_add(hash, frame->source->planes[plane] + y * frame->source->strides[plane], row);
+    }
+    if (frame->vectors)
+        sha256_add(hash, frame->vectors,
+                   (size_t)format->width * (size_t)format->height * sizeof *frame->vectors);
+    char hex[SHA256_HEX_SIZE];
+    sha256_finish(hash, hex);
+    snprintf(digest, BASELINE_STRIDE, "%.*s", BASELINE_DIGITS, hex);
+}
+
+/* Named by the result's hash, so that a baseline can never be shown with another run's picture. */
+static char *picture_path(const Trial *trial, const char *result, Error *error)
+{
+    return memory_printf(error, "%s/%.*s" PICTURE_SUFFIX, trial->pictures_path, BASELINE_DIGITS, result);
+}
+
+static bool keeps_pictures(const Trial *trial)
+{
+    return trial->request->recording && trial->request->set->pictures;
+}
+
+static bool look_at_frame(Trial *trial, const JobFrame *frame, Error *error)
+{
+    Outcome *outcome = trial->outcome;
+    const size_t place = outcome->frame_count;
+    if (place % MEASURE_BATCH == 0) {
+        void *measures =
+            memory_resize(outcome->measures, place + MEASURE_BATCH, sizeof *outcome->measures, error);
+        if (!measures)
+            return false;
+        outcome->measures = measures;
+    }
+    if (!preview_see(trial->preview, frame->source, frame->result, outcome->measures[place], error))
+        return false;
+    if (!trial->has_gone_wrong) {
+        preview_keep(trial->preview);
+        trial->shown = place;
+        trial->has_gone_wrong =
+            place < trial->then.frame_count && strcmp(trial->then.frames[place].result, frame->hash) != 0;
+    }
+    if (!keeps_pictures(trial))
+        return true;
+    char *path = picture_path(trial, frame->hash, error);
+    const bool ok = path && preview_save(trial->preview, path, error);
+    free(path);
+    return ok;
+}
+
+static bool wants_filter(void *context, int64_t index)
+{
+    (void)index;
+    return ((const Trial *)context)->replay != NULL;
+}
+
+static bool see_frame(void *context, const JobFrame *frame, Error *error)
+{
+    Trial *trial = context;
+    const TensorObserver observer = {add_digest, trial};
+    BaselineFrame entry = {.index = frame->index, .pts = frame->pts, .digests = trial->digests};
+    snprintf(entry.result, sizeof entry.result, "%s", frame->hash);
+    digest_source(trial->hash, frame, entry.source);
+    *trial->digests = '\0';
+    if ((trial->replay && !replay_filter(trial->replay, frame->filter, &observer, error)) ||
+        !baseline_add_frame(&trial->now, &entry, error) ||
+        (trial->preview && !look_at_frame(trial, frame, error)))
+        return false;
+    trial->outcome->frame_count++;
+    return true;
+}
+
+static void list_tensors(Trial *trial, char names[LIST_SIZE])
+{
+    const Plan *plan = trial->replay->plan;
+    const BlockWeights *blocks = trial->request->engine->model->blocks;
+    TensorList *list = &trial->tensors;
+    for (int i = 0; i < plan->tensor_count; i++) {
+        const Tensor *tensor = &plan->tensors[i];
+        if (!replay_shows(plan, tensor))
+            continue;
+        append_word(names, tensor->name);
+        memcpy(list->tensors[list->count].name, tensor->name, sizeof tensor->name);
+        list->tensors[list->count++].block =
+            i == plan->features ? NO_BLOCK : (int)(plan->steps[tensor->first_step].weights - blocks);
+    }
+}
+
+/* Only what has a say in the result. */
+static void describe_picture(FILE *file, const PictureFormat *format)
+{
+    static const char *const planes[] = {"yuv", "rgb", "grey"};
+    static const char *const transfers[] = {"sdr", "linear", "pq", "hlg"};
+    fprintf(file, "%dx%d %s %d-bit %s %s", format->width, format->height, planes[format->planes],
+            format->depth, format->full_range ? "full" : "limited", transfers[format->transfer]);
+    if (format->planes == PLANES_YUV) {
+        fprintf(file, " matrix=%.4f,%.4f subsampling=%d,%d site=%d,%d", format->luma_red, format->luma_blue,
+                format->chroma_shift_x, format->chroma_shift_y, format->chroma_site_x, format->chroma_site_y);
+    }
+    const Chromaticity points[] = {format->red, format->green, format->blue, format->white};
+    for (size_t i = 0; format->transfer != TRANSFER_SDR && i < COUNT_OF(points); i++)
+        fprintf(file, "%s%.4f,%.4f", i ? "," : " primaries=", points[i].x, points[i].y);
+}
+
+static bool set_facts(Trial *trial, Error *error)
+{
+    const TrialRequest *request = trial->request;
+    char picture[256] = "";
+    char version[16];
+    char tensors[LIST_SIZE] = "";
+    FILE *file = fmemopen(picture, sizeof picture - 1, "w");
+    if (!file)
+        return FAIL(error, "out of memory");
+    describe_picture(file, job_format(trial->job));
+    fclose(file);
+    snprintf(version, sizeof version, "%d", FRAME_VERSION);
+    if (trial->replay)
+        list_tensors(trial, tensors);
+    const char *const facts[FACT_COUNT] = {
+        [FACT_VIDEO] = trial->outcome->video,
+        [FACT_PICTURE] = picture,
+        [FACT_OPTIONS] = request->set->settings.frame_options,
+        [FACT_MODEL] = request->engine->model_hash,
+        [FACT_FRAME_VERSION] = version,
+        [FACT_ARITHMETIC] = arithmetic_name(route_info(request->engine->route)->arithmetic),
+        [FACT_NOISE] = "portable",
+        [FACT_TENSORS] = tensors,
+    };
+    bool ok = true;
+    for (int fact = 0; ok && fact < FACT_COUNT; fact++)
+        ok = baseline_set_fact(&trial->now, (Fact)fact, facts[fact], error);
+    return ok;
+}
+
+static bool run_job(Trial *trial, Error *error)
+{
+    const TrialRequest *request = trial->request;
+    const JobSettings *settings = &request->set->settings;
+    trial->job =
+        job_open(&(JobRequest){.settings = settings, .input = trial->video_path, .log = request->log}, error);
+    trial->hash = trial->job ? sha256_open(error) : NULL;
+    if (!trial->hash)
+        return false;
+    trial->outcome->first_frame = job_first_frame(trial->job);
+    if (request->set->digests && settings->look.intensity != 0) {
+        trial->replay = replay_open(request->engine->route, job_geometry(trial->job), error);
+        if (!trial->replay)
+            return false;
+    }
+    if (request->reporting || keeps_pictures(trial)) {
+        trial->preview = preview_open(job_format(trial->job), &settings->look, error);
+        if (!trial->preview)
+            return false;
+    }
+    const JobHook hook = {.wants_filter = wants_filter, .see = see_frame, .context = trial};
+    return set_facts(trial, error) &&
+           (!request->recording ||
+            file_make_directories(keeps_pictures(trial) ? trial->pictures_path : request->set->baselines,
+                                  error)) &&
+           job_run(trial->job, request->engine, &hook, error);
+}
+
+static bool is_stale_picture(const Trial *trial, const char *name)
+{
+    if (strspn(name, "0123456789abcdef") != BASELINE_DIGITS ||
+        strcmp(name + BASELINE_DIGITS, PICTURE_SUFFIX) != 0)
+        return false;
+    for (size_t i = 0; keeps_pictures(trial) && i < trial->now.frame_count; i++) {
+        if (!memcmp(trial->now.frames[i].result, name, BASELINE_DIGITS))
+            return false;
+    }
+    return true;
+}
+
+static void remove_stale_pictures(const Trial *trial)
+{
+    DIR *directory = opendir(trial->pictures_path);
+    if (!directory)
+        return;
+    const int fd = dirfd(directory);
+    for (const struct dirent *entry = readdir(directory); entry && fd >= 0; entry = readdir(directory)) {
+        if (is_stale_picture(trial, entry->d_name))
+            unlinkat(fd, entry->d_name, 0);
+    }
+    closedir(directory);
+    rmdir(trial->pictures_path); /* if that left it empty */
+}
+
+static bool show_frame(const Trial *trial, Error *error)
+{
+    Outcome *outcome = trial->outcome;
+    outcome->shown_frame = trial->now.frames[trial->shown].index;
+    char *saved = NULL;
+    if (trial->shown < trial->then.frame_count &&
+        !strcmp(trial->then.facts[FACT_PICTURE], trial->now.facts[FACT_PICTURE])) {
+        saved = picture_path(trial, trial->then.frames[trial->shown].result, error);
+        if (!saved)
+            return false;
+    }
+    const bool ok =
+        preview_show(trial->preview, saved && !access(saved, F_OK) ? saved : NULL, outcome, error);
+    free(saved);
+    return ok;
+}
+
+static bool run(Trial *trial, Error *error)
+{
+    const TrialRequest *request = trial->request;
+    Outcome *outcome = trial->outcome;
+    if (!request->set->settings.source.sequence && access(trial->video_path, F_OK)) {
+        outcome_blame(outcome, CAUSE_MISSING_VIDEO, "the video is missing: nothing matches %s",
+                      trial->video_path);
+        return true;
+    }
+    if (!request->recording && access(trial->baseline_path, F_OK)) {
+        outcome_blame(outcome, CAUSE_MISSING_BASELINE,
+                      "the baseline %s is missing; 'nrtool regress record' makes it", trial->baseline_path);
+        return true;
+    }
+    if ((!request->recording && !baseline_load(&trial->then, trial->baseline_path, error)) ||
+        !request->suit_engine(request->context, edition_for_hash(trial->then.facts[FACT_MODEL]), error) ||
+        !run_job(trial, error))
+        return false;
+    if (!request->recording)
+        outcome_judge(outcome, &trial->then, &trial->now, &trial->tensors);
+    else if (baseline_save(&trial->now, trial->baseline_path, error))
+        remove_stale_pictures(trial);
+    else
+        return false;
+    return !request->reporting || show_frame(trial, error);
+}
+
+bool trial_run(const TrialRequest *request, Outcome *outcome, Error *error)
+{
+    const char *baselines = request->set->baselines;
+    const double start = clock_seconds();
+    Trial trial = {.request = request,
+                   .outcome = outcome,
+                   .video_path = path_join(request->suite->directory, outcome->video, error),
+                   .baseline_path = suite_entry_path(baselines, outcome->video, BASELINE_SUFFIX, error),
+                   .pictures_path = suite_entry_path(baselines, outcome->video, PICTURES_SUFFIX, error)};
+    const bool ok = trial.video_path && trial.baseline_path && trial.pictures_path && run(&trial, error);
+    if (!ok)
+        outcome_blame(outcome, CAUSE_ERROR, "%s", error->message);
+    outcome->seconds = clock_seconds() - start;
+    preview_close(trial.preview);
+    replay_close(trial.replay);
+    sha256_close(trial.hash);
+    job_close(trial.job);
+    baseline_clear(&trial.then);
+    baseline_clear(&trial.now);
+    free(trial.video_path);
+    free(trial.baseline_path);
+    free(trial.pictures_path);
+    return ok || error->status != STATUS_UNAVAILABLE;
+}

@@ -1,0 +1,52 @@
+/* A plan that cuts a job into chunks, and the label by which a chunk's file is known to belong to it. */
+#ifndef NR_JOB_CHUNKS_CHUNK_PLAN_H
+#define NR_JOB_CHUNKS_CHUNK_PLAN_H
+
+#include "base/sha256.h"
+#include "job/identity.h"
+#include "job/records.h"
+#include "job/resume/fingerprint.h"
+#include "job/settings.h"
+
+enum { MAX_CHUNKS = 10000 };
+
+typedef struct {
+    int64_t first, frames;
+    int64_t overlap; /* frames before `first` that are filtered only to warm the history; 0 at a cut */
+} Chunk;
+
+/* Start it zeroed. */
+typedef struct {
+    const char *input; /* absolute */
+    Fingerprint print;
+    SourceSettings source;
+    int edition; /* of the built-in model, so that chunks from before and after an upgrade join */
+    IndexList cuts;
+    Chunk *chunks;
+    int chunk_count;
+    FrameMark *marks; /* of source frames here and there, in order */
+    size_t mark_count;
+    char id[SHA256_HEX_SIZE]; /* of all that decides the chunks' frames; set by reading */
+    cJSON *tree;              /* holds the texts of one that was read */
+} ChunkPlan;
+
+/* `name` is for messages. Clear the plan afterwards, even if these fail. */
+bool chunk_plan_parse(ChunkPlan *plan, const char *text, size_t size, const char *name, Error *error);
+bool chunk_plan_load(ChunkPlan *plan, const char *path, Error *error);
+bool chunk_plan_write(const ChunkPlan *plan, OutputFile *file, Error *error);
+void chunk_plan_clear(ChunkPlan *plan);
+
+/* How many chunks start inside a shot, and so lack some of its history. */
+int chunk_plan_split_shots(const ChunkPlan *plan);
+
+/* Gives `settings` the plan's. Fails, naming the option, if they already say something else. */
+bool chunk_plan_apply(const ChunkPlan *plan, SourceSettings *settings, Error *error);
+
+/* One line, to be freed. */
+char *chunk_label_new(const ChunkPlan *plan, int chunk, const Identity *identity, Error *error);
+
+/* Fails unless the label is of a chunk of this plan. `identity` points into the result; cJSON_Delete it. */
+cJSON *chunk_label_parse(const ChunkPlan *plan, const char *label, int *chunk, Identity *identity,
+                         Error *error);
+
+#endif

@@ -1,0 +1,65 @@
+#include "job/resume/checkpoint.h"
+
+#include <stdlib.h>
+
+#define CHECKPOINT_FORMAT "nrfilter-checkpoint"
+
+/* It covers the layout of the history file too. */
+enum { CHECKPOINT_VERSION = 1 };
+
+static bool read_fields(Checkpoint *checkpoint, Error *error)
+{
+    const cJSON *root = checkpoint->tree;
+    return json_check_format(root, CHECKPOINT_FORMAT, CHECKPOINT_VERSION, error) &&
+           identity_read(root, &checkpoint->identity, error) &&
+           fingerprint_read(root, &checkpoint->input, error) &&
+           json_string(root, "part", &checkpoint->part, error) &&
+           index_list_read(root, "segment_ends", &checkpoint->segment_ends, error) &&
+           (checkpoint->segment_ends.count || FAIL(error, "\"segment_ends\" is empty")) &&
+           index_list_read(root, "cuts", &checkpoint->cuts, error) &&
+           json_int64(root, "dropped_frames", 0, JSON_MAX_INTEGER, &checkpoint->dropped_frames, error) &&
+           mark_read(root, "last_frame", &checkpoint->last_frame, error) &&
+           hex_read(root, "history_sha256", checkpoint->history_hash, SHA256_HEX_SIZE, error) &&
+           json_bool(root, "complete", &checkpoint->is_complete, error);
+}
+
+bool checkpoint_parse(Checkpoint *checkpoint, const char *text, size_t size, const char *name, Error *error)
+{
+    checkpoint->tree = json_parse(text, size, name, error);
+    if (!checkpoint->tree)
+        return false;
+    const bool ok = read_fields(checkpoint, error);
+    if (!ok)
+        error_prefix(error, "%s", name);
+    return ok;
+}
+
+bool checkpoint_save(const Checkpoint *checkpoint, const char *path, Error *error)
+{
+    JsonBuilder json = json_begin(CHECKPOINT_FORMAT, CHECKPOINT_VERSION);
+    identity_add(&json, json.root, &checkpoint->identity);
+    fingerprint_add(&json, json.root, &checkpoint->input);
+    json_add_string(&json, json.root, "part", checkpoint->part);
+    index_list_add(&json, json.root, "segment_ends", &checkpoint->segment_ends);
+    index_list_add(&json, json.root, "cuts", &checkpoint->cuts);
+    json_add_number(&json, json.root, "dropped_frames", (double)checkpoint->dropped_frames);
+    mark_add(&json, json.root, "last_frame", &checkpoint->last_frame);
+    json_add_string(&json, json.root, "history_sha256", checkpoint->history_hash);
+    json_add_bool(&json, json.root, "complete", checkpoint->is_complete);
+    const bool ok = json_save(&json, path, OUTPUT_OVERWRITE | OUTPUT_DURABLE, error);
+    json_discard(&json);
+    return ok;
+}
+
+void checkpoint_clear(Checkpoint *checkpoint)
+{
+    free(checkpoint->segment_ends.values);
+    free(checkpoint->cuts.values);
+    cJSON_Delete(checkpoint->tree);
+    *checkpoint = (Checkpoint){0};
+}
+
+int64_t checkpoint_frames_before(const Checkpoint *checkpoint, size_t segment)
+{
+    return segment ? checkpoint->segment_ends.values[segment - 1] : 0;
+}

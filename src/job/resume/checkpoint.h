@@ -1,0 +1,32 @@
+/* How far a resumable job has come, and what it was: the JSON file at the heart of its state. */
+#ifndef NR_JOB_RESUME_CHECKPOINT_H
+#define NR_JOB_RESUME_CHECKPOINT_H
+
+#include "base/sha256.h"
+#include "job/identity.h"
+#include "job/records.h"
+#include "job/resume/fingerprint.h"
+
+/* Start it zeroed. */
+typedef struct {
+    Identity identity;
+    Fingerprint input;
+    const char *part;       /* which chunk of which plan, or "the whole input" */
+    IndexList segment_ends; /* the frames written, counted up to the end of each closed segment */
+    IndexList cuts;
+    int64_t dropped_frames;
+    FrameMark last_frame; /* the source of the last frame written */
+    char history_hash[SHA256_HEX_SIZE];
+    bool is_complete; /* only the joining is left */
+    cJSON *tree;      /* holds the texts of one that was read */
+} Checkpoint;
+
+/* `name` is for messages. Clear the checkpoint afterwards, even if this fails. */
+bool checkpoint_parse(Checkpoint *checkpoint, const char *text, size_t size, const char *name, Error *error);
+bool checkpoint_save(const Checkpoint *checkpoint, const char *path, Error *error);
+void checkpoint_clear(Checkpoint *checkpoint);
+
+/* The frames written before this segment; with the count of segments, all of them. */
+int64_t checkpoint_frames_before(const Checkpoint *checkpoint, size_t segment);
+
+#endif

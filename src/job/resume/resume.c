@@ -1,0 +1,189 @@
+#include "job/resume/resume.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+#define CHECKPOINT_NAME "checkpoint.json"
+
+size_t resume_count(const Resume *resume)
+{
+    return resume->checkpoint.segment_ends.count;
+}
+
+const char *resume_path(const Resume *resume, ResumeFile file, size_t segment, char path[RESUME_PATH_SIZE])
+{
+    static const char *const kinds[] = {"segment", "hashes", "history"};
+    snprintf(path, RESUME_PATH_SIZE, "%s/%s-%06zu", resume->directory, kinds[file], segment);
+    return path;
+}
+
+static const char *checkpoint_path(const Resume *resume, char path[RESUME_PATH_SIZE])
+{
+    snprintf(path, RESUME_PATH_SIZE, "%s/" CHECKPOINT_NAME, resume->directory);
+    return path;
+}
+
+static bool is_needed(const char *name, size_t segment_count)
+{
+    const char *dash = strchr(name, '-');
+    if (!dash || name[0] == '.')
+        return !strcmp(name, CHECKPOINT_NAME);
+    return strtoull(dash + 1, NULL, 10) < segment_count;
+}
+
+/* Removes what a killed run left past its checkpoint. A file that stays does no harm. */
+static void sweep(const Resume *resume, size_t segment_count)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(resume->directory, &entries, NULL, NULL);
+    for (int place = 0; place < count; place++) {
+        if (!is_needed(entries[place]->d_name, segment_count))
+            unlinkat(resume->lock, entries[place]->d_name, 0);
+        free(entries[place]);
+    }
+    free((void *)entries);
+}
+
+static bool lock_directory(Resume *resume, const char *output, Error *error)
+{
+    if (snprintf(resume->directory, PATH_MAX, "%s.nrfilter-resume", output) >= PATH_MAX)
+        return FAIL_FILE(error, output, ENAMETOOLONG);
+    resume->was_started = mkdir(resume->directory, 0777) != 0;
+    if (resume->was_started && errno != EEXIST)
+        return FAIL_FILE(error, resume->directory, errno);
+    const int fd = open(resume->directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL_FILE(error, resume->directory, errno);
+    /* Any other failure means a file system without locks, which must not stop the job. */
+    if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+        close(fd);
+        return FAIL(error, "%s: another nrfilter is working on it", output);
+    }
+    resume->lock = fd;
+    return true;
+}
+
+static bool read_checkpoint(Resume *resume, Error *error)
+{
+    char path[RESUME_PATH_SIZE];
+    resume->is_worth_keeping = resume->was_started;
+    if (access(checkpoint_path(resume, path), F_OK) && errno == ENOENT)
+        return true;
+    size_t size = 0;
+    char *text = file_read(path, JSON_MAX_BYTES, &size, error);
+    const bool ok = text && checkpoint_parse(&resume->checkpoint, text, size, path, error);
+    free(text);
+    return ok || resume_refuse(resume, error);
+}
+
+Resume *resume_open(const char *output, Error *error)
+{
+    Resume *resume = memory_new(1, sizeof *resume, error);
+    if (!resume)
+        return NULL;
+    resume->lock = -1;
+    if (!lock_directory(resume, output, error) || !read_checkpoint(resume, error)) {
+        resume_close(resume);
+        return NULL;
+    }
+    sweep(resume, resume_count(resume));
+    return resume;
+}
+
+void resume_close(Resume *resume)
+{
+    if (!resume)
+        return;
+    if (resume->lock >= 0 && !resume->is_worth_keeping) {
+        unlinkat(resume->lock, CHECKPOINT_NAME, 0); /* first, so that it never names a file that is gone */
+        sweep(resume, 0);
+        rmdir(resume->directory);
+    }
+    if (resume->lock >= 0)
+        close(resume->lock);
+    checkpoint_clear(&resume->checkpoint);
+    free(resume);
+}
+
+static double change_time(const struct stat *status)
+{
+    return (double)status->st_ctim.tv_sec + (double)status->st_ctim.tv_nsec * 1e-9;
+}
+
+bool resume_is_finished(const Resume *resume, const char *output)
+{
+    struct stat made;
+    struct stat saved;
+    if (stat(output, &made) || !S_ISREG(made.st_mode) || !made.st_size)
+        return false;
+    return !resume_count(resume) ||
+           (resume->checkpoint.is_complete && !fstatat(resume->lock, CHECKPOINT_NAME, &saved, 0) &&
+            change_time(&made) >= change_time(&saved));
+}
+
+/* The filter's state, then the cut detector's. */
+static bool save_history(Resume *resume, Filter *filter, const CutMemory *cut_memory, Error *error)
+{
+    char path[RESUME_PATH_SIZE];
+    resume_path(resume, RESUME_HISTORY, resume_count(resume) - 1, path);
+    const size_t size = filter_state_size(filter);
+    uint8_t *bytes = memory_new(1, size + sizeof *cut_memory, error);
+    if (!bytes)
+        return false;
+    memcpy(bytes + size, cut_memory, sizeof *cut_memory);
+    const bool ok =
+        filter_save_state(filter, bytes, error) &&
+        sha256_bytes(bytes, size + sizeof *cut_memory, resume->checkpoint.history_hash, error) &&
+        file_write(path, OUTPUT_OVERWRITE | OUTPUT_DURABLE, bytes, size + sizeof *cut_memory, error);
+    free(bytes);
+    return ok;
+}
+
+bool resume_save(Resume *resume, Filter *filter, const CutMemory *cut_memory, Error *error)
+{
+    char path[RESUME_PATH_SIZE];
+    if (!save_history(resume, filter, cut_memory, error))
+        return false;
+    /* For a power cut: the names reach the disk in the order that they depend on each other. */
+    fsync(resume->lock);
+    if (!checkpoint_save(&resume->checkpoint, checkpoint_path(resume, path), error))
+        return false;
+    fsync(resume->lock);
+    resume->is_worth_keeping = true;
+    if (resume_count(resume) > 1)
+        unlink(resume_path(resume, RESUME_HISTORY, resume_count(resume) - 2, path));
+    return true;
+}
+
+bool resume_restore(const Resume *resume, Filter *filter, CutMemory *cut_memory, Error *error)
+{
+    char path[RESUME_PATH_SIZE];
+    char hash[SHA256_HEX_SIZE];
+    resume_path(resume, RESUME_HISTORY, resume_count(resume) - 1, path);
+    const size_t wanted = filter_state_size(filter) + sizeof *cut_memory;
+    size_t size = 0;
+    uint8_t *bytes = file_read(path, wanted, &size, error);
+    bool ok = bytes && sha256_bytes(bytes, size, hash, error);
+    if (ok && (size != wanted || strcmp(hash, resume->checkpoint.history_hash) != 0))
+        ok = FAIL(error, "%s: the file is damaged", path);
+    if (ok)
+        memcpy(cut_memory, bytes + wanted - sizeof *cut_memory, sizeof *cut_memory);
+    ok = (ok || resume_refuse(resume, error)) && filter_load_state(filter, bytes, error);
+    free(bytes);
+    return ok;
+}
+
+bool resume_refuse(const Resume *resume, Error *error)
+{
+    const Error cause = *error;
+    return FAIL_WITH(error, cause.status, "cannot resume: %s; to start again, remove %s", cause.message,
+                     resume->directory);
+}

@@ -1,0 +1,48 @@
+/*
+ * The state of a resumable job: the directory OUTPUT.nrfilter-resume. It holds checkpoint.json and, numbered
+ * by segment, the files that this names. Those are written first, so a kill at any moment leaves a whole
+ * state.
+ */
+#ifndef NR_JOB_RESUME_RESUME_H
+#define NR_JOB_RESUME_RESUME_H
+
+#include <limits.h>
+
+#include "frame/cuts.h"
+#include "job/resume/checkpoint.h"
+#include "route/filter.h"
+
+typedef enum { RESUME_SEGMENT, RESUME_HASHES, RESUME_HISTORY } ResumeFile;
+
+enum { RESUME_PATH_SIZE = PATH_MAX + 32 };
+
+typedef struct {
+    char directory[PATH_MAX];
+    int lock;              /* the directory, open; -1 unless it is ours */
+    Checkpoint checkpoint; /* the last one saved, and then the next in the making */
+    bool is_worth_keeping; /* false for a new job without a checkpoint, and for a finished one */
+    bool was_started;      /* the directory was there already */
+} Resume;
+
+/* Makes or finds the directory, locks it, and reads the checkpoint if there is one. */
+Resume *resume_open(const char *output, Error *error);
+
+/* Removes the directory unless it is worth keeping. */
+void resume_close(Resume *resume);
+
+/* The closed segments; this is also the number of the next. */
+size_t resume_count(const Resume *resume);
+
+const char *resume_path(const Resume *resume, ResumeFile file, size_t segment, char path[RESUME_PATH_SIZE]);
+
+/* Whether `output` is there, and no work that is still to be joined says that it is an older file. */
+bool resume_is_finished(const Resume *resume, const char *output);
+
+/* The checkpoint must be up to date, and the filter idle. */
+bool resume_save(Resume *resume, Filter *filter, const CutMemory *cut_memory, Error *error);
+bool resume_restore(const Resume *resume, Filter *filter, CutMemory *cut_memory, Error *error);
+
+/* Adds to an error about the state where that is, and how to start again. Returns false. */
+bool resume_refuse(const Resume *resume, Error *error);
+
+#endif

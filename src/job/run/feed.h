@@ -1,0 +1,41 @@
+/* The items that a job has to work on: the whole input, or the frames of a part of it, found by seeking. */
+#ifndef NR_JOB_RUN_FEED_H
+#define NR_JOB_RUN_FEED_H
+
+#include "job/settings.h"
+#include "job/stop.h"
+#include "media/read/reader.h"
+
+typedef struct {
+    int64_t first, end;     /* `end` is past the last frame, or NOT_GIVEN for where the settings end */
+    const FrameMark *marks; /* in order. The last one before `first` is sought; the later ones are checked */
+    size_t mark_count;
+} FeedPart;
+
+/* Start it zeroed, and do not move it. One thread at a time, but any may set `abandoned`. */
+typedef struct {
+    const char *path;
+    MediaOptions media;
+    InputOptions options;
+    FeedPart part;
+    int64_t next_index;
+    const StopFlag *stop;
+    atomic_bool abandoned; /* ends a read that waits for a pipe */
+    Reader *reader;
+} Feed;
+
+/* Of `settings`, the source's own count, with `strict`, `exact` and `threads`. All is borrowed. */
+void feed_init(Feed *feed, const char *path, const JobSettings *settings, const Log *log,
+               const StopFlag *stop);
+
+/* `part` is NULL for the whole. */
+bool feed_open(Feed *feed, const FeedPart *part, Error *error);
+void feed_close(Feed *feed);
+
+/* As reader_next. */
+bool feed_next(Feed *feed, MediaItem **item, Error *error);
+
+/* Whether it is "-", a pipe or a device: not a regular file, a directory or a name that is free. */
+bool path_is_stream(const char *path);
+
+#endif

@@ -1,0 +1,63 @@
+/*
+ * The threads that carry a job's frames. Each stage passes work to the next through a bounded queue:
+ *
+ *     decode -> prepare (fill a slot, find cuts, read motion) -> submit -> deliver (wait, encode)
+ *                  ^--------------------------- free slots ------------------'
+ *
+ * A stage that ends or fails ends the queues on both its sides. The later stages finish what they were given.
+ */
+#ifndef NR_JOB_RUN_SCHEDULER_H
+#define NR_JOB_RUN_SCHEDULER_H
+
+#include "frame/cuts.h"
+#include "job/records.h"
+#include "job/run/feed.h"
+#include "route/filter.h"
+
+typedef enum {
+    STAGE_DECODE,
+    STAGE_PREPARE,
+    STAGE_UPLOAD,
+    STAGE_FILTER,
+    STAGE_DOWNLOAD,
+    STAGE_ENCODE,
+    STAGE_COUNT,
+} Stage;
+
+/* An item on its way. All but `item` is for frames. */
+typedef struct {
+    MediaItem *item;
+    int slot;
+    FrameControl control;
+    bool is_cut;
+    bool filter_is_idle;         /* no later frame is submitted until this one has been delivered */
+    int64_t dropped_frames;      /* by the reader, up to here */
+    const CutMemory *cut_memory; /* the detector's, just after this frame */
+} Work;
+
+typedef struct {
+    Feed *feed;
+    Filter *filter;
+    int slot_count;              /* with a detector, above CUTS_LOOK_AHEAD */
+    bool has_history;            /* the filter goes on from a checkpoint */
+    CutDetector *detector;       /* or NULL */
+    const IndexList *known_cuts; /* or NULL */
+    const char *motion_pattern;  /* or NULL */
+    int64_t motion_first_number;
+
+    /* Is asked by the submitting thread, which is the caller's, before each frame. */
+    bool (*wants_idle)(void *context, int64_t index);
+    /* Gets every item in turn, on one thread. To keep the item, it puts another in its place, or NULL. */
+    bool (*deliver)(void *context, Work *work, Error *error);
+    void *context;
+} FlowSetup;
+
+typedef struct {
+    double seconds[STAGE_COUNT]; /* of work, not of waiting for another stage */
+    bool is_settled;             /* every frame that the filter took has been delivered */
+} FlowResult;
+
+/* Returns when every thread has ended. Of several failures, it reports the one at the earliest frame. */
+bool flow_run(const FlowSetup *setup, FlowResult *result, Error *error);
+
+#endif

@@ -1,0 +1,46 @@
+/* Where a job's results go: one file, a chunk, or the segments of a resumable job; and the list of hashes. */
+#ifndef NR_JOB_RUN_SINK_H
+#define NR_JOB_RUN_SINK_H
+
+#include "job/resume/resume.h"
+#include "job/run/report.h"
+#include "media/write/writer.h"
+
+enum { SEGMENT_LABEL_SIZE = 96 };
+
+/* The caller sets the first fields, which are borrowed, and zeroes the rest. One thread at a time. */
+typedef struct {
+    const char *path; /* or NULL */
+    const JobSettings *settings;
+    Feed *feed;
+    Resume *resume; /* or NULL */
+
+    OutputOptions options;
+    bool writes_pictures;
+    const char *chunk_label;
+    Writer *writer;
+    char segment_path[RESUME_PATH_SIZE], segment_label[SEGMENT_LABEL_SIZE];
+    OutputFile *hashes, *segment_hashes;
+} Sink;
+
+/* Finds all that is wrong with the output, and notes the encoder and the dropped streams. */
+bool sink_open(Sink *sink, int64_t first_frame, Report *report, Error *error);
+void sink_close(Sink *sink);
+
+/* Before the first item. `identity` is needed with --hashes, and `chunk_label`, which is borrowed, for a
+ * chunk. */
+bool sink_start(Sink *sink, const Identity *identity, const char *chunk_label, Error *error);
+
+bool sink_write_packet(Sink *sink, const MediaItem *item, Error *error);
+
+/* `mark`, if not NULL, gets the frame as it went to the encoder. */
+bool sink_write_frame(Sink *sink, const MediaItem *item, const Picture *result, FrameMark *mark,
+                      Error *error);
+
+/* For a checkpoint: the next frame starts another segment. */
+bool sink_end_segment(Sink *sink, Error *error);
+
+/* Joins the segments, if any, and gives the files their names. */
+bool sink_finish(Sink *sink, Error *error);
+
+#endif

@@ -1,0 +1,29 @@
+#include "job/settings.h"
+
+#include "frame/cuts.h"
+
+void settings_init(JobSettings *settings)
+{
+    *settings = (JobSettings){
+        .source = {.input = INPUT_DEFAULTS, .start_number = NOT_GIVEN, .scene_cut = CUTS_DEFAULT_THRESHOLD},
+        .look = look_defaults(),
+        .checkpoint_seconds = 60,
+        .chunk = NOT_GIVEN,
+        .queue_depth = 6,
+    };
+}
+
+OutputOptions settings_output(const JobSettings *settings)
+{
+    OutputOptions options = {.format = settings->format,
+                             .codec = settings->codec,
+                             .pixel_format = settings->pix_fmt,
+                             .crf = settings->crf,
+                             .encoder_options = settings->encoder_options,
+                             .compare = settings->compare,
+                             .overwrite = settings->overwrite,
+                             .unchanged = settings->look.intensity == 0};
+    while (settings->encoder_options[options.encoder_option_count])
+        options.encoder_option_count++;
+    return options;
+}

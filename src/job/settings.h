@@ -1,0 +1,51 @@
+/* All that the user can say about a job. Texts are borrowed, and NULL when they were not given. */
+#ifndef NR_JOB_SETTINGS_H
+#define NR_JOB_SETTINGS_H
+
+#include "frame/look.h"
+#include "media/options.h"
+
+enum {
+    MAX_ENCODER_OPTIONS = 64,
+    MAX_QUEUE_DEPTH = 16,
+    OPTIONS_TEXT_SIZE = 8192,
+    NOT_GIVEN = MEDIA_NOT_GIVEN
+};
+
+/* What decides the source frames and their cuts. A plan holds these for its chunks. */
+typedef struct {
+    InputOptions input;
+    bool sequence;
+    int start_number; /* or NOT_GIVEN */
+    float scene_cut;  /* 0: off */
+} SourceSettings;
+
+typedef struct {
+    SourceSettings source;
+    Look look;
+    const char *motion_in;
+
+    const char *codec, *pix_fmt, *format, *crf;
+    const char *encoder_options[MAX_ENCODER_OPTIONS + 1];
+    bool compare, overwrite;
+
+    bool strict, exact;
+    const char *hashes, *capture, *capture_frames, *stats;
+
+    const char *out_dir, *plan;
+    bool resume;
+    float checkpoint_seconds;
+    int chunk; /* or NOT_GIVEN */
+
+    int threads, queue_depth;
+
+    /* In canonical form: the options that decide the frames, and those that only decide the file. */
+    char frame_options[OPTIONS_TEXT_SIZE], file_options[OPTIONS_TEXT_SIZE];
+} JobSettings;
+
+void settings_init(JobSettings *settings);
+
+/* The result points into the settings. */
+OutputOptions settings_output(const JobSettings *settings);
+
+#endif

@@ -1,0 +1,42 @@
+#include "media/read/item.h"
+
+#include "media/read/source.h"
+
+void item_free(MediaItem *item)
+{
+    if (!item)
+        return;
+    av_packet_free(&item->packet);
+    av_frame_free(&item->frame);
+    av_frame_free(&item->decoded);
+    free(item);
+}
+
+bool item_is_frame(const MediaItem *item)
+{
+    return item->frame != NULL;
+}
+
+int64_t item_index(const MediaItem *item)
+{
+    return item->index;
+}
+
+bool item_breaks_history(const MediaItem *item)
+{
+    return item->breaks_history;
+}
+
+void item_fill_picture(const MediaItem *item, const Picture *picture)
+{
+    const PictureFormat *format = &item->source->info.format;
+    for (int plane = 0; plane < picture_plane_count(format); plane++)
+        samples_copy(picture_samples(picture, format, plane),
+                     samples_upright(frame_samples(item->frame, plane), item->source->orientation));
+}
+
+bool item_mark(const MediaItem *item, FrameMark *mark, Error *error)
+{
+    *mark = (FrameMark){.index = item->index, .pts = item->pts};
+    return frame_hash(item->frame, mark->sha256, error);
+}

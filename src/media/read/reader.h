@@ -1,0 +1,41 @@
+/* Reads a video, a picture or a numbered sequence. One thread at a time. */
+#ifndef NR_MEDIA_READ_READER_H
+#define NR_MEDIA_READ_READER_H
+
+#include "media/options.h"
+#include "media/read/item.h"
+
+typedef struct Reader Reader;
+
+/*
+ * `path` is a file name, or "-" for stdin. It and the options' strings must outlive the reader.
+ * Opening decodes the input's first frame, which settles the format, and then goes to the first frame to
+ * yield: it fails if there is none. Every error of a reader names the file.
+ *
+ * With `from` (a mark made by item_mark on the same input) the reader seeks to that frame, compares its hash,
+ * and goes further back on a mismatch, to the start at worst; if that fails too, the input has changed.
+ * It then yields frames only, from that one up to the frame before `start + frames`.
+ */
+Reader *reader_open(const char *path, const MediaOptions *media, const InputOptions *options,
+                    const FrameMark *from, Error *error);
+void reader_close(Reader *reader);
+
+/* Gives the next item, which the caller frees, or NULL at the end. */
+bool reader_next(Reader *reader, MediaItem **item, Error *error);
+
+/* These do not change after opening, so any thread may ask. */
+typedef struct {
+    PictureFormat format;
+    int time_base_num, time_base_den; /* seconds per unit of pts */
+    double frame_rate;
+    int64_t expected_frames; /* how many this reader may yield; 0 if unknown. A guess, for progress only */
+    bool seekable;           /* it can be opened again: not a pipe */
+    int first_number;        /* the number of a sequence's frame 0, else MEDIA_NOT_GIVEN */
+} ReaderInfo;
+
+const ReaderInfo *reader_info(const Reader *reader);
+
+/* How many frames could not be decoded so far. With `from`, only those after that frame count. */
+int64_t reader_dropped_frames(const Reader *reader);
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * All that is known of an input once its first frame is decoded. It never changes, so any thread may read
+ * it.
+ */
+#ifndef NR_MEDIA_READ_SOURCE_H
+#define NR_MEDIA_READ_SOURCE_H
+
+#include "media/pixel/samples.h"
+#include "media/read/demux.h"
+#include "media/read/reader.h"
+
+typedef struct {
+    const char *path, *name; /* the name is for messages */
+    MediaOptions media;
+    InputOptions options;
+    InputValues values;
+    ReaderInfo info;
+
+    /* A copy of the streams, chapters and tags. The video stream also has the first frame's side data. */
+    AVFormatContext *contents;
+    const AVStream *video;
+    const AVInputFormat *container;
+    bool pictures;
+
+    Shape shape;                       /* of every frame that a reader yields, as stored, with its tags */
+    enum AVPixelFormat decoded_format; /* differs from the shape's if that is not repackable */
+    Orientation orientation;
+    enum AVFieldOrder field_order;
+    AVRational aspect, rate, time_base;
+    int64_t first_index, first_pts; /* of the first frame that the reader yields */
+} Source;
+
+const Source *reader_source(const Reader *reader);
+
+/* A frame, or else a packet. */
+struct MediaItem {
+    const Source *source;
+    MediaItem *next; /* for the reader */
+    AVPacket *packet;
+    AVFrame *frame;
+    AVFrame *decoded; /* as it was decoded, if `frame` had to be converted from that */
+    int64_t index, pts, duration;
+    bool breaks_history;
+};
+
+/* Fills in all but the names, the options and `first_pts`. */
+bool source_describe(Source *source, const Input *input, AVStream *video, AVFrame *first, Error *error);
+
+/* Adds a stream that is like `from`. */
+AVStream *stream_add_copy(AVFormatContext *to, const AVStream *from, Error *error);
+
+bool chapter_add_copy(AVFormatContext *to, const AVChapter *from, int64_t start, int64_t end, Error *error);
+
+/* Puts the file's name in front of the message, unless it is there. Returns false. */
+bool error_name_file(Error *error, const char *name);
+
+#endif

@@ -1,0 +1,334 @@
+#include "media/segment/segment.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "media/compat.h"
+#include "media/segment/label.h"
+#include "media/write/trim.h"
+#include "media/write/writer_parts.h"
+
+/* A segment that is being read. */
+typedef struct {
+    Input *input;
+    const AVStream *stream;
+    AVPacket *packet;
+    int64_t first_pts; /* in the source */
+} Piece;
+
+typedef struct {
+    const Segment *segments;
+    size_t count;
+    Writer *writer;
+    int64_t frames;
+    /* The frames' times in the source: in the order of the packets, and rising. */
+    int64_t *times, *sorted;
+    int delay; /* how many packets ahead of its place a frame can be */
+
+    Input *others; /* the source, for its other streams; NULL once they have ended */
+    AVPacket *packet;
+    Window window;
+    int64_t others_time; /* how far they have been read, in microseconds */
+} Join;
+
+static void piece_release(Piece *piece)
+{
+    input_close(piece->input);
+    av_packet_free(&piece->packet);
+}
+
+/* Returns the label. */
+static char *piece_open(Piece *piece, const char *path, const MediaOptions *media, Error *error)
+{
+    *piece = (Piece){.input = input_open(path, media, NULL, error), .packet = av_packet_alloc()};
+    if (!piece->input || !libav_had_memory(piece->packet, error))
+        return NULL;
+    const AVFormatContext *format = piece->input->format;
+    if (!format->nb_streams || format->streams[0]->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) {
+        error_set(error, STATUS_FAILED, "it is not a chunk that nrfilter made");
+        return NULL;
+    }
+    piece->stream = format->streams[0];
+    return label_read(format->metadata, &piece->first_pts, error);
+}
+
+static bool piece_open_as(Piece *piece, const Segment *segment, const MediaOptions *media, Error *error)
+{
+    char *label = piece_open(piece, segment->path, media, error);
+    const bool right = label && (!strcmp(label, segment->label) ||
+                                 FAIL(error, "it is a piece of another job, or another piece"));
+    free(label);
+    return right;
+}
+
+char *segment_read_label(const char *path, const MediaOptions *media, Error *error)
+{
+    Piece piece;
+    char *label = piece_open(&piece, path, media, error);
+    piece_release(&piece);
+    if (!label)
+        error_name_file(error, path);
+    return label;
+}
+
+/* Counts the packets. `times` gets theirs, unless it is NULL. */
+static bool piece_scan(Piece *piece, int64_t frames, int64_t *times, Error *error)
+{
+    int64_t count = 0;
+    for (bool ended = false;; count++) {
+        av_packet_unref(piece->packet);
+        if (!input_read(piece->input, piece->packet, &ended, error))
+            return false;
+        if (ended)
+            break;
+        if (piece->packet->pts == AV_NOPTS_VALUE || piece->packet->stream_index)
+            return FAIL(error, "it is damaged");
+        if (times && count < frames)
+            times[count] = piece->packet->pts;
+    }
+    return count == frames || FAIL(error, "it is not whole: it has %lld frames, and should have %lld",
+                                   (long long)count, (long long)frames);
+}
+
+bool segment_check(const Segment *segment, const MediaOptions *media, Error *error)
+{
+    Piece piece;
+    const bool sound =
+        piece_open_as(&piece, segment, media, error) && piece_scan(&piece, segment->frames, NULL, error);
+    piece_release(&piece);
+    return sound || error_name_file(error, segment->path);
+}
+
+/* Matroska rounds times to milliseconds. One that may have been on the frame rate's grid goes back there. */
+static void restore_times(const Piece *piece, const Source *source, int64_t *times, int64_t frames)
+{
+    const AVRational unit = piece->stream->time_base;
+    const AVRational frame = av_inv_q(source->rate);
+    const bool rounded =
+        av_cmp_q(unit, source->time_base) && name_in(piece->input->format->iformat->name, "matroska");
+    int64_t earliest = INT64_MAX;
+    for (int64_t i = 0; i < frames; i++)
+        earliest = FFMIN(earliest, times[i]);
+    for (int64_t i = 0; i < frames; i++) {
+        const int64_t time = av_sat_sub64(times[i], earliest);
+        const int64_t on_grid = av_rescale_q(av_rescale_q(time, unit, frame), frame, source->time_base);
+        const bool snap = rounded && av_rescale_q(on_grid, source->time_base, unit) == time;
+        times[i] =
+            av_sat_add64(piece->first_pts, snap ? on_grid : av_rescale_q(time, unit, source->time_base));
+    }
+}
+
+static bool encoded_alike(const AVCodecParameters *a, const AVCodecParameters *b)
+{
+    return a->codec_id == b->codec_id && a->width == b->width && a->height == b->height &&
+           a->format == b->format && a->extradata_size == b->extradata_size &&
+           (!a->extradata_size || !memcmp(a->extradata, b->extradata, a->extradata_size));
+}
+
+/* The first segment says what the video is. */
+static bool adopt_video(Writer *writer, const AVStream *stream, Error *error)
+{
+    const AVCodecParameters *codec = stream->codecpar;
+    Target *target = &writer->target;
+    if (!av_pix_fmt_desc_get(codec->format))
+        return FAIL(error, "its video cannot be decoded");
+    target->shape = (Shape){codec->width, codec->height, codec->format, COLOUR_UNTAGGED};
+    target->shape.colour =
+        colour_merge(parameters_colour(codec), colour_for_output(&writer->source->shape, &target->shape));
+    target->aspect =
+        stream->sample_aspect_ratio.num ? stream->sample_aspect_ratio : codec->sample_aspect_ratio;
+    target->upright = !stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
+    if (!target->upright && !name_in(target->container->name, MOV_FAMILY))
+        return FAIL(error, "its video is stored rotated, so it can only be joined into MP4 or MOV");
+    if (!libav_had_memory(avcodec_parameters_copy(writer->video->codecpar, codec) >= 0, error))
+        return false;
+    container_mend_tag(target->container, writer->video->codecpar);
+    return true;
+}
+
+static bool survey_segment(Join *join, size_t index, int64_t *times, Error *error)
+{
+    const Segment *segment = &join->segments[index];
+    Writer *writer = join->writer;
+    Piece piece;
+    bool sound = piece_open_as(&piece, segment, &writer->source->media, error) &&
+                 piece_scan(&piece, segment->frames, times, error);
+    if (sound && !index)
+        sound = adopt_video(writer, piece.stream, error);
+    if (sound && !encoded_alike(writer->video->codecpar, piece.stream->codecpar))
+        sound = FAIL(error, "it was not encoded with the same settings as %s", join->segments[0].path);
+    if (sound)
+        restore_times(&piece, writer->source, times, segment->frames);
+    piece_release(&piece);
+    return sound || error_name_file(error, segment->path);
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+static int64_t place_of(const Join *join, int64_t time)
+{
+    const int64_t *found = bsearch(&time, join->sorted, join->frames, sizeof time, compare_times);
+    return found - join->sorted;
+}
+
+static bool survey(Join *join, Error *error)
+{
+    for (size_t i = 0; i < join->count; i++)
+        join->frames = av_sat_add64(join->frames, FFMAX(join->segments[i].frames, 0));
+    if (!join->frames)
+        return FAIL(error, "there is nothing to join");
+    join->times = memory_new(join->frames, 2 * sizeof *join->times, error);
+    if (!join->times)
+        return false;
+    int64_t *times = join->times;
+    for (size_t i = 0; i < join->count; times += join->segments[i++].frames)
+        if (!survey_segment(join, i, times, error))
+            return false;
+    join->sorted = memcpy(times, join->times, join->frames * sizeof *times);
+    qsort(join->sorted, join->frames, sizeof *times, compare_times);
+    for (int64_t i = 0; i < join->frames; i++)
+        join->delay = (int)FFMAX(join->delay, i - place_of(join, join->times[i]));
+    AVCodecParameters *codec = join->writer->video->codecpar;
+    join->delay = codec->video_delay = FFMAX(join->delay, codec->video_delay);
+    return true;
+}
+
+static int64_t frame_length(const Source *source)
+{
+    return FFMAX(1, av_rescale_q(1, av_inv_q(source->rate), source->time_base));
+}
+
+static bool open_others(Join *join, Error *error)
+{
+    const Source *source = join->writer->source;
+    if (join->writer->label || source->contents->nb_streams == 1)
+        return true;
+    join->window = WINDOW_ALL;
+    join->others_time = INT64_MIN;
+    if (source->options.start)
+        join->window.start = microseconds(join->sorted[0], source->time_base);
+    if (source->options.frames == join->frames)
+        join->window.end =
+            microseconds(join->sorted[join->frames - 1] + frame_length(source), source->time_base);
+    join->others = input_open(source->path, &source->media, &source->values, error);
+    return join->others || error_name_file(error, source->name);
+}
+
+/*
+ * Copies the other streams until the source's own video has reached `time`, so that they interleave as
+ * there.
+ */
+static bool copy_others(Join *join, int64_t time, Error *error)
+{
+    const Source *source = join->writer->source;
+    while (join->others && join->others_time <= time) {
+        bool ended = false;
+        av_packet_unref(join->packet);
+        if (!input_read(join->others, join->packet, &ended, error))
+            return error_name_file(error, source->name);
+        const AVStream *stream = join->others->format->streams[join->packet->stream_index];
+        if (ended || window_is_passed(join->window, join->packet, stream)) {
+            input_close(join->others);
+            join->others = NULL;
+        } else if (stream->index == source->video->index) {
+            join->others_time = packet_span(join->packet, stream).start;
+        } else if (window_admit(join->window, join->packet, stream) &&
+                   !tracks_write_other(join->writer->tracks, join->packet, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Each segment's decoding times ran ahead of its own start; these run on through all of them. */
+static bool write_packet(Join *join, AVPacket *packet, int64_t number, Error *error)
+{
+    const Source *source = join->writer->source;
+    const int64_t length = frame_length(source);
+    const int64_t decoded = number - join->delay;
+    const int64_t next = place_of(join, join->times[number]) + 1;
+    packet->pts = join->times[number];
+    packet->dts = decoded < 0 ? join->sorted[0] + decoded * length : join->sorted[decoded];
+    packet->duration = next < join->frames ? FFMIN(length, join->sorted[next] - packet->pts) : length;
+    return copy_others(join, microseconds(packet->dts, source->time_base), error) &&
+           tracks_write_video(join->writer->tracks, packet, error);
+}
+
+static bool copy_segment(Join *join, const Segment *segment, int64_t first, Error *error)
+{
+    Piece piece;
+    bool read = piece_open_as(&piece, segment, &join->writer->source->media, error);
+    bool written = true;
+    for (int64_t i = 0; read && written && i < segment->frames; i++) {
+        bool ended = false;
+        av_packet_unref(piece.packet);
+        read =
+            input_read(piece.input, piece.packet, &ended, error) && (!ended || FAIL(error, "it has changed"));
+        written = !read || write_packet(join, piece.packet, first + i, error);
+    }
+    piece_release(&piece);
+    if (!read)
+        return error_name_file(error, segment->path);
+    return written || error_name_file(error, join->writer->name);
+}
+
+static bool copy_all(Join *join, Error *error)
+{
+    int64_t first = 0;
+    for (size_t i = 0; i < join->count; first += join->segments[i++].frames)
+        if (!copy_segment(join, &join->segments[i], first, error))
+            return false;
+    return copy_others(join, INT64_MAX, error) || error_name_file(error, join->writer->name);
+}
+
+static bool choose_container(Join *join, const char *path, const OutputOptions *options, Error *error)
+{
+    Writer *writer = join->writer;
+    for (size_t i = 0; i < join->count; i++)
+        if (file_same(path, join->segments[i].path))
+            return FAIL(error, "it is one of the chunks, which are never overwritten");
+    if (!target_choose_container(&writer->target, path, writer->source, options, error))
+        return false;
+    if (writer->target.pictures ||
+        (writer->label && !name_in(writer->target.container->name, SEGMENT_CONTAINERS)))
+        return FAIL_WITH(error, STATUS_USAGE, "chunks cannot be joined into this format");
+    return true;
+}
+
+static bool start_output(Join *join, const char *path, const OutputOptions *options, Error *error)
+{
+    Writer *writer = join->writer;
+    writer->output = output_open(path, &writer->target, writer->source,
+                                 OUTPUT_DURABLE | (options->overwrite ? OUTPUT_OVERWRITE : 0), error);
+    return writer->output && writer_start(writer, join->sorted[0], error);
+}
+
+Writer *segments_merge(const char *path, const char *label, const Segment *segments, size_t count,
+                       const Reader *reader, const OutputOptions *options, Error *error)
+{
+    Join join = {.segments = segments, .count = count, .writer = writer_new(path, label, reader, error)};
+    if (!join.writer)
+        return NULL;
+    join.packet = av_packet_alloc();
+    const char *name = join.writer->name;
+    const bool joined = libav_had_memory(join.packet, error) &&
+                        (choose_container(&join, path, options, error) || error_name_file(error, name)) &&
+                        survey(&join, error) && open_others(&join, error) &&
+                        (start_output(&join, path, options, error) || error_name_file(error, name)) &&
+                        copy_all(&join, error);
+    input_close(join.others);
+    av_packet_free(&join.packet);
+    free(join.times);
+    if (joined)
+        return join.writer;
+    writer_close(join.writer);
+    return NULL;
+}
+
+Writer *segments_join(const char *path, const Segment *segments, size_t count, const Reader *reader,
+                      const OutputOptions *options, Error *error)
+{
+    return segments_merge(path, NULL, segments, count, reader, options, error);
+}

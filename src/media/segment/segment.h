@@ -1,0 +1,40 @@
+/* Pieces of a job: closed files of video alone, which join into one output without being encoded again. */
+#ifndef NR_MEDIA_SEGMENT_SEGMENT_H
+#define NR_MEDIA_SEGMENT_SEGMENT_H
+
+#include "media/write/writer.h"
+
+/*
+ * A writer of one segment. It ignores packets, leaves warnings to writer_open, and may be opened while
+ * another thread reads. `label` is one line that says which piece of which job this is; it is stored in the
+ * file. With `final_path` (a resumable job) the encoder and the container are chosen to suit that output,
+ * whatever `path` is called, and an old `path` is replaced. Without (a chunk), `path` and the options choose,
+ * among MP4, MOV, Matroska, WebM and NUT.
+ */
+Writer *segment_open(const char *path, const char *label, const char *final_path, const Reader *reader,
+                     const OutputOptions *options, Error *error);
+
+typedef struct {
+    const char *path, *label;
+    int64_t frames;
+} Segment;
+
+/* Fails, naming the file, unless it has that label and that many whole frames. It reads the whole file. */
+bool segment_check(const Segment *segment, const MediaOptions *media, Error *error);
+
+/* The label that a file carries, to be freed: for putting chunks in order. */
+char *segment_read_label(const char *path, const MediaOptions *media, Error *error);
+
+/*
+ * A writer for the joined output; of the options, `format` and `overwrite` count. It checks every segment,
+ * and that all were encoded alike, then copies them and the source's other streams. What is left to do is
+ * writer_finish. `reader` is any reader of the job's source; its place does not matter.
+ */
+Writer *segments_join(const char *path, const Segment *segments, size_t count, const Reader *reader,
+                      const OutputOptions *options, Error *error);
+
+/* The same, but the output is itself a segment, such as segment_open makes for a chunk. */
+Writer *segments_merge(const char *path, const char *label, const Segment *segments, size_t count,
+                       const Reader *reader, const OutputOptions *options, Error *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* Frames in, packets out: by libav, or by libpng for PNG files. Times are frame numbers. */
+#ifndef NR_MEDIA_WRITE_ENCODER_H
+#define NR_MEDIA_WRITE_ENCODER_H
+
+#include "media/write/output_format.h"
+
+typedef struct Encoder Encoder;
+
+Encoder *encoder_open(const Target *target, const Source *source, const OutputOptions *options, bool segment,
+                      Error *error);
+void encoder_close(Encoder *encoder);
+
+bool encoder_describe(const Encoder *encoder, AVCodecParameters *parameters, Error *error);
+
+/* Gives `sink` the packets that are ready. With a NULL frame, all that are left. */
+bool encoder_run(Encoder *encoder, AVFrame *frame, PacketSink sink, Error *error);
+
+#endif

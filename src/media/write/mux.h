@@ -1,0 +1,31 @@
+/* A muxer on a file or a pipe, or picture files. Nothing takes a file's name until it is whole. */
+#ifndef NR_MEDIA_WRITE_MUX_H
+#define NR_MEDIA_WRITE_MUX_H
+
+#include "media/write/output_format.h"
+
+typedef struct Output Output;
+
+/* `flags` are base/file.h's. A NULL path writes nothing. */
+Output *output_open(const char *path, const Target *target, const Source *source, int flags, Error *error);
+void output_close(Output *output);
+
+/* Add the streams, chapters and tags to this, and then start. */
+AVFormatContext *output_contents(const Output *output);
+bool output_start(Output *output, Error *error);
+
+/* The packet's times are in its stream's time base, which starting may have changed. A picture's pts
+ * is its place in the sequence, from 0. */
+bool output_write(Output *output, AVPacket *packet, Error *error);
+bool output_finish(Output *output, Error *error);
+
+/*
+ * Whether the container takes such a stream beside that video: it is asked, by writing a header to
+ * nowhere.
+ */
+bool container_takes(const AVOutputFormat *container, const AVStream *video, const AVStream *other);
+
+/* Keeps a stream's tag for its codec only if it means the same in this container. */
+void container_mend_tag(const AVOutputFormat *container, AVCodecParameters *parameters);
+
+#endif

@@ -1,0 +1,358 @@
+#include "media/write/output_format.h"
+
+#include <sys/stat.h>
+
+#include <libavutil/avstring.h>
+
+#include "media/compat.h"
+#include "media/picture/png_codec.h"
+#include "media/pixel/pixel_format.h"
+
+/* A container's default is the first of its encoders that holds the source; else the last that there is. */
+static const struct {
+    const char *containers, *encoder;
+    int depth;
+    bool alpha;
+} default_encoders[] = {
+    {MOV_FAMILY ",matroska,mpegts,flv,avi", "libx264", 8, false},
+    {"mp4,mov,matroska,mpegts", "libx265", 12, false},
+    {"mov", "prores_ks", 16, true},
+    {"matroska,nut,avi", "ffv1", 16, true},
+    {"webm", "libvpx-vp9", 12, true},
+    {"yuv4mpegpipe,null", "rawvideo", FLOAT_DEPTH, true},
+    {"webp", "libwebp", 8, true},
+};
+
+static bool is_pipe_or_device(const char *path)
+{
+    struct stat status;
+    return !strcmp(path, "-") || av_strstart(path, "/dev/fd/", NULL) || !strcmp(path, "/dev/stdout") ||
+           (!stat(path, &status) && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+static const char *extension_of(const char *path)
+{
+    const char *dot = path ? strrchr(av_basename(path), '.') : NULL;
+    return dot ? dot : "";
+}
+
+static bool is_container(const Target *target, const char *names)
+{
+    return name_in(target->container->name, names);
+}
+
+bool target_choose_container(Target *target, const char *path, const Source *source,
+                             const OutputOptions *options, Error *error)
+{
+    OutputValues values;
+    if (!output_values(options, &values, error))
+        return false;
+    *target = (Target){.container = path ? values.container : av_guess_format("null", NULL, NULL),
+                       .first_index = FFMAX(source->first_index, options->first_frame),
+                       .numbered = path && source->media.sequence && media_is_pattern(path)};
+    char hint[64]; /* nothing else of the name may sway libav */
+    snprintf(hint, sizeof hint, "%s%s", target->numbered ? "%d" : "a", extension_of(path));
+    if (!target->container)
+        target->container = av_guess_format(NULL, hint, NULL);
+    if (!target->container && path && is_pipe_or_device(path))
+        target->container = av_guess_format(source->options.raw ? "rawvideo" : "yuv4mpegpipe", NULL, NULL);
+    if (!target->container)
+        return FAIL_WITH(error, STATUS_USAGE,
+                         "the name does not tell the format: end it in .mp4 or the like, or give -f");
+    target->global_header = target->container->flags & AVFMT_GLOBALHEADER;
+    target->pictures = is_container(target, "image2,image2pipe");
+    if (target->numbered && !is_container(target, "image2"))
+        return FAIL_WITH(error, STATUS_USAGE, "only pictures can be numbered, not %s",
+                         target->container->name);
+    if (target->container->video_codec == AV_CODEC_ID_NONE ||
+        ((target->container->flags & AVFMT_NOFILE) && !is_container(target, "image2,null")))
+        return FAIL_WITH(error, STATUS_USAGE, "the format %s is not one file of video",
+                         target->container->name);
+    return true;
+}
+
+static const AVCodec *picture_encoder(const Target *target, const char *path, const Source *source)
+{
+    enum AVCodecID id = av_guess_codec(target->container, NULL, extension_of(path), NULL, AVMEDIA_TYPE_VIDEO);
+    if (!*extension_of(path))
+        id = source->pictures ? source->video->codecpar->codec_id : AV_CODEC_ID_PNG;
+    return id == AV_CODEC_ID_WEBP ? avcodec_find_encoder_by_name("libwebp") : avcodec_find_encoder(id);
+}
+
+static const AVCodec *default_encoder(const Target *target, const char *path, const Source *source)
+{
+    if (target->pictures)
+        return picture_encoder(target, path, source);
+    /* What goes down a pipe will be encoded again, so it loses nothing now. */
+    if (path && is_pipe_or_device(path) && is_container(target, "nut,matroska"))
+        return avcodec_find_encoder(is_container(target, "nut") ? AV_CODEC_ID_RAWVIDEO : AV_CODEC_ID_FFV1);
+    const enum AVPixelFormat format = source->shape.format;
+    /* Floats become PQ, and of these encoders only x264 and the lossless ones code fields. */
+    const bool fields = source->field_order > AV_FIELD_PROGRESSIVE && format_depth(format) <= 10;
+    const int depth = format_is_float(format) ? 12 : format_depth(format);
+    const AVCodec *codec = NULL;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(default_encoders); i++) {
+        const AVCodec *other = avcodec_find_encoder_by_name(default_encoders[i].encoder);
+        if (!other || !is_container(target, default_encoders[i].containers))
+            continue;
+        const bool holds_depth = fields || default_encoders[i].depth >= depth;
+        if (holds_depth && (default_encoders[i].alpha || !format_has_alpha(format)))
+            return other;
+        if (!codec || depth > 8)
+            codec = other;
+    }
+    return codec ? codec : avcodec_find_encoder(target->container->video_codec);
+}
+
+static bool y4m_holds(enum AVPixelFormat format)
+{
+    return name_in(av_get_pix_fmt_name(format),
+                   "gray,yuv411p,yuv420p,yuv422p,yuv444p,yuvj420p,yuvj422p,yuvj444p,yuva444p") ||
+           (format_depth(format) > 8 && format_depth(format) <= 16 && !format_has_alpha(format) &&
+            format_planes(format) != PLANES_RGB &&
+            !av_strstart(av_get_pix_fmt_name(format), "yuv440", NULL) &&
+            !av_strstart(av_get_pix_fmt_name(format), "gray14", NULL) &&
+            format == format_planar(format, av_pix_fmt_desc_get(format)->log2_chroma_w,
+                                    av_pix_fmt_desc_get(format)->log2_chroma_h));
+}
+
+static bool container_holds_raw(const Target *target, enum AVPixelFormat format)
+{
+    if (is_container(target, "yuv4mpegpipe"))
+        return y4m_holds(format);
+    if (is_container(target, "mov"))
+        return name_in(av_get_pix_fmt_name(format), "uyvy422,rgb24,argb,rgb48be,gray16be");
+    if (is_container(target, "matroska,avi"))
+        return format_planes(format) != PLANES_RGB && avcodec_pix_fmt_to_codec_tag(format);
+    return !is_container(target, "nut") || avcodec_pix_fmt_to_codec_tag(format);
+}
+
+static bool encoder_takes(const Target *target, enum AVPixelFormat format)
+{
+    const bool by_libpng = target->pictures && target->codec->id == AV_CODEC_ID_PNG;
+    const enum AVPixelFormat *listed = by_libpng ? png_pixel_formats() : encoder_pixel_formats(target->codec);
+    if (format_is_hardware(format))
+        return false;
+    if (!listed)
+        return container_holds_raw(target, format);
+    if (target->codec->id == AV_CODEC_ID_MJPEG && !format_is_jpeg(format))
+        return false;
+    if (format_is_hardware(listed[0]) && listed[1] == AV_PIX_FMT_NONE) /* these are uploaded */
+        return format == AV_PIX_FMT_NV12 || format == AV_PIX_FMT_P010;
+    while (*listed != AV_PIX_FMT_NONE && *listed != format)
+        listed++;
+    return *listed == format;
+}
+
+/* Some that an encoder lists need `-e strict=experimental`, so they are taken only on request. */
+static bool is_established(const Target *target, enum AVPixelFormat format)
+{
+    const enum AVCodecID codec = target->codec->id;
+    if (codec == AV_CODEC_ID_VP9 && format_has_alpha(format) && format != AV_PIX_FMT_YUVA420P)
+        return false;
+    return encoder_takes(target, format) &&
+           (codec != AV_CODEC_ID_FFV1 || (format_is_repackable(format) && !format_is_float(format)));
+}
+
+/* Higher is better: to keep the samples as they are, then their alpha, depth, colour and resolution. */
+static int rank_format(enum AVPixelFormat format, enum AVPixelFormat source)
+{
+    const AVPixFmtDescriptor *have = av_pix_fmt_desc_get(format);
+    const AVPixFmtDescriptor *want = av_pix_fmt_desc_get(source);
+    const int depth = format_is_float(format) ? FLOAT_DEPTH : have->comp[0].depth;
+    const int wanted_depth = format_is_float(source) && !format_is_float(format) ? 12 : format_depth(source);
+    const int shifts[] = {have->log2_chroma_w - want->log2_chroma_w,
+                          have->log2_chroma_h - want->log2_chroma_h};
+    int loss = 0;
+    loss += 40000 * (format_planes(format) == PLANES_GREY && format_planes(source) != PLANES_GREY);
+    loss += 20000 * (format_has_alpha(source) && !format_has_alpha(format));
+    loss += 10000 * (format_is_float(source) && !format_is_float(format));
+    loss += depth < wanted_depth ? 1000 * (wanted_depth - depth) : 4 * (depth - wanted_depth);
+    for (int i = 0; i < 2 && format_planes(source) != PLANES_GREY; i++)
+        loss += shifts[i] > 0 ? 300 * shifts[i] : -10 * shifts[i];
+    loss += 200 * (format_planes(format) != format_planes(source));
+    loss += 100 * (format_is_jpeg(format) && !format_is_jpeg(source));
+    loss += 2 * (format_has_alpha(format) && !format_has_alpha(source));
+    return format == source ? 1 : -loss;
+}
+
+/* H.264 and its successors count their sizes in chroma samples. */
+static bool size_suits(const Target *target, enum AVPixelFormat format)
+{
+    return format_fits(format, target->shape.width, target->shape.height) ||
+           !name_in(avcodec_get_name(target->codec->id), "h264,hevc,vvc");
+}
+
+static bool choose_format(Target *target, const Source *source, const OutputOptions *options, Error *error)
+{
+    const bool turned = target->upright && source->orientation.transpose;
+    const enum AVPixelFormat held = turned ? format_transposed(source->shape.format) : source->shape.format;
+    const bool moved =
+        target->compare ||
+        (target->upright && (turned || source->orientation.flip_x || source->orientation.flip_y));
+    if (options->unchanged && !moved && source->decoded_format != source->shape.format &&
+        is_established(target, source->decoded_format)) {
+        target->shape.format = source->decoded_format;
+        return true;
+    }
+    int best = INT_MIN;
+    int best_unsuited = INT_MIN;
+    for (const AVPixFmtDescriptor *each = av_pix_fmt_desc_next(NULL); each;
+         each = av_pix_fmt_desc_next(each)) {
+        const enum AVPixelFormat format = av_pix_fmt_desc_get_id(each);
+        if (!format_is_repackable(format) || !is_established(target, format))
+            continue;
+        const int rank = rank_format(format, held);
+        if (!size_suits(target, format)) {
+            best_unsuited = FFMAX(best_unsuited, rank);
+        } else if (rank > best) {
+            best = rank;
+            target->shape.format = format;
+        }
+    }
+    target->resampled_to_fit = best_unsuited > best;
+    return best > INT_MIN || FAIL(error, "%s has no pixel format for this %dx%d picture", target->codec->name,
+                                  target->shape.width, target->shape.height);
+}
+
+static void choose_colour(Target *target, const Source *source)
+{
+    Colour *colour = &target->shape.colour;
+    Shape from = source->shape;
+    const enum AVPixelFormat format = target->shape.format;
+    if (format_is_float(format) != format_is_float(from.format)) {
+        from.colour = colour_resolve(&from);
+        const bool holds_hdr = format_depth(format) > 8 && !target->pictures;
+        if (format_is_float(format))
+            from.colour.transfer = AVCOL_TRC_LINEAR;
+        else if (from.colour.transfer == AVCOL_TRC_LINEAR)
+            from.colour.transfer = holds_hdr ? AVCOL_TRC_SMPTE2084 : AVCOL_TRC_IEC61966_2_1;
+    }
+    *colour = colour_for_output(&from, &target->shape);
+    if (is_container(target, "yuv4mpegpipe")) /* it has no way to leave this unsaid */
+        colour->siting = colour_resolve(&target->shape).siting;
+    if (target->codec->id == AV_CODEC_ID_MJPEG || target->codec->id == AV_CODEC_ID_WEBP) {
+        /* These formats have no tags, but one meaning. */
+        const bool yuv = format_planes(format) == PLANES_YUV;
+        colour->matrix = yuv ? AVCOL_SPC_BT470BG : colour->matrix;
+        colour->range = yuv && target->codec->id == AV_CODEC_ID_WEBP ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
+    }
+}
+
+/* A PNG passes its Exif chunk on to a PNG. */
+static bool keeps_orientation(const Target *target, const Source *source)
+{
+    return is_container(target, MOV_FAMILY ",null") ||
+           (target->pictures && target->codec->id == AV_CODEC_ID_PNG && source->pictures &&
+            source->video->codecpar->codec_id == AV_CODEC_ID_PNG);
+}
+
+bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
+                         Error *error)
+{
+    OutputValues values;
+    if (!output_values(options, &values, error))
+        return false;
+    target->codec = values.codec ? values.codec : default_encoder(target, path, source);
+    if (!target->codec)
+        return FAIL(error, "this FFmpeg has no encoder for that format: name one with -c");
+    target->compare = options->compare;
+    target->upright = options->compare || !keeps_orientation(target, source);
+    const bool turned = target->upright && source->orientation.transpose;
+    target->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
+    target->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);
+    target->shape.height = turned ? source->shape.width : source->shape.height;
+    target->shape.format = values.format;
+    if (values.format == AV_PIX_FMT_NONE && !choose_format(target, source, options, error))
+        return false;
+    if (!encoder_takes(target, target->shape.format))
+        return FAIL_WITH(error, STATUS_USAGE, "%s in %s cannot hold the pixel format %s", target->codec->name,
+                         target->container->name, options->pixel_format);
+    if (!size_suits(target, target->shape.format))
+        return FAIL(error, "%s cannot hold the odd size %dx%d in %s", target->codec->name,
+                    target->shape.width, target->shape.height, av_get_pix_fmt_name(target->shape.format));
+    if (target->shape.format == AV_PIX_FMT_PAL8 &&
+        !(options->unchanged && source->decoded_format == AV_PIX_FMT_PAL8))
+        return FAIL_WITH(error, STATUS_USAGE, "a palette cannot hold the result: choose another --pix-fmt");
+    choose_colour(target, source);
+    return true;
+}
+
+/* Whether a player that has only the pixel format, the size and the range sees the right colours. */
+static bool colour_is_guessable(const Shape *shape)
+{
+    Shape bare = {shape->width, shape->height, shape->format, COLOUR_UNTAGGED};
+    bare.colour.range = shape->colour.range;
+    PictureFormat meant = {0};
+    PictureFormat guessed = {0};
+    colour_describe(colour_resolve(shape), &meant);
+    colour_describe(colour_resolve(&bare), &guessed);
+    return meant.luma_red == guessed.luma_red && meant.transfer == guessed.transfer;
+}
+
+void target_warn(const Target *target, const Source *source, const char *name)
+{
+    const Log *log = source->media.log;
+    const enum AVPixelFormat from = source->shape.format;
+    const enum AVPixelFormat to = target->shape.format;
+    const char *to_name = av_get_pix_fmt_name(to);
+    const bool y4m = is_container(target, "yuv4mpegpipe");
+    if (target->resampled_to_fit)
+        log_print(log, LOG_NOTE,
+                  "%s: %s cannot hold %dx%d with the source's chroma subsampling, so it gets %s", name,
+                  target->codec->name, target->shape.width, target->shape.height, to_name);
+    if (format_has_alpha(from) && !format_has_alpha(to))
+        log_print(log, LOG_WARNING, "%s: the alpha channel is lost in %s", name, to_name);
+    if (format_is_float(from) && !format_is_float(to) && target->shape.colour.transfer == AVCOL_TRC_SMPTE2084)
+        log_print(log, LOG_NOTE, "%s: linear light is written as PQ, with 1.0 at 203 nits", name);
+    else if (format_is_float(from) && !format_is_float(to))
+        log_print(log, LOG_WARNING, "%s: light above 1.0 is clipped in %s", name, to_name);
+    else if (format_depth(to) < format_depth(from))
+        log_print(log, LOG_NOTE, "%s: %d bits are reduced to %d in %s", name, format_depth(from),
+                  format_depth(to), to_name);
+    if (y4m && format_planes(from) == PLANES_RGB)
+        log_print(log, LOG_WARNING,
+                  "%s: y4m cannot hold RGB, which becomes %s; -f nut or -f matroska keeps it", name, to_name);
+    else if ((y4m || (is_container(target, "nut") && name_in(target->codec->name, "rawvideo,ffv1"))) &&
+             !colour_is_guessable(&target->shape))
+        log_print(log, LOG_WARNING,
+                  "%s: %s has no tags for the colour matrix and transfer, and a guess will be wrong; "
+                  "-f matroska keeps them",
+                  name, y4m ? "y4m" : "NUT");
+}
+
+static bool keeps_side_data(const Target *target, enum AVPacketSideDataType type, bool same_light)
+{
+    if (type == AV_PKT_DATA_MASTERING_DISPLAY_METADATA || type == AV_PKT_DATA_CONTENT_LIGHT_LEVEL ||
+        type == AV_PKT_DATA_ICC_PROFILE)
+        return same_light;
+    return side_data_describes_picture(type) && !target->compare &&
+           !(target->upright && type == AV_PKT_DATA_DISPLAYMATRIX);
+}
+
+bool target_describe(const Target *target, const Source *source, AVStream *stream, Error *error)
+{
+    AVCodecParameters *codec = stream->codecpar;
+    const bool same_light = format_is_float(target->shape.format) == format_is_float(source->shape.format);
+    parameters_set_colour(codec, target->shape.colour);
+    codec->field_order = source->field_order;
+    codec->sample_aspect_ratio = stream->sample_aspect_ratio = target->aspect;
+    if (codec->codec_id == AV_CODEC_ID_RAWVIDEO)
+        codec->codec_tag =
+            is_container(target, "mov") ? 0 : avcodec_pix_fmt_to_codec_tag(target->shape.format);
+    else if (codec->codec_id == AV_CODEC_ID_HEVC && is_container(target, MOV_FAMILY))
+        codec->codec_tag = MKTAG('h', 'v', 'c', '1'); /* the one that Apple's players take */
+    stream->avg_frame_rate = source->rate;
+    stream->disposition = source->video->disposition;
+    /* These containers give every frame the same length. */
+    stream->time_base = is_container(target, "yuv4mpegpipe,avi,mxf,mxf_opatom,dv") ? av_inv_q(source->rate)
+                                                                                   : source->time_base;
+    for (int type = 0; type < AV_PKT_DATA_NB; type++) {
+        size_t size = 0;
+        const uint8_t *data = stream_side_data(source->video, type, &size);
+        if (data && keeps_side_data(target, type, same_light) &&
+            !libav_had_memory(stream_set_side_data(stream, type, data, size), error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,35 @@
+/* What an output's video will be: its container, its encoder and its frames. */
+#ifndef NR_MEDIA_WRITE_OUTPUT_FORMAT_H
+#define NR_MEDIA_WRITE_OUTPUT_FORMAT_H
+
+#include "media/read/source.h"
+
+typedef struct {
+    const AVOutputFormat *container;
+    const AVCodec *codec;
+    Shape shape;
+    AVRational aspect;
+    bool upright; /* the frames are turned, instead of carrying the source's rotation */
+    bool compare;
+    bool global_header;    /* as the output wants it, even while a segment has another container */
+    bool pictures;         /* each packet is a whole picture file */
+    bool numbered;         /* and has a name of its own */
+    int64_t first_index;   /* of the first frame to be written */
+    bool resampled_to_fit; /* the size would not suit the usual chroma subsampling */
+} Target;
+
+/* A NULL path stands for the null container. */
+bool target_choose_container(Target *target, const char *path, const Source *source,
+                             const OutputOptions *options, Error *error);
+
+/* Then all the rest. */
+bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
+                         Error *error);
+
+/* Says what the target loses of the source. */
+void target_warn(const Target *target, const Source *source, const char *name);
+
+/* Gives a stream that has its codec's parameters all else that describes the picture. */
+bool target_describe(const Target *target, const Source *source, AVStream *stream, Error *error);
+
+#endif

@@ -1,0 +1,376 @@
+#include "media/write/tracks.h"
+
+#include "base/memory.h"
+#include "media/compat.h"
+#include "media/write/tags.h"
+#include "media/write/transcoder.h"
+#include "media/write/trim.h"
+
+/* Sound from before time 0 that a decoder needs. Only MP4 can hide more than this. */
+enum { LEAD_IN_MICROSECONDS = 50000 };
+
+typedef struct {
+    Tracks *tracks;
+    AVStream *stream; /* in the output; NULL if there is none */
+    Transcoder *transcoder;
+    AVRational time_base; /* of the packets that reach it */
+    int64_t last_dts;
+    bool started;
+} Track;
+
+struct Tracks {
+    TracksSetup setup;
+    AVFormatContext *contents;
+    AVPacket *packet;
+    int64_t origin; /* the source's time, in microseconds, that is 0 in the output */
+    Track *tracks;  /* one for each of the source's streams */
+    unsigned count;
+    char **dropped;
+    size_t dropped_count;
+    bool late_stream_seen;
+};
+
+static bool is_container(const Tracks *tracks, const char *names)
+{
+    return name_in(tracks->contents->oformat->name, names);
+}
+
+/* Takes over `description`. */
+static bool drop(Tracks *tracks, char *description, Error *error)
+{
+    if (!description)
+        return false;
+    tracks->dropped[tracks->dropped_count++] = description;
+    return !tracks->setup.source->media.strict ||
+           FAIL(error, "%s cannot go along in %s, and the run is strict", description,
+                tracks->contents->oformat->name);
+}
+
+static bool drop_stream(Tracks *tracks, const AVStream *from, Error *error)
+{
+    const char *type = av_get_media_type_string(from->codecpar->codec_type);
+    if (from->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        type = "cover art";
+    return drop(tracks,
+                memory_printf(error, "stream %d (%s, %s)", from->index, type ? type : "unknown",
+                              avcodec_get_name(from->codecpar->codec_id)),
+                error);
+}
+
+static bool add_copy(Track *track, const AVStream *from, Error *error)
+{
+    AVFormatContext *contents = track->tracks->contents;
+    track->stream = stream_add_copy(contents, from, error);
+    track->time_base = from->time_base;
+    if (!track->stream)
+        return false;
+    tags_remove_stale(&track->stream->metadata);
+    return true;
+}
+
+/* Matroska keeps cover art as an attached file. */
+static bool attach_cover(Track *track, const AVStream *from, Error *error)
+{
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(from->codecpar->codec_id);
+    if (!codec || !codec->mime_types)
+        return drop_stream(track->tracks, from, error);
+    AVStream *stream = avformat_new_stream(track->tracks->contents, NULL);
+    if (!libav_had_memory(stream, error))
+        return false;
+    char name[32];
+    snprintf(name, sizeof name, "cover.%s", codec->id == AV_CODEC_ID_MJPEG ? "jpg" : codec->name);
+    stream->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    stream->codecpar->extradata =
+        av_memdup(from->attached_pic.data, from->attached_pic.size + AV_INPUT_BUFFER_PADDING_SIZE);
+    stream->codecpar->extradata_size = from->attached_pic.size;
+    return libav_had_memory(stream->codecpar->extradata &&
+                                av_dict_set(&stream->metadata, "filename", name, 0) >= 0 &&
+                                av_dict_set(&stream->metadata, "mimetype", codec->mime_types[0], 0) >= 0 &&
+                                av_dict_copy(&stream->metadata, from->metadata, 0) >= 0,
+                            error);
+}
+
+/* The encoders to try, in order. MP4 gets the sound that every player takes; elsewhere lossless stays so. */
+static const char *const *conversions(const Tracks *tracks, const AVStream *from)
+{
+    static const char *const sound[] = {"flac", "aac",       "libopus",   "libvorbis", "ac3",
+                                        "mp2",  "pcm_s16le", "pcm_s16be", NULL};
+    static const char *const text[] = {"ass", "mov_text", "webvtt", NULL};
+    static const char *const none[] = {NULL};
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(from->codecpar->codec_id);
+    if (!codec)
+        return none;
+    if (codec->type == AVMEDIA_TYPE_AUDIO)
+        return sound + ((codec->props & AV_CODEC_PROP_LOSSY) || is_container(tracks, MOV_FAMILY));
+    return codec->props & AV_CODEC_PROP_TEXT_SUB ? text : none;
+}
+
+static bool try_conversion(Track *track, const AVStream *from, const AVCodec *codec, Error *error)
+{
+    const Tracks *tracks = track->tracks;
+    const AVOutputFormat *container = tracks->contents->oformat;
+    const int flags = (container->flags & AVFMT_GLOBALHEADER ? AV_CODEC_FLAG_GLOBAL_HEADER : 0) |
+                      (tracks->setup.source->media.exact ? AV_CODEC_FLAG_BITEXACT : 0);
+    AVFormatContext *scratch = avformat_alloc_context();
+    AVStream *converted = scratch ? stream_add_copy(scratch, from, error) : NULL;
+    Error cause = {0};
+    bool tried = libav_had_memory(converted, error);
+    if (tried)
+        track->transcoder = transcoder_open(from, codec, flags, converted, &cause);
+    if (track->transcoder && container_takes(container, tracks->setup.video, converted)) {
+        tried = add_copy(track, converted, error);
+    } else {
+        transcoder_close(track->transcoder);
+        track->transcoder = NULL;
+    }
+    avformat_free_context(scratch);
+    if (!strstr(cause.message, "memory"))
+        return tried;
+    *error = cause;
+    return false;
+}
+
+/* MP4's tracks for the timecode and the chapters, which the muxer makes anew. */
+static bool is_rebuilt(const Tracks *tracks, const AVStream *from)
+{
+    const Source *source = tracks->setup.source;
+    if (from->codecpar->codec_tag == MKTAG('t', 'm', 'c', 'd'))
+        return is_container(tracks, MOV_FAMILY "," MATROSKA_FAMILY ",nut,mxf");
+    return from->codecpar->codec_tag == MKTAG('t', 'e', 'x', 't') && source->contents->nb_chapters &&
+           from->codecpar->codec_type == AVMEDIA_TYPE_DATA;
+}
+
+static bool add_other(Track *track, const AVStream *from, Error *error)
+{
+    Tracks *tracks = track->tracks;
+    const AVOutputFormat *container = tracks->contents->oformat;
+    const bool cover = from->disposition & AV_DISPOSITION_ATTACHED_PIC;
+    if (is_rebuilt(tracks, from))
+        return true;
+    if (cover && is_container(tracks, "matroska"))
+        return attach_cover(track, from, error);
+    if (container->audio_codec == AV_CODEC_ID_NONE || (cover && !is_container(tracks, "mp4,ipod")))
+        return drop_stream(tracks, from, error);
+    if (from->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT)
+        return is_container(tracks, "matroska") ? add_copy(track, from, error)
+                                                : drop_stream(tracks, from, error);
+    if (container_takes(container, tracks->setup.video, from)) {
+        if (!add_copy(track, from, error))
+            return false;
+        container_mend_tag(container, track->stream->codecpar);
+        return true;
+    }
+    for (const char *const *name = conversions(tracks, from); *name && !track->stream; name++) {
+        const AVCodec *codec = avcodec_find_encoder_by_name(*name);
+        if (codec && !try_conversion(track, from, codec, error))
+            return false;
+    }
+    return track->stream || drop_stream(tracks, from, error);
+}
+
+static int64_t choose_origin(const Tracks *tracks)
+{
+    const Source *source = tracks->setup.source;
+    const int64_t first = microseconds(tracks->setup.first_pts, source->time_base);
+    const int64_t earliest = source->contents->start_time;
+    if (tracks->setup.video_only || source->options.start)
+        return first;
+    /* These containers cannot start late, and none can start early. */
+    if (first < 0 || is_container(tracks, "avi,mxf,mxf_opatom,dv,gif"))
+        return earliest == AV_NOPTS_VALUE ? first : FFMIN(first, FFMAX(earliest, first < 0 ? earliest : 0));
+    return 0;
+}
+
+static bool add_streams(Tracks *tracks, Error *error)
+{
+    const Source *source = tracks->setup.source;
+    Track *video = &tracks->tracks[source->video->index];
+    for (unsigned i = 0; i < tracks->count; i++) {
+        Track *track = &tracks->tracks[i];
+        *track = (Track){.tracks = tracks, .last_dts = AV_NOPTS_VALUE};
+        if (track == video
+                ? !add_copy(track, tracks->setup.video, error)
+                : !tracks->setup.video_only && !add_other(track, source->contents->streams[i], error))
+            return false;
+    }
+    video->time_base = source->time_base;
+    if (tracks->setup.video_only)
+        return true;
+    if (!tags_copy(tracks->contents, video->stream, source, error))
+        return false;
+    if (is_container(tracks, MOV_FAMILY "," MATROSKA_FAMILY ",nut,ogg,ogv,asf"))
+        return chapters_copy(tracks->contents, source,
+                             microseconds(tracks->setup.first_pts, source->time_base), tracks->origin, error);
+    return !source->contents->nb_chapters ||
+           drop(tracks, memory_printf(error, "the list of chapters"), error);
+}
+
+static void report(const Tracks *tracks)
+{
+    const Source *source = tracks->setup.source;
+    const char *container = tracks->contents->oformat->name;
+    for (unsigned i = 0; i < tracks->count; i++)
+        if (tracks->tracks[i].transcoder)
+            log_print(source->media.log, LOG_NOTE, "%s: %s cannot hold %s, so stream %u is converted to %s",
+                      tracks->setup.name, container,
+                      avcodec_get_name(source->contents->streams[i]->codecpar->codec_id), i,
+                      avcodec_get_name(tracks->tracks[i].stream->codecpar->codec_id));
+    for (size_t i = 0; i < tracks->dropped_count; i++)
+        log_print(source->media.log, LOG_WARNING, "%s: %s is dropped: %s cannot hold it", tracks->setup.name,
+                  tracks->dropped[i], container);
+}
+
+static bool write_covers(Tracks *tracks, Error *error)
+{
+    for (unsigned i = 0; i < tracks->count; i++) {
+        const AVPacket *cover = &tracks->setup.source->contents->streams[i]->attached_pic;
+        if (!cover->size || !tracks->tracks[i].stream)
+            continue;
+        if (!libav_had_memory(av_packet_ref(tracks->packet, cover) >= 0, error))
+            return false;
+        tracks->packet->stream_index = tracks->tracks[i].stream->index;
+        tracks->packet->pts = tracks->packet->dts = 0;
+        if (!output_write(tracks->setup.output, tracks->packet, error))
+            return false;
+    }
+    return true;
+}
+
+Tracks *tracks_open(const TracksSetup *setup, Error *error)
+{
+    Tracks *tracks = memory_new(1, sizeof *tracks, error);
+    if (!tracks)
+        return NULL;
+    const unsigned count = setup->source->contents->nb_streams;
+    *tracks =
+        (Tracks){.setup = *setup, .contents = output_contents(setup->output), .packet = av_packet_alloc()};
+    tracks->origin = choose_origin(tracks);
+    tracks->tracks = memory_new(count, sizeof *tracks->tracks, error);
+    tracks->count = tracks->tracks ? count : 0;
+    /* The chapters may be dropped too, and streams that start late. */
+    tracks->dropped = (char **)memory_new(count + 2, sizeof *tracks->dropped, error);
+    if (tracks->tracks && tracks->dropped && libav_had_memory(tracks->packet, error) &&
+        add_streams(tracks, error) && output_start(setup->output, error) && write_covers(tracks, error)) {
+        report(tracks);
+        return tracks;
+    }
+    tracks_close(tracks);
+    return NULL;
+}
+
+void tracks_close(Tracks *tracks)
+{
+    if (!tracks)
+        return;
+    for (unsigned i = 0; i < tracks->count; i++)
+        transcoder_close(tracks->tracks[i].transcoder);
+    for (size_t i = 0; i < tracks->dropped_count; i++)
+        free(tracks->dropped[i]);
+    av_packet_free(&tracks->packet);
+    free((void *)tracks->dropped);
+    free(tracks->tracks);
+    free(tracks);
+}
+
+/* Muxers refuse a packet that has no time, or is not later than the one before. */
+static void keep_order(Track *track, AVPacket *packet)
+{
+    /* Matroska states no decoding times, and libav cannot tell those of a video's first frames. */
+    if (packet->dts == AV_NOPTS_VALUE && track->stream->codecpar->video_delay &&
+        packet->pts != AV_NOPTS_VALUE)
+        return;
+    const bool may_tie = track->tracks->contents->oformat->flags & AVFMT_TS_NONSTRICT;
+    if (packet->dts == AV_NOPTS_VALUE)
+        packet->dts = packet->pts;
+    if (packet->dts == AV_NOPTS_VALUE)
+        packet->dts = track->last_dts == AV_NOPTS_VALUE ? 0 : track->last_dts + packet->duration;
+    if (track->last_dts != AV_NOPTS_VALUE)
+        packet->dts = FFMAX(packet->dts, track->last_dts + !may_tie);
+    packet->pts = FFMAX(packet->pts, packet->dts);
+    track->last_dts = packet->dts;
+}
+
+static bool write_to_track(void *context, AVPacket *packet, Error *error)
+{
+    Track *track = context;
+    const Tracks *tracks = track->tracks;
+    const int64_t origin = av_rescale_q(tracks->origin, AV_TIME_BASE_Q, track->time_base);
+    shift_times(packet, -origin);
+    av_packet_rescale_ts(packet, track->time_base, track->stream->time_base);
+    shift_times(packet, muxer_missing_delay(tracks->contents->oformat, track->stream));
+    if (track->stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && packet->pts != AV_NOPTS_VALUE &&
+        !is_container(tracks, MOV_FAMILY) && packet_span(packet, track->stream).end < -LEAD_IN_MICROSECONDS)
+        return true;
+    keep_order(track, packet);
+    packet->stream_index = track->stream->index;
+    packet->pos = -1;
+    return output_write(tracks->setup.output, packet, error);
+}
+
+bool tracks_write_video(Tracks *tracks, AVPacket *packet, Error *error)
+{
+    return write_to_track(&tracks->tracks[tracks->setup.source->video->index], packet, error);
+}
+
+static bool drop_late_stream(Tracks *tracks, Error *error)
+{
+    if (tracks->late_stream_seen || tracks->setup.video_only)
+        return true;
+    tracks->late_stream_seen = true;
+    if (!drop(tracks, memory_printf(error, "a stream that begins in mid-file"), error))
+        return false;
+    log_print(tracks->setup.source->media.log, LOG_WARNING, "%s: a stream that begins in mid-file is dropped",
+              tracks->setup.name);
+    return true;
+}
+
+static bool convert(Track *track, const AVPacket *packet, Error *error)
+{
+    const TracksSetup *setup = &track->tracks->setup;
+    const bool was_sound = !transcoder_damage(track->transcoder);
+    if (!transcoder_run(track->transcoder, packet, (PacketSink){write_to_track, track}, error))
+        return false;
+    if (!was_sound || !transcoder_damage(track->transcoder))
+        return true;
+    const int index = (int)(track - track->tracks->tracks);
+    if (setup->source->media.strict)
+        return FAIL(error, "stream %d of the input is damaged", index);
+    log_print(setup->source->media.log, LOG_WARNING, "%s: stream %d is damaged, and will have gaps",
+              setup->source->name, index);
+    return true;
+}
+
+bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)
+{
+    if ((unsigned)packet->stream_index >= tracks->count)
+        return drop_late_stream(tracks, error);
+    Track *track = &tracks->tracks[packet->stream_index];
+    if (!track->stream || (track->stream->disposition & AV_DISPOSITION_ATTACHED_PIC))
+        return true;
+    if (track->transcoder)
+        return convert(track, packet, error);
+    /* A second video that is trimmed can only start at a key frame. */
+    track->started |=
+        track->stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || (packet->flags & AV_PKT_FLAG_KEY);
+    av_packet_unref(tracks->packet);
+    return !track->started || (libav_had_memory(av_packet_ref(tracks->packet, packet) >= 0, error) &&
+                               write_to_track(track, tracks->packet, error));
+}
+
+bool tracks_drain(Tracks *tracks, Error *error)
+{
+    for (unsigned i = 0; i < tracks->count; i++)
+        if (tracks->tracks[i].transcoder && !convert(&tracks->tracks[i], NULL, error))
+            return false;
+    return true;
+}
+
+size_t tracks_dropped_count(const Tracks *tracks)
+{
+    return tracks ? tracks->dropped_count : 0;
+}
+
+const char *tracks_dropped(const Tracks *tracks, size_t index)
+{
+    return tracks->dropped[index];
+}

@@ -1,0 +1,28 @@
+/* The stretch of time that an output covers, and which packets of the other streams belong to it. */
+#ifndef NR_MEDIA_WRITE_TRIM_H
+#define NR_MEDIA_WRITE_TRIM_H
+
+#include "media/libav.h"
+
+/* In microseconds. */
+typedef struct {
+    int64_t start, end;
+} Window;
+
+#define WINDOW_ALL ((Window){INT64_MIN, INT64_MAX})
+
+static inline int64_t microseconds(int64_t time, AVRational time_base)
+{
+    return av_rescale_q(time, time_base, AV_TIME_BASE_Q);
+}
+
+/* A packet with no time at all lies at the start. */
+Window packet_span(const AVPacket *packet, const AVStream *stream);
+
+/* Whether any of the packet is inside. A subtitle that sticks out is shortened. */
+bool window_admit(Window window, AVPacket *packet, const AVStream *stream);
+
+/* Whether a packet is so late that no stream can have anything for the window after it. */
+bool window_is_passed(Window window, const AVPacket *packet, const AVStream *stream);
+
+#endif

@@ -1,0 +1,204 @@
+#include "media/write/writer.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "media/segment/label.h"
+#include "media/segment/segment.h"
+#include "media/write/writer_parts.h"
+
+Writer *writer_new(const char *path, const char *label, const Reader *reader, Error *error)
+{
+    Writer *writer = memory_new(1, sizeof *writer, error);
+    if (!writer)
+        return NULL;
+    writer->source = reader_source(reader);
+    writer->name = path ? path : writer->source->name;
+    if (path && !strcmp(path, "-"))
+        writer->name = "standard output";
+    writer->scratch = avformat_alloc_context();
+    writer->video = writer->scratch ? avformat_new_stream(writer->scratch, NULL) : NULL;
+    writer->label = label ? memory_printf(error, "%s", label) : NULL;
+    return writer_or_null(writer, (!label || writer->label) && libav_had_memory(writer->video, error), error);
+}
+
+Writer *writer_or_null(Writer *writer, bool opened, Error *error)
+{
+    if (opened)
+        return writer;
+    error_name_file(error, writer->name);
+    writer_close(writer);
+    return NULL;
+}
+
+void writer_close(Writer *writer)
+{
+    if (!writer)
+        return;
+    tracks_close(writer->tracks);
+    encoder_close(writer->encoder);
+    canvas_close(writer->canvas);
+    output_close(writer->output);
+    avformat_free_context(writer->scratch);
+    free(writer->label);
+    free(writer);
+}
+
+bool writer_start(Writer *writer, int64_t first_pts, Error *error)
+{
+    const TracksSetup setup = {
+        .output = writer->output,
+        .source = writer->source,
+        .name = writer->name,
+        .video = writer->video,
+        .first_pts = first_pts,
+        .video_only = writer->label || name_in(writer->target.container->name, "null"),
+    };
+    if (!target_describe(&writer->target, writer->source, writer->video, error) ||
+        (writer->label &&
+         !label_write(&output_contents(writer->output)->metadata, writer->label, first_pts, error)))
+        return false;
+    writer->tracks = tracks_open(&setup, error);
+    return writer->tracks != NULL;
+}
+
+static bool open_parts(Writer *writer, const char *path, int flags, const OutputOptions *options,
+                       Error *error)
+{
+    const Target *target = &writer->target;
+    writer->encoder = encoder_open(target, writer->source, options, writer->label != NULL, error);
+    writer->canvas = writer->encoder ? canvas_open(target, writer->source, error) : NULL;
+    writer->output = writer->canvas ? output_open(path, target, writer->source, flags, error) : NULL;
+    return writer->output && encoder_describe(writer->encoder, writer->video->codecpar, error);
+}
+
+static bool choose_target(Writer *writer, const char *path, const OutputOptions *options, Error *error)
+{
+    return target_choose_container(&writer->target, path, writer->source, options, error) &&
+           target_choose_video(&writer->target, path, writer->source, options, error);
+}
+
+Writer *writer_open(const char *path, const Reader *reader, const OutputOptions *options, Error *error)
+{
+    Writer *writer = writer_new(path, NULL, reader, error);
+    if (!writer)
+        return NULL;
+    const bool opened = choose_target(writer, path, options, error) &&
+                        open_parts(writer, path, options->overwrite ? OUTPUT_OVERWRITE : 0, options, error) &&
+                        writer_start(writer, writer->source->first_pts, error);
+    if (opened)
+        target_warn(&writer->target, writer->source, writer->name);
+    return writer_or_null(writer, opened, error);
+}
+
+Writer *segment_open(const char *path, const char *label, const char *final_path, const Reader *reader,
+                     const OutputOptions *options, Error *error)
+{
+    Writer *writer = writer_new(path, label, reader, error);
+    if (!writer)
+        return NULL;
+    Target *target = &writer->target;
+    const int flags = OUTPUT_DURABLE | (final_path || options->overwrite ? OUTPUT_OVERWRITE : 0);
+    bool opened = choose_target(writer, final_path ? final_path : path, options, error);
+    if (opened && !name_in(target->container->name, SEGMENT_CONTAINERS)) {
+        opened =
+            final_path || FAIL_WITH(error, STATUS_USAGE, "a chunk must be MP4, MOV, Matroska, WebM or NUT");
+        target->container =
+            av_guess_format(name_in(target->container->name, MOV_FAMILY) ? "mp4" : "nut", NULL, NULL);
+    }
+    return writer_or_null(writer, opened && open_parts(writer, path, flags, options, error), error);
+}
+
+/* An encoder that reorders frames numbers its first packets' decoding times from below 0. */
+static FrameTime time_of(const Writer *writer, int64_t number)
+{
+    if (number < 0)
+        return (FrameTime){writer->first.pts + number * writer->first.duration, writer->first.duration};
+    return writer->times[FFMIN(number, writer->frame_count - 1) % TIMELINE_FRAMES];
+}
+
+static bool write_encoded(void *context, AVPacket *packet, Error *error)
+{
+    Writer *writer = context;
+    const FrameTime time = time_of(writer, packet->pts);
+    if (writer->target.pictures) {
+        /* A picture keeps its number, also after one that was dropped. */
+        const bool numbered = writer->source->info.first_number != MEDIA_NOT_GIVEN;
+        packet->pts = numbered ? time.pts : writer->target.first_index + packet->pts;
+        return output_write(writer->output, packet, error);
+    }
+    packet->dts = packet->dts == AV_NOPTS_VALUE ? time.pts : time_of(writer, packet->dts).pts;
+    packet->pts = time.pts;
+    packet->duration = time.duration;
+    return tracks_write_video(writer->tracks, packet, error);
+}
+
+/* y4m gives every frame the same length. Half a frame of drift is past any rounding of timestamps. */
+static void watch_timing(Writer *writer, int64_t pts)
+{
+    const Source *source = writer->source;
+    const double frames =
+        (double)(pts - writer->first.pts) * av_q2d(source->time_base) * av_q2d(source->rate);
+    if (writer->timing_lost || fabs(frames - (double)writer->frame_count) <= 0.5 ||
+        !name_in(writer->target.container->name, "yuv4mpegpipe"))
+        return;
+    writer->timing_lost = true;
+    log_print(source->media.log, LOG_WARNING,
+              "%s: y4m cannot hold a variable frame rate; -f nut or -f matroska keeps the timing",
+              writer->name);
+}
+
+static bool write_frame(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark,
+                        Error *error)
+{
+    if (!writer->tracks && !writer_start(writer, item->pts, error))
+        return false;
+    AVFrame *frame = canvas_paint(writer->canvas, item, result, error);
+    if (mark)
+        *mark = (FrameMark){.index = item->index, .pts = item->pts};
+    if (!frame || (mark && !frame_hash(frame, mark->sha256, error)))
+        return false;
+    const FrameTime time = {item->pts, item->duration};
+    if (!writer->frame_count)
+        writer->first = time;
+    watch_timing(writer, item->pts);
+    writer->times[writer->frame_count % TIMELINE_FRAMES] = time;
+    frame->pts = writer->frame_count++;
+    return encoder_run(writer->encoder, frame, (PacketSink){write_encoded, writer}, error);
+}
+
+bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark, Error *error)
+{
+    const bool written = item_is_frame(item)
+                             ? write_frame(writer, item, result, mark, error)
+                             : writer->label || tracks_write_other(writer->tracks, item->packet, error);
+    return written || error_name_file(error, writer->name);
+}
+
+bool writer_finish(Writer *writer, Error *error)
+{
+    const bool finished = (writer->tracks || FAIL(error, "no frame was written")) &&
+                          (!writer->encoder ||
+                           encoder_run(writer->encoder, NULL, (PacketSink){write_encoded, writer}, error)) &&
+                          tracks_drain(writer->tracks, error) && output_finish(writer->output, error);
+    return finished || error_name_file(error, writer->name);
+}
+
+size_t writer_dropped_count(const Writer *writer)
+{
+    return tracks_dropped_count(writer->tracks);
+}
+
+const char *writer_dropped_stream(const Writer *writer, size_t index)
+{
+    return tracks_dropped(writer->tracks, index);
+}
+
+const char *writer_encoder_name(const Writer *writer)
+{
+    return writer->target.codec ? writer->target.codec->name : "copy";
+}
+
+bool writer_writes_pictures(const Writer *writer)
+{
+    return writer->target.pictures || name_in(writer->target.container->name, "gif,apng,webp,avif");
+}

@@ -1,0 +1,41 @@
+/* Encodes and writes the results, and the source's other streams with them. One thread at a time. */
+#ifndef NR_MEDIA_WRITE_WRITER_H
+#define NR_MEDIA_WRITE_WRITER_H
+
+#include "media/read/reader.h"
+
+typedef struct Writer Writer;
+
+/*
+ * Settles the container, the encoder and the fate of every stream, so open it before any work on frames.
+ * `path` is a file name, "-" for stdout, or NULL to make marks and write nothing. It and the options' strings
+ * must outlive the writer, and so must the reader, of which only what never changes is used: another thread
+ * may be reading. Every error of a writer names the file; a closed pipe is STATUS_BROKEN_PIPE, provided that
+ * the program ignores SIGPIPE.
+ */
+Writer *writer_open(const char *path, const Reader *reader, const OutputOptions *options, Error *error);
+
+/* An output that was not finished is abandoned: no file takes its name. A sequence keeps its whole files. */
+void writer_close(Writer *writer);
+
+/*
+ * Items come in the reader's order and stay the caller's. For a frame, `result` is in the reader's format
+ * and is free again on return, and `mark`, if not NULL, gets the frame as it goes to the encoder.
+ * For a packet both are ignored.
+ */
+bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark,
+                  Error *error);
+
+/* Drains the encoder and gives the file its name. */
+bool writer_finish(Writer *writer, Error *error);
+
+/* A line for each stream that cannot go along, such as "stream 2 (subtitle, dvd_subtitle)". */
+size_t writer_dropped_count(const Writer *writer);
+const char *writer_dropped_stream(const Writer *writer, size_t index);
+
+const char *writer_encoder_name(const Writer *writer);
+
+/* The output is a picture, an animation such as a GIF, or a numbered sequence: it has no segments. */
+bool writer_writes_pictures(const Writer *writer);
+
+#endif

@@ -1,0 +1,44 @@
+/* What writer.c shares with join.c, which fills a writer with packets that are already encoded. */
+#ifndef NR_MEDIA_WRITE_WRITER_PARTS_H
+#define NR_MEDIA_WRITE_WRITER_PARTS_H
+
+#include "media/write/encoder.h"
+#include "media/write/output_frame.h"
+#include "media/write/tracks.h"
+#include "media/write/writer.h"
+
+/* More frames than any encoder holds back. */
+enum { TIMELINE_FRAMES = 2048 };
+
+typedef struct {
+    int64_t pts, duration;
+} FrameTime;
+
+struct Writer {
+    const Source *source;
+    const char *name;
+    Target target;
+    Output *output;
+    AVFormatContext *scratch; /* holds `video` */
+    AVStream *video;          /* the video stream as it is to be written */
+    Tracks *tracks;           /* a segment has none until its first frame */
+    char *label;              /* of a segment */
+
+    Canvas *canvas;
+    Encoder *encoder;
+    /* The encoder counts frames, so that any timing suits any encoder; these give its packets their times. */
+    FrameTime first, times[TIMELINE_FRAMES];
+    int64_t frame_count;
+    bool timing_lost;
+};
+
+/* With nothing chosen or opened. `label` may be NULL. */
+Writer *writer_new(const char *path, const char *label, const Reader *reader, Error *error);
+
+/* Once `video` has its codec's parameters: describes it, and writes the header. */
+bool writer_start(Writer *writer, int64_t first_pts, Error *error);
+
+/* Returns the writer if `opened`; else names the file in the error, and closes it. */
+Writer *writer_or_null(Writer *writer, bool opened, Error *error);
+
+#endif
