@@ -10,9 +10,12 @@
 
 enum { MEDIA_MAX_SIDE = 8192, MEDIA_NOT_GIVEN = -1 };
 
+typedef struct Losses Losses;
+
 typedef struct {
     const Log *log; /* required */
-    bool strict;    /* a damaged frame or a dropped stream is an error */
+    Losses *losses; /* required; see losses.h */
+    bool strict;    /* a loss is an error */
     bool exact;     /* libav's bit-exact modes; implies `strict` */
     int threads;    /* for each of the decoder and the encoder; 0 leaves it to libav */
 

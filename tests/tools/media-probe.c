@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "media/losses.h"
 #include "media/read/reader.h"
 
 enum { MOST_FRAMES = 1000 };
@@ -96,7 +97,9 @@ int main(int count, char **words)
     const bool seek = count == 4 && !strcmp(words[1], "seek");
     const Log log = {"media-probe", seek ? LOG_DETAIL : LOG_ERROR};
     MediaOptions media = MEDIA_DEFAULTS;
+    Losses losses = LOSSES_NONE;
     media.log = &log;
+    media.losses = &losses;
     media.sequence = true;
     media_start(&(Log){.level = LOG_ERROR});
     Error error = {0};
@@ -108,6 +111,7 @@ int main(int count, char **words)
         done = strcmp(words[1], "format") ? print_planes(reader, &error)
                                           : print_format(&reader_info(reader)->format);
     reader_close(reader);
+    losses_release(&losses);
     if (!done)
         log_print(&log, LOG_ERROR, "%s", error.message);
     return done ? STATUS_OK : STATUS_FAILED;

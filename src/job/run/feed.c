@@ -16,7 +16,9 @@ void feed_init(Feed *feed, const char *path, const JobSettings *settings, const 
     feed->path = path;
     feed->stop = stop;
     feed->options = settings->source.input;
+    feed->losses = LOSSES_NONE;
     feed->media = (MediaOptions){.log = log,
+                                 .losses = &feed->losses,
                                  .strict = settings->strict,
                                  .exact = settings->exact,
                                  .threads = settings->threads,
@@ -47,6 +49,7 @@ void feed_close(Feed *feed)
 {
     reader_close(feed->reader);
     feed->reader = NULL;
+    losses_release(&feed->losses);
 }
 
 static bool check_frame(Feed *feed, const MediaItem *item, Error *error)

@@ -4,6 +4,7 @@
 
 #include "job/settings.h"
 #include "job/stop.h"
+#include "media/losses.h"
 #include "media/read/reader.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
     const char *path;
     MediaOptions media;
+    Losses losses; /* of the whole job */
     InputOptions options;
     FeedPart part;
     int64_t next_index;

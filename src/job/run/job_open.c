@@ -211,6 +211,7 @@ Job *job_open(const JobRequest *request, Error *error)
     job->identity =
         (Identity){FRAME_VERSION, job->settings.frame_options, .file_options = job->settings.file_options};
     job->report.opened = clock_seconds();
+    job->report.losses = &job->feed.losses;
     strcpy(job->part_name, "the whole input");
     if (open_parts(job, error))
         return job;

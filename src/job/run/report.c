@@ -17,9 +17,6 @@ static const char *const stage_names[STAGE_COUNT] = {"decode", "prepare",  "uplo
 
 void report_clear(Report *report)
 {
-    for (size_t place = 0; place < report->dropped_stream_count; place++)
-        free(report->dropped_streams[place]);
-    free((void *)report->dropped_streams);
     free(report->cuts.values);
     *report = (Report){0};
 }
@@ -119,9 +116,8 @@ void report_add(JsonBuilder *json, cJSON *object, const Report *report)
     json_add_number(json, object, "frames_this_run", (double)report->frames);
     json_add_number(json, object, "resumed_at", (double)report->resumed_at);
     json_add_number(json, object, "dropped_frames", (double)report->dropped_frames);
-    cJSON *streams = json_add_array(json, object, "dropped_streams");
-    for (size_t place = 0; place < report->dropped_stream_count; place++)
-        json_add_string(json, streams, NULL, report->dropped_streams[place]);
+    losses_add_dropped_streams(report->losses, json, object);
+    losses_add_json(report->losses, json, object);
     index_list_add(json, object, "cuts", &report->cuts);
     json_add_string(json, object, "route", route_name(report->route.kind));
     json_add_string(json, object, "device", report->route.device);

@@ -3,6 +3,7 @@
 #define NR_JOB_RUN_REPORT_H
 
 #include "job/run/scheduler.h"
+#include "media/losses.h"
 
 #define STATS_FORMAT "nrfilter-stats"
 
@@ -16,8 +17,7 @@ typedef struct {
     int64_t resumed_at;
     int64_t dropped_frames;
     IndexList cuts;
-    char **dropped_streams;
-    size_t dropped_stream_count;
+    Losses *losses; /* the feed's */
     char encoder[ENCODER_NAME_SIZE];
     RouteInfo route;
     double stage_seconds[STAGE_COUNT];

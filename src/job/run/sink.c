@@ -18,19 +18,6 @@ static bool has_segments(const Sink *sink)
     return sink->resume && !sink->writes_pictures;
 }
 
-static bool note_outcome(const Writer *writer, Report *report, Error *error)
-{
-    snprintf(report->encoder, sizeof report->encoder, "%s", writer_encoder_name(writer));
-    const size_t count = writer_dropped_count(writer);
-    report->dropped_streams = (char **)memory_new(count, sizeof(char *), error);
-    for (size_t place = 0; report->dropped_streams && place < count; place++) {
-        report->dropped_streams[place] = memory_printf(error, "%s", writer_dropped_stream(writer, place));
-        if (!report->dropped_streams[report->dropped_stream_count++])
-            return false;
-    }
-    return report->dropped_streams != NULL;
-}
-
 static bool check_segments_are_there(const Sink *sink, Error *error)
 {
     char path[RESUME_PATH_SIZE];
@@ -51,8 +38,9 @@ bool sink_open(Sink *sink, int64_t first_frame, Report *report, Error *error)
                                media_is_pattern(sink->path);
     sink->writer = is_chunk(sink) ? segment_open(sink->path, "trial", NULL, reader, &sink->options, error)
                                   : writer_open(sink->path, reader, &sink->options, error);
-    if (!sink->writer || !note_outcome(sink->writer, report, error))
+    if (!sink->writer)
         return false;
+    snprintf(report->encoder, sizeof report->encoder, "%s", writer_encoder_name(sink->writer));
     sink->writes_pictures = writer_writes_pictures(sink->writer);
     /* These were only trials: the real writers need a label, which needs the model. */
     if (is_chunk(sink) || has_segments(sink)) {

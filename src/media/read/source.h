@@ -5,6 +5,7 @@
 #ifndef NR_MEDIA_READ_SOURCE_H
 #define NR_MEDIA_READ_SOURCE_H
 
+#include "media/losses.h"
 #include "media/pixel/samples.h"
 #include "media/read/demux.h"
 #include "media/read/reader.h"

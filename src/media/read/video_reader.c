@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "media/compat.h"
 
-enum { MOST_DAMAGE_WARNINGS = 10 };
-
 /* The stream that a player would show: the first that is marked as the default, or else the first. */
 static AVStream *find_video(const AVFormatContext *format)
 {
@@ -67,17 +65,12 @@ static bool report_damage(Frames *frames, bool lost, Error *error)
         return true;
     if (!lost && input_is_pictures(frames->input) && !frames->input->numbers.count && !frames->next_index)
         return FAIL(error, "the picture is damaged or cut short");
-    if (source->media.strict)
-        return FAIL(error, "frame %lld is damaged: %s", number, cause);
     frames->lost += lost;
     /* Without any frame there will be an error, which says it all. */
-    if (!source->video && lost)
+    if (!source->video && lost && !source->media.strict)
         return true;
-    if (++frames->damaged <= MOST_DAMAGE_WARNINGS)
-        log_print(source->media.log, LOG_WARNING, "%s: frame %lld is damaged%s: %s%s", source->name, number,
-                  lost ? " and is dropped" : "", cause,
-                  frames->damaged == MOST_DAMAGE_WARNINGS ? " (no more of these will be shown)" : "");
-    return true;
+    return loss_report(&source->media, LOSS_DAMAGED, source->name, error, "frame %lld is damaged%s: %s",
+                       number, lost && !source->media.strict ? " and is dropped" : "", cause);
 }
 
 /* A frame keeps its own time if it has one and that is later than the last frame's. */
@@ -131,10 +124,10 @@ static bool accept_frame(Frames *frames, MediaItem *item, Error *error)
     if (!source->video) {
         if (!source_describe(source, frames->input, frames->video, item->frame, error))
             return false;
-        if (frames->lost)
-            log_print(source->media.log, LOG_WARNING,
-                      "%s: frame 0 is damaged and is dropped (%lld in all at the start): %s", source->name,
-                      (long long)frames->lost, frames->last_loss.message);
+        if (frames->lost && !loss_report(&source->media, LOSS_DAMAGED, source->name, error,
+                                         "frame 0 is damaged and is dropped (%lld in all at the start): %s",
+                                         (long long)frames->lost, frames->last_loss.message))
+            return false;
     }
     av_packet_free(&item->packet);
     item->index = frames->next_index++;

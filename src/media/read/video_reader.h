@@ -21,7 +21,7 @@ typedef struct {
 
     bool frames_only;
     bool silent; /* damage is passed over: these frames are not wanted */
-    int64_t next_index, lost, damaged;
+    int64_t next_index, lost;
     int64_t last_pts, last_duration;
     int last_width, last_height; /* as decoded; 0 before a first frame */
 } Frames;

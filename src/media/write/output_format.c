@@ -290,35 +290,62 @@ static bool colour_is_guessable(const Shape *shape)
     return meant.luma_red == guessed.luma_red && meant.transfer == guessed.transfer;
 }
 
-void target_warn(const Target *target, const Source *source, const char *name)
+/* What --pix-fmt costs was asked for, so it is told, but is no loss. */
+static bool report_pixel_loss(const Source *source, const OutputOptions *options, const char *name,
+                              const char *what, enum AVPixelFormat to, Error *error)
 {
-    const Log *log = source->media.log;
+    if (options->pixel_format)
+        return say_once(&source->media, LOG_NOTE, name, error, "%s in %s", what, av_get_pix_fmt_name(to));
+    return loss_report(&source->media, LOSS_CHANGED, name, error, "%s in %s", what, av_get_pix_fmt_name(to));
+}
+
+static bool report_depth(const Target *target, const Source *source, const OutputOptions *options,
+                         const char *name, Error *error)
+{
     const enum AVPixelFormat from = source->shape.format;
     const enum AVPixelFormat to = target->shape.format;
-    const char *to_name = av_get_pix_fmt_name(to);
+    const bool loses_floats = format_is_float(from) && !format_is_float(to);
+    if (loses_floats && target->shape.colour.transfer == AVCOL_TRC_SMPTE2084)
+        return say_once(&source->media, LOG_NOTE, name, error,
+                        "linear light is written as PQ, with 1.0 at 203 nits");
+    if (loses_floats)
+        return report_pixel_loss(source, options, name, "light above 1.0 is clipped", to, error);
+    char what[64];
+    snprintf(what, sizeof what, "%d bits are reduced to %d", format_depth(from), format_depth(to));
+    return format_depth(to) >= format_depth(from) ||
+           report_pixel_loss(source, options, name, what, to, error);
+}
+
+bool target_report_losses(const Target *target, const Source *source, const OutputOptions *options,
+                          const char *name, Error *error)
+{
+    const MediaOptions *media = &source->media;
+    const enum AVPixelFormat from = source->shape.format;
+    const enum AVPixelFormat to = target->shape.format;
     const bool y4m = is_container(target, "yuv4mpegpipe");
-    if (target->resampled_to_fit)
-        log_print(log, LOG_NOTE,
-                  "%s: %s cannot hold %dx%d with the source's chroma subsampling, so it gets %s", name,
-                  target->codec->name, target->shape.width, target->shape.height, to_name);
-    if (format_has_alpha(from) && !format_has_alpha(to))
-        log_print(log, LOG_WARNING, "%s: the alpha channel is lost in %s", name, to_name);
-    if (format_is_float(from) && !format_is_float(to) && target->shape.colour.transfer == AVCOL_TRC_SMPTE2084)
-        log_print(log, LOG_NOTE, "%s: linear light is written as PQ, with 1.0 at 203 nits", name);
-    else if (format_is_float(from) && !format_is_float(to))
-        log_print(log, LOG_WARNING, "%s: light above 1.0 is clipped in %s", name, to_name);
-    else if (format_depth(to) < format_depth(from))
-        log_print(log, LOG_NOTE, "%s: %d bits are reduced to %d in %s", name, format_depth(from),
-                  format_depth(to), to_name);
+    if (is_container(target, "null"))
+        return true;
+    if (target->resampled_to_fit &&
+        !say_once(media, LOG_NOTE, name, error,
+                  "%s cannot hold %dx%d with the source's chroma subsampling, so it gets %s",
+                  target->codec->name, target->shape.width, target->shape.height, av_get_pix_fmt_name(to)))
+        return false;
+    if (format_has_alpha(from) && !format_has_alpha(to) &&
+        !report_pixel_loss(source, options, name, "the alpha channel is lost", to, error))
+        return false;
+    if (!report_depth(target, source, options, name, error))
+        return false;
     if (y4m && format_planes(from) == PLANES_RGB)
-        log_print(log, LOG_WARNING,
-                  "%s: y4m cannot hold RGB, which becomes %s; -f nut or -f matroska keeps it", name, to_name);
-    else if ((y4m || (is_container(target, "nut") && name_in(target->codec->name, "rawvideo,ffv1"))) &&
-             !colour_is_guessable(&target->shape))
-        log_print(log, LOG_WARNING,
-                  "%s: %s has no tags for the colour matrix and transfer, and a guess will be wrong; "
-                  "-f matroska keeps them",
-                  name, y4m ? "y4m" : "NUT");
+        return loss_report(media, LOSS_CHANGED, name, error,
+                           "y4m cannot hold RGB, which becomes %s; -f matroska keeps it",
+                           av_get_pix_fmt_name(to));
+    if ((y4m || (is_container(target, "nut") && name_in(target->codec->name, "rawvideo,ffv1"))) &&
+        !colour_is_guessable(&target->shape))
+        return loss_report(media, LOSS_CHANGED, name, error,
+                           "%s has no tags for the colour matrix and transfer, and a guess will be wrong; "
+                           "-f matroska keeps them",
+                           y4m ? "y4m" : "NUT");
+    return true;
 }
 
 static bool keeps_side_data(const Target *target, enum AVPacketSideDataType type, bool same_light)

@@ -26,8 +26,9 @@ bool target_choose_container(Target *target, const char *path, const Source *sou
 bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
                          Error *error);
 
-/* Says what the target loses of the source. */
-void target_warn(const Target *target, const Source *source, const char *name);
+/* Reports what such an output, called `name`, loses of the source. */
+bool target_report_losses(const Target *target, const Source *source, const OutputOptions *options,
+                          const char *name, Error *error);
 
 /* Gives a stream that has its codec's parameters all else that describes the picture. */
 bool target_describe(const Target *target, const Source *source, AVStream *stream, Error *error);

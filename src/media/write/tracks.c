@@ -25,9 +25,6 @@ struct Tracks {
     int64_t origin; /* the source's time, in microseconds, that is 0 in the output */
     Track *tracks;  /* one for each of the source's streams */
     unsigned count;
-    char **dropped;
-    size_t dropped_count;
-    bool late_stream_seen;
 };
 
 static bool is_container(const Tracks *tracks, const char *names)
@@ -35,15 +32,11 @@ static bool is_container(const Tracks *tracks, const char *names)
     return name_in(tracks->contents->oformat->name, names);
 }
 
-/* Takes over `description`. */
-static bool drop(Tracks *tracks, char *description, Error *error)
+static bool drop(const Tracks *tracks, const char *what, Error *error)
 {
-    if (!description)
-        return false;
-    tracks->dropped[tracks->dropped_count++] = description;
-    return !tracks->setup.source->media.strict ||
-           FAIL(error, "%s cannot go along in %s, and the run is strict", description,
-                tracks->contents->oformat->name);
+    char why[64];
+    snprintf(why, sizeof why, "%s cannot hold it", tracks->contents->oformat->name);
+    return loss_report_stream(&tracks->setup.source->media, tracks->setup.name, what, why, error);
 }
 
 static bool drop_stream(Tracks *tracks, const AVStream *from, Error *error)
@@ -51,10 +44,10 @@ static bool drop_stream(Tracks *tracks, const AVStream *from, Error *error)
     const char *type = av_get_media_type_string(from->codecpar->codec_type);
     if (from->disposition & AV_DISPOSITION_ATTACHED_PIC)
         type = "cover art";
-    return drop(tracks,
-                memory_printf(error, "stream %d (%s, %s)", from->index, type ? type : "unknown",
-                              avcodec_get_name(from->codecpar->codec_id)),
-                error);
+    char what[128];
+    snprintf(what, sizeof what, "stream %d (%s, %s)", from->index, type ? type : "unknown",
+             avcodec_get_name(from->codecpar->codec_id));
+    return drop(tracks, what, error);
 }
 
 static bool add_copy(Track *track, const AVStream *from, Error *error)
@@ -118,7 +111,11 @@ static bool try_conversion(Track *track, const AVStream *from, const AVCodec *co
     if (tried)
         track->transcoder = transcoder_open(from, codec, flags, converted, &cause);
     if (track->transcoder && container_takes(container, tracks->setup.video, converted)) {
-        tried = add_copy(track, converted, error);
+        tried =
+            add_copy(track, converted, error) &&
+            say_once(&tracks->setup.source->media, LOG_NOTE, tracks->setup.name, error,
+                     "%s cannot hold %s, so stream %d is converted to %s", container->name,
+                     avcodec_get_name(from->codecpar->codec_id), from->index, avcodec_get_name(codec->id));
     } else {
         transcoder_close(track->transcoder);
         track->transcoder = NULL;
@@ -201,23 +198,7 @@ static bool add_streams(Tracks *tracks, Error *error)
     if (is_container(tracks, MOV_FAMILY "," MATROSKA_FAMILY ",nut,ogg,ogv,asf"))
         return chapters_copy(tracks->contents, source,
                              microseconds(tracks->setup.first_pts, source->time_base), tracks->origin, error);
-    return !source->contents->nb_chapters ||
-           drop(tracks, memory_printf(error, "the list of chapters"), error);
-}
-
-static void report(const Tracks *tracks)
-{
-    const Source *source = tracks->setup.source;
-    const char *container = tracks->contents->oformat->name;
-    for (unsigned i = 0; i < tracks->count; i++)
-        if (tracks->tracks[i].transcoder)
-            log_print(source->media.log, LOG_NOTE, "%s: %s cannot hold %s, so stream %u is converted to %s",
-                      tracks->setup.name, container,
-                      avcodec_get_name(source->contents->streams[i]->codecpar->codec_id), i,
-                      avcodec_get_name(tracks->tracks[i].stream->codecpar->codec_id));
-    for (size_t i = 0; i < tracks->dropped_count; i++)
-        log_print(source->media.log, LOG_WARNING, "%s: %s is dropped: %s cannot hold it", tracks->setup.name,
-                  tracks->dropped[i], container);
+    return !source->contents->nb_chapters || drop(tracks, "the list of chapters", error);
 }
 
 static bool write_covers(Tracks *tracks, Error *error)
@@ -247,13 +228,9 @@ Tracks *tracks_open(const TracksSetup *setup, Error *error)
     tracks->origin = choose_origin(tracks);
     tracks->tracks = memory_new(count, sizeof *tracks->tracks, error);
     tracks->count = tracks->tracks ? count : 0;
-    /* The chapters may be dropped too, and streams that start late. */
-    tracks->dropped = (char **)memory_new(count + 2, sizeof *tracks->dropped, error);
-    if (tracks->tracks && tracks->dropped && libav_had_memory(tracks->packet, error) &&
-        add_streams(tracks, error) && output_start(setup->output, error) && write_covers(tracks, error)) {
-        report(tracks);
+    if (tracks->tracks && libav_had_memory(tracks->packet, error) && add_streams(tracks, error) &&
+        output_start(setup->output, error) && write_covers(tracks, error))
         return tracks;
-    }
     tracks_close(tracks);
     return NULL;
 }
@@ -264,10 +241,7 @@ void tracks_close(Tracks *tracks)
         return;
     for (unsigned i = 0; i < tracks->count; i++)
         transcoder_close(tracks->tracks[i].transcoder);
-    for (size_t i = 0; i < tracks->dropped_count; i++)
-        free(tracks->dropped[i]);
     av_packet_free(&tracks->packet);
-    free((void *)tracks->dropped);
     free(tracks->tracks);
     free(tracks);
 }
@@ -314,30 +288,19 @@ bool tracks_write_video(Tracks *tracks, AVPacket *packet, Error *error)
 
 static bool drop_late_stream(Tracks *tracks, Error *error)
 {
-    if (tracks->late_stream_seen || tracks->setup.video_only)
-        return true;
-    tracks->late_stream_seen = true;
-    if (!drop(tracks, memory_printf(error, "a stream that begins in mid-file"), error))
-        return false;
-    log_print(tracks->setup.source->media.log, LOG_WARNING, "%s: a stream that begins in mid-file is dropped",
-              tracks->setup.name);
-    return true;
+    return tracks->setup.video_only || loss_report_stream(&tracks->setup.source->media, tracks->setup.name,
+                                                          "a stream that begins in mid-file",
+                                                          "the output's header was written before it", error);
 }
 
 static bool convert(Track *track, const AVPacket *packet, Error *error)
 {
     const TracksSetup *setup = &track->tracks->setup;
-    const bool was_sound = !transcoder_damage(track->transcoder);
     if (!transcoder_run(track->transcoder, packet, (PacketSink){write_to_track, track}, error))
         return false;
-    if (!was_sound || !transcoder_damage(track->transcoder))
-        return true;
-    const int index = (int)(track - track->tracks->tracks);
-    if (setup->source->media.strict)
-        return FAIL(error, "stream %d of the input is damaged", index);
-    log_print(setup->source->media.log, LOG_WARNING, "%s: stream %d is damaged, and will have gaps",
-              setup->source->name, index);
-    return true;
+    return !transcoder_damage(track->transcoder) ||
+           loss_report(&setup->source->media, LOSS_DAMAGED, setup->source->name, error,
+                       "stream %d is damaged, and will have gaps", (int)(track - track->tracks->tracks));
 }
 
 bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)
@@ -363,14 +326,4 @@ bool tracks_drain(Tracks *tracks, Error *error)
         if (tracks->tracks[i].transcoder && !convert(&tracks->tracks[i], NULL, error))
             return false;
     return true;
-}
-
-size_t tracks_dropped_count(const Tracks *tracks)
-{
-    return tracks ? tracks->dropped_count : 0;
-}
-
-const char *tracks_dropped(const Tracks *tracks, size_t index)
-{
-    return tracks->dropped[index];
 }

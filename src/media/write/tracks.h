@@ -26,7 +26,4 @@ bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error);
 /* Writes what the converters still hold. */
 bool tracks_drain(Tracks *tracks, Error *error);
 
-size_t tracks_dropped_count(const Tracks *tracks);
-const char *tracks_dropped(const Tracks *tracks, size_t index);
-
 #endif

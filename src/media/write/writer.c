@@ -74,7 +74,8 @@ static bool open_parts(Writer *writer, const char *path, int flags, const Output
 static bool choose_target(Writer *writer, const char *path, const OutputOptions *options, Error *error)
 {
     return target_choose_container(&writer->target, path, writer->source, options, error) &&
-           target_choose_video(&writer->target, path, writer->source, options, error);
+           target_choose_video(&writer->target, path, writer->source, options, error) &&
+           target_report_losses(&writer->target, writer->source, options, writer->name, error);
 }
 
 Writer *writer_open(const char *path, const Reader *reader, const OutputOptions *options, Error *error)
@@ -85,8 +86,6 @@ Writer *writer_open(const char *path, const Reader *reader, const OutputOptions 
     const bool opened = choose_target(writer, path, options, error) &&
                         open_parts(writer, path, options->overwrite ? OUTPUT_OVERWRITE : 0, options, error) &&
                         writer_start(writer, writer->source->first_pts, error);
-    if (opened)
-        target_warn(&writer->target, writer->source, writer->name);
     return writer_or_null(writer, opened, error);
 }
 
@@ -133,18 +132,16 @@ static bool write_encoded(void *context, AVPacket *packet, Error *error)
 }
 
 /* y4m gives every frame the same length. Half a frame of drift is past any rounding of timestamps. */
-static void watch_timing(Writer *writer, int64_t pts)
+static bool watch_timing(Writer *writer, int64_t pts, Error *error)
 {
     const Source *source = writer->source;
     const double frames =
         (double)(pts - writer->first.pts) * av_q2d(source->time_base) * av_q2d(source->rate);
-    if (writer->timing_lost || fabs(frames - (double)writer->frame_count) <= 0.5 ||
+    if (fabs(frames - (double)writer->frame_count) <= 0.5 ||
         !name_in(writer->target.container->name, "yuv4mpegpipe"))
-        return;
-    writer->timing_lost = true;
-    log_print(source->media.log, LOG_WARNING,
-              "%s: y4m cannot hold a variable frame rate; -f nut or -f matroska keeps the timing",
-              writer->name);
+        return true;
+    return loss_report(&source->media, LOSS_CHANGED, writer->name, error,
+                       "y4m cannot hold a variable frame rate; -f matroska keeps the timing");
 }
 
 static bool write_frame(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark,
@@ -160,7 +157,8 @@ static bool write_frame(Writer *writer, const MediaItem *item, const Picture *re
     const FrameTime time = {item->pts, item->duration};
     if (!writer->frame_count)
         writer->first = time;
-    watch_timing(writer, item->pts);
+    if (!watch_timing(writer, item->pts, error))
+        return false;
     writer->times[writer->frame_count % TIMELINE_FRAMES] = time;
     frame->pts = writer->frame_count++;
     return encoder_run(writer->encoder, frame, (PacketSink){write_encoded, writer}, error);
@@ -181,16 +179,6 @@ bool writer_finish(Writer *writer, Error *error)
                            encoder_run(writer->encoder, NULL, (PacketSink){write_encoded, writer}, error)) &&
                           tracks_drain(writer->tracks, error) && output_finish(writer->output, error);
     return finished || error_name_file(error, writer->name);
-}
-
-size_t writer_dropped_count(const Writer *writer)
-{
-    return tracks_dropped_count(writer->tracks);
-}
-
-const char *writer_dropped_stream(const Writer *writer, size_t index)
-{
-    return tracks_dropped(writer->tracks, index);
 }
 
 const char *writer_encoder_name(const Writer *writer)

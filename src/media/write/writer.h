@@ -29,10 +29,6 @@ bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, 
 /* Drains the encoder and gives the file its name. */
 bool writer_finish(Writer *writer, Error *error);
 
-/* A line for each stream that cannot go along, such as "stream 2 (subtitle, dvd_subtitle)". */
-size_t writer_dropped_count(const Writer *writer);
-const char *writer_dropped_stream(const Writer *writer, size_t index);
-
 const char *writer_encoder_name(const Writer *writer);
 
 /* The output is a picture, an animation such as a GIF, or a numbered sequence: it has no segments. */

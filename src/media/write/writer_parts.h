@@ -29,7 +29,6 @@ struct Writer {
     /* The encoder counts frames, so that any timing suits any encoder; these give its packets their times. */
     FrameTime first, times[TIMELINE_FRAMES];
     int64_t frame_count;
-    bool timing_lost;
 };
 
 /* With nothing chosen or opened. `label` may be NULL. */
