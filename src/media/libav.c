@@ -7,7 +7,7 @@
 
 #include "media/options.h"
 
-static Complaint *complaint_of(void *object)
+static LibavLog *libav_log_of(void *object)
 {
     if (!object)
         return NULL;
@@ -27,16 +27,16 @@ static bool is_about_an_option(const char *format)
 __attribute__((format(printf, 3, 0))) static void listen_to_libav(void *object, int level, const char *format,
                                                                   va_list arguments)
 {
-    Complaint *complaint = complaint_of(object);
-    if (complaint && (level <= AV_LOG_ERROR || is_about_an_option(format))) {
+    LibavLog *kept = libav_log_of(object);
+    if (kept && (level <= AV_LOG_ERROR || is_about_an_option(format))) {
         va_list copy;
         va_copy(copy, arguments);
-        pthread_mutex_lock(&complaint->lock);
-        if (!complaint->line[0]) {
-            vsnprintf(complaint->line, sizeof complaint->line, format, copy);
-            complaint->line[strcspn(complaint->line, "\r\n")] = '\0';
+        pthread_mutex_lock(&kept->lock);
+        if (!kept->line[0]) {
+            vsnprintf(kept->line, sizeof kept->line, format, copy);
+            kept->line[strcspn(kept->line, "\r\n")] = '\0';
         }
-        pthread_mutex_unlock(&complaint->lock);
+        pthread_mutex_unlock(&kept->lock);
         va_end(copy);
     }
     av_log_default_callback(object, level, format, arguments);
@@ -51,30 +51,30 @@ void media_start(const Log *log)
         setenv("SVT_LOG", "1", 0); /* SVT-AV1 writes to stderr by itself */
 }
 
-void complaint_clear(Complaint *complaint)
+void libav_log_clear(LibavLog *kept)
 {
-    pthread_mutex_lock(&complaint->lock);
-    complaint->line[0] = '\0';
-    pthread_mutex_unlock(&complaint->lock);
+    pthread_mutex_lock(&kept->lock);
+    kept->line[0] = '\0';
+    pthread_mutex_unlock(&kept->lock);
 }
 
-bool complaint_mentions(Complaint *complaint, const char *words)
+bool libav_log_mentions(LibavLog *kept, const char *words)
 {
-    pthread_mutex_lock(&complaint->lock);
-    const bool found = strstr(complaint->line, words) != NULL;
-    pthread_mutex_unlock(&complaint->lock);
+    pthread_mutex_lock(&kept->lock);
+    const bool found = strstr(kept->line, words) != NULL;
+    pthread_mutex_unlock(&kept->lock);
     return found;
 }
 
-void libav_error(Error *error, int code, Complaint *complaint, const char *what)
+void libav_error(Error *error, int code, LibavLog *kept, const char *what)
 {
     error_set(error, STATUS_FAILED, "%s: %s", what, av_err2str(code));
-    if (!complaint)
+    if (!kept)
         return;
-    pthread_mutex_lock(&complaint->lock);
-    if (complaint->line[0])
-        error_set(error, STATUS_FAILED, "%s: %s", what, complaint->line);
-    pthread_mutex_unlock(&complaint->lock);
+    pthread_mutex_lock(&kept->lock);
+    if (kept->line[0])
+        error_set(error, STATUS_FAILED, "%s: %s", what, kept->line);
+    pthread_mutex_unlock(&kept->lock);
 }
 
 bool libav_encode(AVCodecContext *encoder, const AVFrame *frame, AVPacket *packet, PacketSink sink,

@@ -20,20 +20,20 @@ enum { MOST_FRAME_THREADS = 16 };
 typedef struct {
     pthread_mutex_t lock;
     char line[256];
-} Complaint;
+} LibavLog;
 
-#define COMPLAINT_NONE ((Complaint){.lock = PTHREAD_MUTEX_INITIALIZER})
+#define LIBAV_LOG_EMPTY ((LibavLog){.lock = PTHREAD_MUTEX_INITIALIZER})
 
-void complaint_clear(Complaint *complaint);
-bool complaint_mentions(Complaint *complaint, const char *words);
+void libav_log_clear(LibavLog *log);
+bool libav_log_mentions(LibavLog *log, const char *words);
 
 /* "WHAT: the complaint, or else what `code` means". `complaint` may be NULL. */
-void libav_error(Error *error, int code, Complaint *complaint, const char *what);
+void libav_error(Error *error, int code, LibavLog *log, const char *what);
 
-static inline bool libav_check(int code, Complaint *complaint, const char *what, Error *error)
+static inline bool libav_check(int code, LibavLog *log, const char *what, Error *error)
 {
     if (code < 0)
-        libav_error(error, code, complaint, what);
+        libav_error(error, code, log, what);
     return code >= 0;
 }
 

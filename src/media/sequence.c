@@ -65,7 +65,7 @@ static char *translate(const char *pattern, const char *lead, const char *number
     return text;
 }
 
-char *pattern_url(const char *pattern, Error *error)
+char *sequence_url(const char *pattern, Error *error)
 {
     char number[16];
     snprintf(number, sizeof number, "%%0%dd", split(pattern).digits);
@@ -130,7 +130,7 @@ bool media_sequence_has(const char *pattern, const char *path, bool *has, Error 
     return true;
 }
 
-bool pattern_scan(const char *pattern, int first, NumberRun *run, Error *error)
+bool sequence_scan(const char *pattern, int first, NumberRun *run, Error *error)
 {
     glob_t found = {0};
     if (!find_names(pattern, &found, error))

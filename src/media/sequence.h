@@ -11,9 +11,9 @@ typedef struct {
 } NumberRun;
 
 /* `first` may be MEDIA_NOT_GIVEN, for the lowest. Fails if there is no such file. */
-bool pattern_scan(const char *pattern, int first, NumberRun *run, Error *error);
+bool sequence_scan(const char *pattern, int first, NumberRun *run, Error *error);
 
 /* The pattern as a URL for libav's image2 demuxer, to be freed. */
-char *pattern_url(const char *pattern, Error *error);
+char *sequence_url(const char *pattern, Error *error);
 
 #endif

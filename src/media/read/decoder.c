@@ -5,7 +5,7 @@
 
 struct Decoder {
     AVCodecContext *context; /* NULL for libpng */
-    Complaint complaint;
+    LibavLog log;
     AVPacket *packet;
     bool has_packet, ended;
 };
@@ -21,9 +21,9 @@ static const AVCodec *find_codec(const AVStream *stream)
     return codec ? codec : avcodec_find_decoder(id);
 }
 
-static bool open_context(Decoder *decoder, const Input *input, const AVStream *stream, Error *error)
+static bool open_context(Decoder *decoder, const Demuxer *demuxer, const AVStream *stream, Error *error)
 {
-    const MediaOptions *media = input->media;
+    const MediaOptions *media = demuxer->media;
     const AVCodec *codec = find_codec(stream);
     if (!codec)
         return FAIL(error, "this FFmpeg has no decoder for %s", avcodec_get_name(stream->codecpar->codec_id));
@@ -32,7 +32,7 @@ static bool open_context(Decoder *decoder, const Input *input, const AVStream *s
     AVCodecContext *context = decoder->context = avcodec_alloc_context3(codec);
     if (!libav_had_memory(context && avcodec_parameters_to_context(context, stream->codecpar) >= 0, error))
         return false;
-    context->opaque = &decoder->complaint;
+    context->opaque = &decoder->log;
     context->pkt_timebase = stream->time_base;
     context->thread_count = FFMIN(media->threads, MOST_FRAME_THREADS);
     context->err_recognition = AV_EF_CRCCHECK | (media->strict ? AV_EF_EXPLODE : 0);
@@ -40,17 +40,17 @@ static bool open_context(Decoder *decoder, const Input *input, const AVStream *s
         context->flags |= AV_CODEC_FLAG_BITEXACT;
         context->idct_algo = FF_IDCT_SIMPLE;
     }
-    return libav_check(avcodec_open2(context, codec, NULL), &decoder->complaint, "cannot decode it", error);
+    return libav_check(avcodec_open2(context, codec, NULL), &decoder->log, "cannot decode it", error);
 }
 
-Decoder *decoder_open(const Input *input, const AVStream *stream, Error *error)
+Decoder *decoder_open(const Demuxer *demuxer, const AVStream *stream, Error *error)
 {
     Decoder *decoder = memory_new(1, sizeof *decoder, error);
     if (!decoder)
         return NULL;
-    *decoder = (Decoder){.complaint = COMPLAINT_NONE, .packet = av_packet_alloc()};
-    const bool png = stream->codecpar->codec_id == AV_CODEC_ID_PNG && input_is_pictures(input);
-    if (libav_had_memory(decoder->packet, error) && (png || open_context(decoder, input, stream, error)))
+    *decoder = (Decoder){.log = LIBAV_LOG_EMPTY, .packet = av_packet_alloc()};
+    const bool png = stream->codecpar->codec_id == AV_CODEC_ID_PNG && demuxer_is_pictures(demuxer);
+    if (libav_had_memory(decoder->packet, error) && (png || open_context(decoder, demuxer, stream, error)))
         return decoder;
     decoder_close(decoder);
     return NULL;
@@ -100,7 +100,7 @@ static bool complains_of_damage(Decoder *decoder)
     static const char *const signs[] = {"CRC mismatch", "overread", "mjpeg_decode_dc",
                                         "error while decoding MB"};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(signs); i++)
-        if (complaint_mentions(&decoder->complaint, signs[i]))
+        if (libav_log_mentions(&decoder->log, signs[i]))
             return true;
     return false;
 }
@@ -117,13 +117,13 @@ static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
         return code == AVERROR_EOF || decoder->ended ? DECODED_END : DECODED_NOTHING;
     Decoded decoded = DECODED_FRAME;
     if (code < 0) {
-        libav_error(cause, code, &decoder->complaint, "cannot decode it");
+        libav_error(cause, code, &decoder->log, "cannot decode it");
         decoded = code == AVERROR(ENOMEM) ? DECODED_FAILURE : DECODED_LOST;
     } else if (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT) ||
                complains_of_damage(decoder)) {
         decoded = DECODED_PATCHED;
     }
-    complaint_clear(&decoder->complaint);
+    libav_log_clear(&decoder->log);
     return decoded;
 }
 

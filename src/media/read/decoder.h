@@ -15,7 +15,7 @@ typedef enum {
     DECODED_END,
 } Decoded;
 
-Decoder *decoder_open(const Input *input, const AVStream *stream, Error *error);
+Decoder *decoder_open(const Demuxer *demuxer, const AVStream *stream, Error *error);
 void decoder_close(Decoder *decoder);
 
 /* After DECODED_NOTHING. Takes the packet's contents; NULL means that there are no more. */

@@ -17,7 +17,7 @@ typedef struct {
     NumberRun numbers; /* of a sequence; else the count is 0 */
 
     const MediaOptions *media;
-    Complaint complaint;
+    LibavLog log;
     AVIOContext *io;
     int fd;
     int failure;         /* the errno of a read that failed; ECANCELED for an interruption */
@@ -25,22 +25,22 @@ typedef struct {
     StreamClock *clocks;
     unsigned stream_count; /* at opening; some containers add more */
     int64_t latest_offset;
-} Input;
+} Demuxer;
 
 /* `values` may be NULL. `media` must outlive the input. */
-Input *input_open(const char *path, const MediaOptions *media, const InputValues *values, Error *error);
-void input_close(Input *input);
+Demuxer *demuxer_open(const char *path, const MediaOptions *media, const InputValues *values, Error *error);
+void demuxer_close(Demuxer *demuxer);
 
 /* Sets `ended` instead of filling `packet` at a clean end. An input that stops in mid-packet is an error. */
-bool input_read(Input *input, AVPacket *packet, bool *ended, Error *error);
+bool demuxer_read(Demuxer *demuxer, AVPacket *packet, bool *ended, Error *error);
 
 /* Goes to a key frame at or before `pts`, as far as the demuxer knows. */
-bool input_seek(Input *input, int stream, int64_t pts);
+bool demuxer_seek(Demuxer *demuxer, int stream, int64_t pts);
 
 /* Whether the input is made of picture files, not of a video container. */
-bool input_is_pictures(const Input *input);
+bool demuxer_is_pictures(const Demuxer *demuxer);
 
 /* Whether its frames carry no times, so that they can only be counted. */
-bool input_is_untimed(const Input *input);
+bool demuxer_is_untimed(const Demuxer *demuxer);
 
 #endif

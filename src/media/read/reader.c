@@ -7,10 +7,10 @@
 #include "media/write/trim.h"
 
 struct Reader {
-    Frames frames;
+    VideoReader video;
     MediaItem *ready;              /* a frame that was decoded while opening */
     MediaItem *first, *last;       /* packets that wait until it is known whether they are in the window */
-    Window window;                 /* its end is known after the last frame */
+    TimeSpan window;               /* its end is known after the last frame */
     int64_t covered;               /* the frames so far reach this time, in microseconds */
     int64_t end_index;             /* of the first frame that is not wanted */
     bool frames_done, input_ended; /* the other streams may go on after the frames */
@@ -18,7 +18,7 @@ struct Reader {
 
 static const AVStream *stream_of(const Reader *reader, const MediaItem *item)
 {
-    return reader->frames.input->format->streams[item->packet->stream_index];
+    return reader->video.demuxer->format->streams[item->packet->stream_index];
 }
 
 static void hold(Reader *reader, MediaItem *item)
@@ -54,7 +54,7 @@ static void drop_held_before(Reader *reader, int64_t time)
 /* Holds the packets on the way. `frame` is NULL at the end. */
 static bool next_frame(Reader *reader, MediaItem **frame, Error *error)
 {
-    while (frames_next(&reader->frames, frame, error)) {
+    while (video_reader_next(&reader->video, frame, error)) {
         if (!*frame || item_is_frame(*frame))
             return true;
         hold(reader, *frame);
@@ -64,7 +64,7 @@ static bool next_frame(Reader *reader, MediaItem **frame, Error *error)
 
 static bool skip_to_start(Reader *reader, Error *error)
 {
-    const Source *source = &reader->frames.source;
+    const Source *source = &reader->video.source;
     while (reader->ready && reader->ready->index < source->options.start) {
         drop_held_before(reader, microseconds(reader->ready->pts, source->time_base));
         item_free(reader->ready);
@@ -73,7 +73,7 @@ static bool skip_to_start(Reader *reader, Error *error)
     }
     if (!reader->ready)
         return FAIL(error, "--start %lld is past the end: there are %lld frames",
-                    (long long)source->options.start, (long long)reader->frames.next_index);
+                    (long long)source->options.start, (long long)reader->video.next_index);
     if (source->options.start)
         reader->window.start = microseconds(reader->ready->pts, source->time_base);
     return true;
@@ -81,51 +81,51 @@ static bool skip_to_start(Reader *reader, Error *error)
 
 static bool seek_to_mark(Reader *reader, const FrameMark *mark, Error *error)
 {
-    if (!reader->frames.source.info.seekable)
+    if (!reader->video.source.info.seekable)
         return FAIL(error, "a pipe cannot be read again from the middle");
     MediaItem *first = reader->ready;
-    const bool found = frames_seek(&reader->frames, first, mark, &reader->ready, error);
+    const bool found = video_reader_seek(&reader->video, first, mark, &reader->ready, error);
     item_free(first);
     return found;
 }
 
-static int64_t guess_frame_count(const Frames *frames)
+static int64_t guess_frame_count(const VideoReader *video)
 {
-    const Input *input = frames->input;
-    if (frames->source.pictures)
-        return input->numbers.count ? input->numbers.count : input->seekable;
-    if (frames->video->nb_frames > 0)
-        return frames->video->nb_frames;
-    const int64_t duration = input->format->duration;
-    return duration > 0 ? av_rescale_q(duration, AV_TIME_BASE_Q, av_inv_q(frames->source.rate)) : 0;
+    const Demuxer *demuxer = video->demuxer;
+    if (video->source.pictures)
+        return demuxer->numbers.count ? demuxer->numbers.count : demuxer->seekable;
+    if (video->stream->nb_frames > 0)
+        return video->stream->nb_frames;
+    const int64_t duration = demuxer->format->duration;
+    return duration > 0 ? av_rescale_q(duration, AV_TIME_BASE_Q, av_inv_q(video->source.rate)) : 0;
 }
 
 /* A gap would end the output early, or put the frames after it at the wrong times. */
 static bool check_numbers(const Reader *reader, Error *error)
 {
-    const NumberRun run = reader->frames.input->numbers;
+    const NumberRun run = reader->video.demuxer->numbers;
     char name[PATH_MAX];
     if (!run.gap || reader->end_index <= run.count)
         return true;
-    return media_numbered_name(reader->frames.source.path, run.first + run.count, name, sizeof name, error) &&
+    return media_numbered_name(reader->video.source.path, run.first + run.count, name, sizeof name, error) &&
            FAIL(error, "%.500s is missing (--frames and --start-number take a part of a sequence)", name);
 }
 
 static bool start(Reader *reader, const FrameMark *from, Error *error)
 {
-    Frames *frames = &reader->frames;
-    Source *source = &frames->source;
-    if (!frames_open(frames, error) || !check_numbers(reader, error) ||
+    VideoReader *video = &reader->video;
+    Source *source = &video->source;
+    if (!video_reader_open(video, error) || !check_numbers(reader, error) ||
         !next_frame(reader, &reader->ready, error))
         return false;
     if (!reader->ready)
-        return FAIL(error, "%s", frames->lost ? frames->last_loss.message : "it has no frames");
+        return FAIL(error, "%s", video->lost ? video->last_loss.message : "it has no frames");
     if (!(from ? seek_to_mark(reader, from, error) : skip_to_start(reader, error)))
         return false;
     source->first_pts = reader->ready->pts;
     source->first_index = reader->ready->index;
     source->info.expected_frames =
-        FFMAX(0, FFMIN(guess_frame_count(frames), reader->end_index) - reader->ready->index);
+        FFMAX(0, FFMIN(guess_frame_count(video), reader->end_index) - reader->ready->index);
     return reader->ready->index < reader->end_index || FAIL(error, "no frames are asked for");
 }
 
@@ -138,11 +138,11 @@ Reader *reader_open(const char *path, const MediaOptions *media, const InputOpti
         return NULL;
     Reader *reader = memory_new(1, sizeof *reader, error);
     if (reader) {
-        reader->frames.source =
+        reader->video.source =
             (Source){.path = path, .name = name, .media = *media, .options = *options, .values = values};
-        reader->frames.source.media.strict |= media->exact;
-        reader->frames.frames_only = from != NULL;
-        reader->window = WINDOW_ALL;
+        reader->video.source.media.strict |= media->exact;
+        reader->video.frames_only = from != NULL;
+        reader->window = ALL_TIME;
         reader->covered = INT64_MIN;
         reader->end_index = options->frames < 0 ? INT64_MAX : av_sat_add64(options->start, options->frames);
         if (start(reader, from, error))
@@ -160,7 +160,7 @@ void reader_close(Reader *reader)
     item_free(reader->ready);
     while (reader->first)
         item_free(take_held(reader));
-    frames_release(&reader->frames);
+    video_reader_release(&reader->video);
     free(reader);
 }
 
@@ -173,7 +173,7 @@ static MediaItem *release_packet(Reader *reader)
         if (!end_known && packet_span(reader->first->packet, stream).end > reader->covered)
             break;
         MediaItem *item = take_held(reader);
-        if (window_admit(reader->window, item->packet, stream))
+        if (trim_admit(reader->window, item->packet, stream))
             return item;
         item_free(item);
     }
@@ -182,13 +182,13 @@ static MediaItem *release_packet(Reader *reader)
 
 static void note_frame(Reader *reader, const MediaItem *frame)
 {
-    const Frames *frames = &reader->frames;
-    reader->covered = microseconds(frame->pts, frames->source.time_base);
+    const VideoReader *video = &reader->video;
+    reader->covered = microseconds(frame->pts, video->source.time_base);
     if (frame->index + 1 < reader->end_index)
         return;
-    reader->window.end = microseconds(frame->pts + frame->duration, frames->source.time_base);
+    reader->window.end = microseconds(frame->pts + frame->duration, video->source.time_base);
     reader->frames_done = true;
-    reader->input_ended = frames->frames_only || frames->input->format->nb_streams == 1;
+    reader->input_ended = video->frames_only || video->demuxer->format->nb_streams == 1;
 }
 
 /* After the last frame that is wanted, nothing is decoded, and only an interruption is a failure. */
@@ -200,15 +200,15 @@ static bool read_late_packet(Reader *reader, Error *error)
     item->packet = av_packet_alloc();
     Error cause = {0};
     bool read = libav_had_memory(item->packet, error);
-    if (!read || !input_read(reader->frames.input, item->packet, &reader->input_ended, &cause))
+    if (!read || !demuxer_read(reader->video.demuxer, item->packet, &reader->input_ended, &cause))
         reader->input_ended = true;
     if (cause.status == STATUS_INTERRUPTED) {
         *error = cause;
         read = false;
     }
     if (!reader->input_ended)
-        reader->input_ended = window_is_passed(reader->window, item->packet, stream_of(reader, item));
-    if (!reader->input_ended && item->packet->stream_index != reader->frames.video->index)
+        reader->input_ended = trim_is_passed(reader->window, item->packet, stream_of(reader, item));
+    if (!reader->input_ended && item->packet->stream_index != reader->video.stream->index)
         hold(reader, item);
     else
         item_free(item);
@@ -220,7 +220,7 @@ static bool read_more(Reader *reader, Error *error)
     if (reader->frames_done)
         return read_late_packet(reader, error);
     MediaItem *item = NULL;
-    if (!frames_next(&reader->frames, &item, error))
+    if (!video_reader_next(&reader->video, &item, error))
         return false;
     if (!item)
         reader->frames_done = reader->input_ended = true;
@@ -235,7 +235,7 @@ bool reader_next(Reader *reader, MediaItem **item, Error *error)
 {
     while (!(*item = release_packet(reader)) && !reader->ready && !reader->input_ended)
         if (!read_more(reader, error))
-            return error_name_file(error, reader->frames.source.name);
+            return error_name_file(error, reader->video.source.name);
     if (!*item && reader->ready) {
         *item = reader->ready;
         reader->ready = NULL;
@@ -246,15 +246,15 @@ bool reader_next(Reader *reader, MediaItem **item, Error *error)
 
 const Source *reader_source(const Reader *reader)
 {
-    return &reader->frames.source;
+    return &reader->video.source;
 }
 
 const ReaderInfo *reader_info(const Reader *reader)
 {
-    return &reader->frames.source.info;
+    return &reader->video.source.info;
 }
 
 int64_t reader_dropped_frames(const Reader *reader)
 {
-    return reader->frames.lost;
+    return reader->video.lost;
 }

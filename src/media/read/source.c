@@ -162,11 +162,11 @@ static PictureFormat describe_picture(const Shape *shape, Orientation orientatio
     return format;
 }
 
-static void describe_time(Source *source, const Input *input, AVStream *video)
+static void describe_time(Source *source, const Demuxer *demuxer, AVStream *video)
 {
-    const bool untimed = input_is_untimed(input);
+    const bool untimed = demuxer_is_untimed(demuxer);
     const bool given = source->values.rate.num;
-    AVRational rate = av_guess_frame_rate(input->format, video, NULL);
+    AVRational rate = av_guess_frame_rate(demuxer->format, video, NULL);
     /* The finest step of a variable rate says little about it. */
     if (video->avg_frame_rate.num > 0 &&
         (rate.num <= 0 || av_q2d(rate) > 1.9 * av_q2d(video->avg_frame_rate)))
@@ -211,17 +211,17 @@ static enum AVFieldOrder find_field_order(const AVStream *video, const AVFrame *
                : in_frame;
 }
 
-bool source_describe(Source *source, const Input *input, AVStream *video, AVFrame *first, Error *error)
+bool source_describe(Source *source, const Demuxer *demuxer, AVStream *video, AVFrame *first, Error *error)
 {
-    if (!copy_contents(source, input->format, error) ||
+    if (!copy_contents(source, demuxer->format, error) ||
         !gather_side_data(source->contents->streams[video->index], first, error))
         return false;
     source->video = source->contents->streams[video->index];
-    source->container = input->format->iformat;
-    source->pictures = input_is_pictures(input);
+    source->container = demuxer->format->iformat;
+    source->pictures = demuxer_is_pictures(demuxer);
     source->orientation = find_orientation(source->video);
     source->field_order = find_field_order(video, first);
-    source->aspect = av_guess_sample_aspect_ratio(input->format, video, first);
+    source->aspect = av_guess_sample_aspect_ratio(demuxer->format, video, first);
     source->decoded_format = first->format;
 
     const Colour stated = colour_merge(parameters_colour(video->codecpar), COLOUR_UNTAGGED);
@@ -229,9 +229,9 @@ bool source_describe(Source *source, const Input *input, AVStream *video, AVFram
                             colour_merge(source->values.colour, colour_merge(frame_colour(first), stated))};
 
     source->info.format = describe_picture(&source->shape, source->orientation);
-    source->info.seekable = input->seekable && strcmp(source->path, "-") != 0;
-    source->info.first_number = input->numbers.count ? input->numbers.first : MEDIA_NOT_GIVEN;
-    describe_time(source, input, video);
+    source->info.seekable = demuxer->seekable && strcmp(source->path, "-") != 0;
+    source->info.first_number = demuxer->numbers.count ? demuxer->numbers.first : MEDIA_NOT_GIVEN;
+    describe_time(source, demuxer, video);
     warn_of_limits(source, first);
     return true;
 }

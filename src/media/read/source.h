@@ -45,7 +45,7 @@ struct MediaItem {
 };
 
 /* Fills in all but the names, the options and `first_pts`. */
-bool source_describe(Source *source, const Input *input, AVStream *video, AVFrame *first, Error *error);
+bool source_describe(Source *source, const Demuxer *demuxer, AVStream *video, AVFrame *first, Error *error);
 
 /* Adds a stream that is like `from`. */
 AVStream *stream_add_copy(AVFormatContext *to, const AVStream *from, Error *error);

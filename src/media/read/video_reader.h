@@ -12,9 +12,9 @@
 /* Start it zeroed, but for the source's names and options. */
 typedef struct {
     Source source;
-    Input *input;
+    Demuxer *demuxer;
     Decoder *decoder;
-    AVStream *video;
+    AVStream *stream;
     Scaler scaler;
     Error input_failure; /* it is reported after the frames that came before it */
     Error last_loss;
@@ -24,16 +24,16 @@ typedef struct {
     int64_t next_index, lost;
     int64_t last_pts, last_duration;
     int last_width, last_height; /* as decoded; 0 before a first frame */
-} Frames;
+} VideoReader;
 
-bool frames_open(Frames *frames, Error *error);
-void frames_release(Frames *frames);
+bool video_reader_open(VideoReader *reader, Error *error);
+void video_reader_release(VideoReader *reader);
 
 /* Gives the next item, or NULL at the end. The first frame ever fills in the source. */
-bool frames_next(Frames *frames, MediaItem **item, Error *error);
+bool video_reader_next(VideoReader *reader, MediaItem **item, Error *error);
 
-/* Gives the marked frame, so that frames_next goes on after it. `first` is the input's first frame. */
-bool frames_seek(Frames *frames, const MediaItem *first, const FrameMark *mark, MediaItem **item,
-                 Error *error);
+/* Gives the marked frame, so that video_reader_next goes on after it. `first` is the input's first frame. */
+bool video_reader_seek(VideoReader *reader, const MediaItem *first, const FrameMark *mark, MediaItem **item,
+                       Error *error);
 
 #endif

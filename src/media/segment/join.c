@@ -9,7 +9,7 @@
 
 /* A segment that is being read. */
 typedef struct {
-    Input *input;
+    Demuxer *demuxer;
     const AVStream *stream;
     AVPacket *packet;
     int64_t first_pts; /* in the source */
@@ -24,25 +24,25 @@ typedef struct {
     int64_t *times, *sorted;
     int delay; /* how many packets ahead of its place a frame can be */
 
-    Input *others; /* the source, for its other streams; NULL once they have ended */
+    Demuxer *others; /* the source, for its other streams; NULL once they have ended */
     AVPacket *packet;
-    Window window;
+    TimeSpan window;
     int64_t others_time; /* how far they have been read, in microseconds */
 } Join;
 
 static void piece_release(Piece *piece)
 {
-    input_close(piece->input);
+    demuxer_close(piece->demuxer);
     av_packet_free(&piece->packet);
 }
 
 /* Returns the label. */
 static char *piece_open(Piece *piece, const char *path, const MediaOptions *media, Error *error)
 {
-    *piece = (Piece){.input = input_open(path, media, NULL, error), .packet = av_packet_alloc()};
-    if (!piece->input || !libav_had_memory(piece->packet, error))
+    *piece = (Piece){.demuxer = demuxer_open(path, media, NULL, error), .packet = av_packet_alloc()};
+    if (!piece->demuxer || !libav_had_memory(piece->packet, error))
         return NULL;
-    const AVFormatContext *format = piece->input->format;
+    const AVFormatContext *format = piece->demuxer->format;
     if (!format->nb_streams || format->streams[0]->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) {
         error_set(error, STATUS_FAILED, "it is not a chunk that nrfilter made");
         return NULL;
@@ -76,7 +76,7 @@ static bool piece_scan(Piece *piece, int64_t frames, int64_t *times, Error *erro
     int64_t count = 0;
     for (bool ended = false;; count++) {
         av_packet_unref(piece->packet);
-        if (!input_read(piece->input, piece->packet, &ended, error))
+        if (!demuxer_read(piece->demuxer, piece->packet, &ended, error))
             return false;
         if (ended)
             break;
@@ -104,7 +104,7 @@ static void restore_times(const Piece *piece, const Source *source, int64_t *tim
     const AVRational unit = piece->stream->time_base;
     const AVRational frame = av_inv_q(source->rate);
     const bool rounded =
-        av_cmp_q(unit, source->time_base) && name_in(piece->input->format->iformat->name, "matroska");
+        av_cmp_q(unit, source->time_base) && name_in(piece->demuxer->format->iformat->name, "matroska");
     int64_t earliest = INT64_MAX;
     for (int64_t i = 0; i < frames; i++)
         earliest = FFMIN(earliest, times[i]);
@@ -128,20 +128,20 @@ static bool encoded_alike(const AVCodecParameters *a, const AVCodecParameters *b
 static bool adopt_video(Writer *writer, const AVStream *stream, Error *error)
 {
     const AVCodecParameters *codec = stream->codecpar;
-    Target *target = &writer->target;
+    OutputFormat *output = &writer->output;
     if (!av_pix_fmt_desc_get(codec->format))
         return FAIL(error, "its video cannot be decoded");
-    target->shape = (Shape){codec->width, codec->height, codec->format, COLOUR_UNTAGGED};
-    target->shape.colour =
-        colour_merge(parameters_colour(codec), colour_for_output(&writer->source->shape, &target->shape));
-    target->aspect =
+    output->shape = (Shape){codec->width, codec->height, codec->format, COLOUR_UNTAGGED};
+    output->shape.colour =
+        colour_merge(parameters_colour(codec), colour_for_output(&writer->source->shape, &output->shape));
+    output->aspect =
         stream->sample_aspect_ratio.num ? stream->sample_aspect_ratio : codec->sample_aspect_ratio;
-    target->upright = !stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
-    if (!target->upright && !name_in(target->container->name, MOV_FAMILY))
+    output->upright = !stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
+    if (!output->upright && !name_in(output->container->name, MOV_FAMILY))
         return FAIL(error, "its video is stored rotated, so it can only be joined into MP4 or MOV");
     if (!libav_had_memory(avcodec_parameters_copy(writer->video->codecpar, codec) >= 0, error))
         return false;
-    container_mend_tag(target->container, writer->video->codecpar);
+    container_mend_tag(output->container, writer->video->codecpar);
     return true;
 }
 
@@ -205,14 +205,14 @@ static bool open_others(Join *join, Error *error)
     const Source *source = join->writer->source;
     if (join->writer->label || source->contents->nb_streams == 1)
         return true;
-    join->window = WINDOW_ALL;
+    join->window = ALL_TIME;
     join->others_time = INT64_MIN;
     if (source->options.start)
         join->window.start = microseconds(join->sorted[0], source->time_base);
     if (source->options.frames == join->frames)
         join->window.end =
             microseconds(join->sorted[join->frames - 1] + frame_length(source), source->time_base);
-    join->others = input_open(source->path, &source->media, &source->values, error);
+    join->others = demuxer_open(source->path, &source->media, &source->values, error);
     return join->others || error_name_file(error, source->name);
 }
 
@@ -226,15 +226,15 @@ static bool copy_others(Join *join, int64_t time, Error *error)
     while (join->others && join->others_time <= time) {
         bool ended = false;
         av_packet_unref(join->packet);
-        if (!input_read(join->others, join->packet, &ended, error))
+        if (!demuxer_read(join->others, join->packet, &ended, error))
             return error_name_file(error, source->name);
         const AVStream *stream = join->others->format->streams[join->packet->stream_index];
-        if (ended || window_is_passed(join->window, join->packet, stream)) {
-            input_close(join->others);
+        if (ended || trim_is_passed(join->window, join->packet, stream)) {
+            demuxer_close(join->others);
             join->others = NULL;
         } else if (stream->index == source->video->index) {
             join->others_time = packet_span(join->packet, stream).start;
-        } else if (window_admit(join->window, join->packet, stream) &&
+        } else if (trim_admit(join->window, join->packet, stream) &&
                    !tracks_write_other(join->writer->tracks, join->packet, error)) {
             return false;
         }
@@ -264,8 +264,8 @@ static bool copy_segment(Join *join, const Segment *segment, int64_t first, Erro
     for (int64_t i = 0; read && written && i < segment->frames; i++) {
         bool ended = false;
         av_packet_unref(piece.packet);
-        read =
-            input_read(piece.input, piece.packet, &ended, error) && (!ended || FAIL(error, "it has changed"));
+        read = demuxer_read(piece.demuxer, piece.packet, &ended, error) &&
+               (!ended || FAIL(error, "it has changed"));
         written = !read || write_packet(join, piece.packet, first + i, error);
     }
     piece_release(&piece);
@@ -289,10 +289,10 @@ static bool choose_container(Join *join, const char *path, const OutputOptions *
     for (size_t i = 0; i < join->count; i++)
         if (file_same(path, join->segments[i].path))
             return FAIL(error, "it is one of the chunks, which are never overwritten");
-    if (!target_choose_container(&writer->target, path, writer->source, options, error))
+    if (!output_format_choose_container(&writer->output, path, writer->source, options, error))
         return false;
-    if (writer->target.pictures ||
-        (writer->label && !name_in(writer->target.container->name, SEGMENT_CONTAINERS)))
+    if (writer->output.pictures ||
+        (writer->label && !name_in(writer->output.container->name, SEGMENT_CONTAINERS)))
         return FAIL_WITH(error, STATUS_USAGE, "chunks cannot be joined into this format");
     return true;
 }
@@ -300,9 +300,9 @@ static bool choose_container(Join *join, const char *path, const OutputOptions *
 static bool start_output(Join *join, const char *path, const OutputOptions *options, Error *error)
 {
     Writer *writer = join->writer;
-    writer->output = output_open(path, &writer->target, writer->source,
-                                 OUTPUT_DURABLE | (options->overwrite ? OUTPUT_OVERWRITE : 0), error);
-    return writer->output && writer_start(writer, join->sorted[0], error);
+    writer->muxer = muxer_open(path, &writer->output, writer->source,
+                               OUTPUT_DURABLE | (options->overwrite ? OUTPUT_OVERWRITE : 0), error);
+    return writer->muxer && writer_start(writer, join->sorted[0], error);
 }
 
 Writer *segments_merge(const char *path, const char *label, const Segment *segments, size_t count,
@@ -318,7 +318,7 @@ Writer *segments_merge(const char *path, const char *label, const Segment *segme
                         survey(&join, error) && open_others(&join, error) &&
                         (start_output(&join, path, options, error) || error_name_file(error, name)) &&
                         copy_all(&join, error);
-    input_close(join.others);
+    demuxer_close(join.others);
     av_packet_free(&join.packet);
     free(join.times);
     if (joined)

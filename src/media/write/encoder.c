@@ -21,7 +21,7 @@ typedef struct {
 
 struct Encoder {
     AVCodecContext *context; /* for libpng it only holds the settings */
-    Complaint complaint;
+    LibavLog log;
     AVPacket *packet;
     AVFrame *uploaded;
 
@@ -30,19 +30,19 @@ struct Encoder {
     int png_waiting;
 };
 
-static void configure(AVCodecContext *context, const Target *target, const Source *source)
+static void configure(AVCodecContext *context, const OutputFormat *output, const Source *source)
 {
-    const AVRational *rates = encoder_frame_rates(target->codec);
-    const Colour colour = target->shape.colour;
-    context->width = target->shape.width;
-    context->height = target->shape.height;
-    context->pix_fmt = target->shape.format;
+    const AVRational *rates = encoder_frame_rates(output->codec);
+    const Colour colour = output->shape.colour;
+    context->width = output->shape.width;
+    context->height = output->shape.height;
+    context->pix_fmt = output->shape.format;
     context->colorspace = colour.matrix;
     context->color_range = colour.range;
     context->color_primaries = colour.primaries;
     context->color_trc = colour.transfer;
     context->chroma_sample_location = colour.siting;
-    context->sample_aspect_ratio = target->aspect;
+    context->sample_aspect_ratio = output->aspect;
     context->field_order = source->field_order;
     AVRational rate = rates ? rates[av_find_nearest_q_idx(source->rate, rates)] : source->rate;
     av_reduce(&rate.num, &rate.den, rate.num, rate.den,
@@ -57,7 +57,7 @@ static void configure(AVCodecContext *context, const Target *target, const Sourc
         context->thread_count = 1;
     if (source->media.exact)
         context->flags |= AV_CODEC_FLAG_BITEXACT;
-    if (target->global_header)
+    if (output->global_header)
         context->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     if (source->field_order > AV_FIELD_PROGRESSIVE &&
         name_in(avcodec_get_name(context->codec_id), "h264,mpeg2video,mpeg4,prores,dnxhd"))
@@ -85,10 +85,11 @@ static bool set_quantiser(AVCodecContext *context, const char *text)
 }
 
 /* One by one, so that a failure names its option. */
-static bool apply_tuning(AVCodecContext *context, const AVDictionary *tuning, bool by_libpng, Error *error)
+static bool apply_settings(AVCodecContext *context, const AVDictionary *settings, bool by_libpng,
+                           Error *error)
 {
     for (const AVDictionaryEntry *each = NULL;
-         (each = av_dict_get(tuning, "", each, AV_DICT_IGNORE_SUFFIX));) {
+         (each = av_dict_get(settings, "", each, AV_DICT_IGNORE_SUFFIX));) {
         const bool quantiser = !by_libpng && !strcmp(each->key, "q");
         if (!quantiser && !has_option(context, each->key, by_libpng))
             return FAIL_WITH(error, STATUS_USAGE, "the encoder %s has no option '%s'", context->codec->name,
@@ -131,23 +132,23 @@ static bool start_libav(Encoder *encoder, Error *error)
     char what[128];
     snprintf(what, sizeof what, "the encoder %s cannot start with %dx%d %s", context->codec->name,
              context->width, context->height, av_get_pix_fmt_name(context->pix_fmt));
-    complaint_clear(&encoder->complaint);
+    libav_log_clear(&encoder->log);
     if (!prepare_uploads(context, error) ||
-        !libav_check(avcodec_open2(context, NULL, NULL), &encoder->complaint, what, error))
+        !libav_check(avcodec_open2(context, NULL, NULL), &encoder->log, what, error))
         return false;
-    if (!complaint_mentions(&encoder->complaint, " option") &&
-        !complaint_mentions(&encoder->complaint, "Invalid value for"))
+    if (!libav_log_mentions(&encoder->log, " option") &&
+        !libav_log_mentions(&encoder->log, "Invalid value for"))
         return true;
-    libav_error(error, AVERROR(EINVAL), &encoder->complaint, context->codec->name);
+    libav_error(error, AVERROR(EINVAL), &encoder->log, context->codec->name);
     error->status = STATUS_USAGE;
     return false;
 }
 
-static bool start_libpng(Encoder *encoder, const Target *target, const Source *source, Error *error)
+static bool start_libpng(Encoder *encoder, const OutputFormat *output, const Source *source, Error *error)
 {
     if (encoder->context->compression_level > 9)
         return FAIL_WITH(error, STATUS_USAGE, "a PNG's compression_level is from 0 to 9");
-    encoder->png_pool = pool_open(target->numbered ? source->media.threads : 1, error);
+    encoder->png_pool = pool_open(output->numbered ? source->media.threads : 1, error);
     bool allocated = true;
     for (int i = 0; i < MOST_PNG_THREADS; i++) {
         encoder->png_jobs[i] = (PngJob){.frame = av_frame_alloc(), .packet = av_packet_alloc()};
@@ -156,27 +157,27 @@ static bool start_libpng(Encoder *encoder, const Target *target, const Source *s
     return encoder->png_pool && libav_had_memory(allocated, error);
 }
 
-Encoder *encoder_open(const Target *target, const Source *source, const OutputOptions *options, bool segment,
-                      Error *error)
+Encoder *encoder_open(const OutputFormat *output, const Source *source, const OutputOptions *options,
+                      bool segment, Error *error)
 {
     Encoder *encoder = memory_new(1, sizeof *encoder, error);
     if (!encoder)
         return NULL;
-    *encoder = (Encoder){.context = avcodec_alloc_context3(target->codec),
-                         .complaint = COMPLAINT_NONE,
+    *encoder = (Encoder){.context = avcodec_alloc_context3(output->codec),
+                         .log = LIBAV_LOG_EMPTY,
                          .packet = av_packet_alloc(),
                          .uploaded = av_frame_alloc()};
-    const bool by_libpng = target->pictures && target->codec->id == AV_CODEC_ID_PNG;
-    AVDictionary *tuning = NULL;
+    const bool by_libpng = output->pictures && output->codec->id == AV_CODEC_ID_PNG;
+    AVDictionary *settings = NULL;
     bool opened = libav_had_memory(encoder->context && encoder->packet && encoder->uploaded, error);
     if (opened) {
-        encoder->context->opaque = &encoder->complaint;
-        configure(encoder->context, target, source);
-        opened = tuning_make(&tuning, target, source, options, segment, error) &&
-                 apply_tuning(encoder->context, tuning, by_libpng, error) &&
-                 (by_libpng ? start_libpng(encoder, target, source, error) : start_libav(encoder, error));
+        encoder->context->opaque = &encoder->log;
+        configure(encoder->context, output, source);
+        opened = encoder_options_make(&settings, output, source, options, segment, error) &&
+                 apply_settings(encoder->context, settings, by_libpng, error) &&
+                 (by_libpng ? start_libpng(encoder, output, source, error) : start_libav(encoder, error));
     }
-    av_dict_free(&tuning);
+    av_dict_free(&settings);
     if (opened)
         return encoder;
     encoder_close(encoder);

@@ -6,8 +6,8 @@
 
 typedef struct Encoder Encoder;
 
-Encoder *encoder_open(const Target *target, const Source *source, const OutputOptions *options, bool segment,
-                      Error *error);
+Encoder *encoder_open(const OutputFormat *output, const Source *source, const OutputOptions *options,
+                      bool segment, Error *error);
 void encoder_close(Encoder *encoder);
 
 bool encoder_describe(const Encoder *encoder, AVCodecParameters *parameters, Error *error);

@@ -30,14 +30,15 @@ static const struct {
     {"exr", "", "compression=zip16"},
 };
 
-static bool add_users(AVDictionary **tuning, const AVCodec *codec, const OutputOptions *options, Error *error)
+static bool add_users(AVDictionary **settings, const AVCodec *codec, const OutputOptions *options,
+                      Error *error)
 {
     if (options->crf) {
         void *class = (void *)&codec->priv_class;
         const char *name = name_in(codec->name, "h264_nvenc,hevc_nvenc,av1_nvenc") ? "cq" : "crf";
         if (!codec->priv_class || !av_opt_find(class, name, NULL, 0, AV_OPT_SEARCH_FAKE_OBJ))
             return FAIL_WITH(error, STATUS_USAGE, "the encoder %s has no --crf", codec->name);
-        if (!libav_had_memory(av_dict_set(tuning, name, options->crf, 0) >= 0, error))
+        if (!libav_had_memory(av_dict_set(settings, name, options->crf, 0) >= 0, error))
             return false;
     }
     for (size_t i = 0; i < options->encoder_option_count; i++) {
@@ -45,29 +46,30 @@ static bool add_users(AVDictionary **tuning, const AVCodec *codec, const OutputO
         const size_t length = strcspn(option, "=");
         char *key = av_strndup(option, length);
         if (!libav_had_memory(
-                key && av_dict_set(tuning, key, option + length + 1, AV_DICT_DONT_STRDUP_KEY) >= 0, error))
+                key && av_dict_set(settings, key, option + length + 1, AV_DICT_DONT_STRDUP_KEY) >= 0, error))
             return false;
     }
     return true;
 }
 
-static bool sets_quality(const AVDictionary *tuning)
+static bool sets_quality(const AVDictionary *settings)
 {
-    for (const AVDictionaryEntry *each = NULL; (each = av_dict_get(tuning, "", each, AV_DICT_IGNORE_SUFFIX));)
+    for (const AVDictionaryEntry *each = NULL;
+         (each = av_dict_get(settings, "", each, AV_DICT_IGNORE_SUFFIX));)
         if (name_in(each->key, "crf,q,qp,cq,b,global_quality,quality,lossless,rc"))
             return true;
     return false;
 }
 
-static bool add_defaults(AVDictionary **tuning, const AVCodec *codec, Error *error)
+static bool add_defaults(AVDictionary **settings, const AVCodec *codec, Error *error)
 {
     for (size_t i = 0; i < FF_ARRAY_ELEMS(defaults); i++) {
         if (!name_in(codec->name, defaults[i].encoders))
             continue;
-        const char *quality = sets_quality(*tuning) ? "" : defaults[i].quality;
+        const char *quality = sets_quality(*settings) ? "" : defaults[i].quality;
         return libav_had_memory(
-            av_dict_parse_string(tuning, quality, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0 &&
-                av_dict_parse_string(tuning, defaults[i].others, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
+            av_dict_parse_string(settings, quality, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0 &&
+                av_dict_parse_string(settings, defaults[i].others, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
             error);
     }
     return true;
@@ -102,16 +104,16 @@ static void append_hdr(char *text, size_t size, const AVStream *video, const cha
 }
 
 /* Ours go first, so that the user's win. */
-static bool add_parameters(AVDictionary **tuning, const char *key, const char *ours, Error *error)
+static bool add_parameters(AVDictionary **settings, const char *key, const char *ours, Error *error)
 {
-    const AVDictionaryEntry *users = av_dict_get(*tuning, key, NULL, 0);
+    const AVDictionaryEntry *users = av_dict_get(*settings, key, NULL, 0);
     char *text = memory_printf(error, "%s%s", ours, users ? users->value : "");
-    const bool added = text && libav_had_memory(!*text || av_dict_set(tuning, key, text, 0) >= 0, error);
+    const bool added = text && libav_had_memory(!*text || av_dict_set(settings, key, text, 0) >= 0, error);
     free(text);
     return added;
 }
 
-static bool add_x26x(AVDictionary **tuning, const AVCodec *codec, const Source *source, bool segment,
+static bool add_x26x(AVDictionary **settings, const AVCodec *codec, const Source *source, bool segment,
                      Error *error)
 {
     const MediaOptions *media = &source->media;
@@ -120,7 +122,7 @@ static bool add_x26x(AVDictionary **tuning, const AVCodec *codec, const Source *
         append_hdr(ours, sizeof ours, source->video, "mastering-display", "cll");
         av_strlcatf(ours, sizeof ours, "%s%s", segment ? "stitchable=1:" : "",
                     media->exact ? "cpu-independent=1:" : "");
-        return add_parameters(tuning, "x264-params", ours, error);
+        return add_parameters(settings, "x264-params", ours, error);
     }
     if (!name_in(codec->name, "libx265"))
         return true;
@@ -128,26 +130,27 @@ static bool add_x26x(AVDictionary **tuning, const AVCodec *codec, const Source *
     /* x265 writes to stderr by itself, and its note of settings tells of the CPU. */
     av_strlcatf(ours, sizeof ours, "%s%s", media->log->level < LOG_DETAIL ? "log-level=none:" : "",
                 segment || media->exact ? "info=0:" : "");
-    return add_parameters(tuning, "x265-params", ours, error);
+    return add_parameters(settings, "x265-params", ours, error);
 }
 
 /* FFV1 has a thread for each slice, and limits its bytes. Slices of an odd size may lose chroma samples. */
-static bool add_slices(AVDictionary **tuning, const Target *target, Error *error)
+static bool add_slices(AVDictionary **settings, const OutputFormat *output, Error *error)
 {
-    const Shape *shape = &target->shape;
-    if (target->codec->id != AV_CODEC_ID_FFV1 || av_dict_get(*tuning, "level", NULL, 0) ||
+    const Shape *shape = &output->shape;
+    if (output->codec->id != AV_CODEC_ID_FFV1 || av_dict_get(*settings, "level", NULL, 0) ||
         FFMIN(shape->width, shape->height) < LEAST_SLICED_SIDE ||
         !format_fits(shape->format, shape->width, shape->height))
         return true;
     const char *slices =
         shape->width * shape->height > MOST_PIXELS_IN_16_SLICES ? "level=3:slices=64" : "level=3:slices=16";
-    return libav_had_memory(av_dict_parse_string(tuning, slices, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
+    return libav_had_memory(av_dict_parse_string(settings, slices, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
                             error);
 }
 
-bool tuning_make(AVDictionary **tuning, const Target *target, const Source *source,
-                 const OutputOptions *options, bool segment, Error *error)
+bool encoder_options_make(AVDictionary **settings, const OutputFormat *output, const Source *source,
+                          const OutputOptions *options, bool segment, Error *error)
 {
-    return add_users(tuning, target->codec, options, error) && add_defaults(tuning, target->codec, error) &&
-           add_slices(tuning, target, error) && add_x26x(tuning, target->codec, source, segment, error);
+    return add_users(settings, output->codec, options, error) &&
+           add_defaults(settings, output->codec, error) && add_slices(settings, output, error) &&
+           add_x26x(settings, output->codec, source, segment, error);
 }

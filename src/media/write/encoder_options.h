@@ -5,7 +5,7 @@
 #include "media/write/output_format.h"
 
 /* The caller frees `tuning`, also on failure. `segment`: the headers must not depend on the machine. */
-bool tuning_make(AVDictionary **tuning, const Target *target, const Source *source,
-                 const OutputOptions *options, bool segment, Error *error);
+bool encoder_options_make(AVDictionary **settings, const OutputFormat *output, const Source *source,
+                          const OutputOptions *options, bool segment, Error *error);
 
 #endif

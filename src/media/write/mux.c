@@ -16,13 +16,13 @@
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20 };
 
-struct Output {
+struct Muxer {
     const char *path;
-    const Target *target;
+    const OutputFormat *output;
     const Source *source;
     int flags;
     AVFormatContext *format;
-    Complaint complaint;
+    LibavLog log;
     OutputFile *file;
     bool seekable, raw_y4m;
     int failure; /* the errno of a write that failed */
@@ -31,31 +31,31 @@ struct Output {
 
 static int write_bytes(void *context, WrittenByte *bytes, int size)
 {
-    Output *output = context;
-    for (int done = 0; done < size && !output->failure;) {
-        const ssize_t count = write(output->file->fd, bytes + done, size - done);
+    Muxer *muxer = context;
+    for (int done = 0; done < size && !muxer->failure;) {
+        const ssize_t count = write(muxer->file->fd, bytes + done, size - done);
         if (count >= 0)
             done += (int)count;
         else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = output->file->fd, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = muxer->file->fd, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
-            output->failure = errno;
+            muxer->failure = errno;
     }
-    return output->failure ? AVERROR(output->failure) : size;
+    return muxer->failure ? AVERROR(muxer->failure) : size;
 }
 
 static int64_t seek_bytes(void *context, int64_t offset, int whence)
 {
-    const Output *output = context;
-    const off_t place = whence & AVSEEK_SIZE ? -1 : lseek(output->file->fd, offset, whence & ~AVSEEK_FORCE);
+    const Muxer *muxer = context;
+    const off_t place = whence & AVSEEK_SIZE ? -1 : lseek(muxer->file->fd, offset, whence & ~AVSEEK_FORCE);
     return place < 0 ? AVERROR(EINVAL) : place;
 }
 
-static bool check(Output *output, int code, const char *what, Error *error)
+static bool check(Muxer *muxer, int code, const char *what, Error *error)
 {
-    if (output->failure)
-        return FAIL_FILE(error, output->file->name, output->failure);
-    return libav_check(code, &output->complaint, what, error);
+    if (muxer->failure)
+        return FAIL_FILE(error, muxer->file->name, muxer->failure);
+    return libav_check(code, &muxer->log, what, error);
 }
 
 static bool overwrites_input(const Source *source, const char *path, int64_t index)
@@ -70,12 +70,12 @@ static bool overwrites_input(const Source *source, const char *path, int64_t ind
 }
 
 /* `index` is the frame's, or for a video any. */
-static bool open_file(Output *output, int64_t index, Error *error)
+static bool open_file(Muxer *muxer, int64_t index, Error *error)
 {
-    const Source *source = output->source;
-    const char *path = output->path;
+    const Source *source = muxer->source;
+    const char *path = muxer->path;
     char name[PATH_MAX];
-    if (output->target->numbered) {
+    if (muxer->output->numbered) {
         const int given =
             source->media.start_number >= 0 ? source->media.start_number : source->info.first_number;
         if (!media_numbered_name(path, (given >= 0 ? given : 1) + index, name, sizeof name, error))
@@ -85,25 +85,25 @@ static bool open_file(Output *output, int64_t index, Error *error)
     struct stat status;
     if (!stat(path, &status) && S_ISREG(status.st_mode) && overwrites_input(source, path, index))
         return FAIL(error, "it is the input, which is never overwritten");
-    output->file = output_file_open(path, output->flags, error);
-    return output->file != NULL;
+    muxer->file = output_file_open(path, muxer->flags, error);
+    return muxer->file != NULL;
 }
 
-static bool open_bytes(Output *output, Error *error)
+static bool open_bytes(Muxer *muxer, Error *error)
 {
-    const int fd = output->file->fd;
+    const int fd = muxer->file->fd;
     struct stat status = {0};
-    output->seekable = !fstat(fd, &status) && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode)) &&
-                       lseek(fd, 0, SEEK_CUR) == 0 && !(fcntl(fd, F_GETFL) & O_APPEND);
+    muxer->seekable = !fstat(fd, &status) && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode)) &&
+                      lseek(fd, 0, SEEK_CUR) == 0 && !(fcntl(fd, F_GETFL) & O_APPEND);
     if (S_ISFIFO(status.st_mode))
         fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
     if (buffer)
-        output->format->pb = avio_alloc_context(buffer, BUFFER_BYTES, 1, output, NULL, write_bytes,
-                                                output->seekable ? seek_bytes : NULL);
-    if (!output->format->pb)
+        muxer->format->pb = avio_alloc_context(buffer, BUFFER_BYTES, 1, muxer, NULL, write_bytes,
+                                               muxer->seekable ? seek_bytes : NULL);
+    if (!muxer->format->pb)
         av_free(buffer);
-    return libav_had_memory(output->format->pb, error);
+    return libav_had_memory(muxer->format->pb, error);
 }
 
 static AVFormatContext *new_muxer(const AVOutputFormat *container)
@@ -116,42 +116,42 @@ static AVFormatContext *new_muxer(const AVOutputFormat *container)
     return format;
 }
 
-Output *output_open(const char *path, const Target *target, const Source *source, int flags, Error *error)
+Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, int flags, Error *error)
 {
-    Output *output = memory_new(1, sizeof *output, error);
-    if (!output)
+    Muxer *muxer = memory_new(1, sizeof *muxer, error);
+    if (!muxer)
         return NULL;
-    *output = (Output){.path = path,
-                       .target = target,
-                       .source = source,
-                       .flags = flags,
-                       .format = new_muxer(target->container),
-                       .complaint = COMPLAINT_NONE};
-    const bool to_nowhere = !path || name_in(target->container->name, "null");
-    if (libav_had_memory(output->format, error) &&
+    *muxer = (Muxer){.path = path,
+                     .output = output,
+                     .source = source,
+                     .flags = flags,
+                     .format = new_muxer(output->container),
+                     .log = LIBAV_LOG_EMPTY};
+    const bool to_nowhere = !path || name_in(output->container->name, "null");
+    if (libav_had_memory(muxer->format, error) &&
         (to_nowhere ||
-         (open_file(output, target->first_index, error) && (target->pictures || open_bytes(output, error)))))
-        return output;
-    output_close(output);
+         (open_file(muxer, output->first_index, error) && (output->pictures || open_bytes(muxer, error)))))
+        return muxer;
+    muxer_close(muxer);
     return NULL;
 }
 
-void output_close(Output *output)
+void muxer_close(Muxer *muxer)
 {
-    if (!output)
+    if (!muxer)
         return;
-    AVIOContext *io = output->format ? output->format->pb : NULL;
-    avformat_free_context(output->format);
+    AVIOContext *io = muxer->format ? muxer->format->pb : NULL;
+    avformat_free_context(muxer->format);
     if (io)
         av_freep((void *)&io->buffer);
     avio_context_free(&io);
-    output_file_close(output->file);
-    free(output);
+    output_file_close(muxer->file);
+    free(muxer);
 }
 
-AVFormatContext *output_contents(const Output *output)
+AVFormatContext *muxer_contents(const Muxer *muxer)
 {
-    return output->format;
+    return muxer->format;
 }
 
 /* MP4 has fields for these. Other tags need its list of keys, which in turn has no place for cover art. */
@@ -173,16 +173,16 @@ static bool needs_tag_list(const AVFormatContext *format)
     return false;
 }
 
-static void tune_muxer(Output *output)
+static void tune_muxer(Muxer *muxer)
 {
-    AVFormatContext *format = output->format;
+    AVFormatContext *format = muxer->format;
     const char *container = format->oformat->name;
-    format->opaque = &output->complaint;
-    if (output->source->media.exact)
+    format->opaque = &muxer->log;
+    if (muxer->source->media.exact)
         format->flags |= AVFMT_FLAG_BITEXACT;
-    if (!output->seekable)
+    if (!muxer->seekable)
         format->flush_packets = 1;
-    const AVCodec *codec = output->target->codec;
+    const AVCodec *codec = muxer->output->codec;
     if (format->pb && codec && codec->id == AV_CODEC_ID_RAWVIDEO)
         format->pb->direct = 1;
     /* While a stream is silent the muxer holds back the others, and lossless frames are large. */
@@ -193,64 +193,63 @@ static void tune_muxer(Output *output)
         format->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
     if (name_in(container, MOV_FAMILY) && needs_tag_list(format))
         av_opt_set(format->priv_data, "movflags", "+use_metadata_tags", 0);
-    if (name_in(container, MOV_FAMILY) && !output->seekable)
+    if (name_in(container, MOV_FAMILY) && !muxer->seekable)
         av_opt_set(format->priv_data, "movflags", "+frag_keyframe+delay_moov+default_base_moof", 0);
 }
 
-bool output_start(Output *output, Error *error)
+bool muxer_start(Muxer *muxer, Error *error)
 {
-    if (output->target->pictures)
+    if (muxer->output->pictures)
         return true;
-    tune_muxer(output);
+    tune_muxer(muxer);
     /* FFmpeg 5.1's y4m muxer takes only frames, so it writes the header and we write the packets. */
-    AVCodecParameters *first = output->format->streams[0]->codecpar;
-    output->raw_y4m =
-        name_in(output->format->oformat->name, "yuv4mpegpipe") && first->codec_id == AV_CODEC_ID_RAWVIDEO;
-    if (output->raw_y4m)
+    AVCodecParameters *first = muxer->format->streams[0]->codecpar;
+    muxer->raw_y4m =
+        name_in(muxer->format->oformat->name, "yuv4mpegpipe") && first->codec_id == AV_CODEC_ID_RAWVIDEO;
+    if (muxer->raw_y4m)
         first->codec_id = AV_CODEC_ID_WRAPPED_AVFRAME;
     char what[64];
-    snprintf(what, sizeof what, "%s cannot hold this", output->format->oformat->name);
-    return check(output, avformat_write_header(output->format, NULL), what, error);
+    snprintf(what, sizeof what, "%s cannot hold this", muxer->format->oformat->name);
+    return check(muxer, avformat_write_header(muxer->format, NULL), what, error);
 }
 
-static bool write_picture(Output *output, const AVPacket *packet, Error *error)
+static bool write_picture(Muxer *muxer, const AVPacket *packet, Error *error)
 {
-    const bool numbered = output->target->numbered;
-    const int64_t count = output->pictures_written++;
+    const bool numbered = muxer->output->numbered;
+    const int64_t count = muxer->pictures_written++;
     if (numbered) {
-        output_file_close(output->file);
-        output->file = NULL;
+        output_file_close(muxer->file);
+        muxer->file = NULL;
     }
-    if (count && !numbered && name_in(output->target->container->name, "image2") && output->file->temporary)
+    if (count && !numbered && name_in(muxer->output->container->name, "image2") && muxer->file->temporary)
         return FAIL(error,
                     "one picture cannot hold several frames: give --sequence and a name like f%%04d.png, "
                     "or --frames 1");
-    if (!output->file && !open_file(output, packet->pts, error))
+    if (!muxer->file && !open_file(muxer, packet->pts, error))
         return false;
-    return output_file_write(output->file, packet->data, packet->size, error) &&
-           (numbered ? output_file_commit(output->file, error) : output_file_flush(output->file, error));
+    return output_file_write(muxer->file, packet->data, packet->size, error) &&
+           (numbered ? output_file_commit(muxer->file, error) : output_file_flush(muxer->file, error));
 }
 
-bool output_write(Output *output, AVPacket *packet, Error *error)
+bool muxer_write(Muxer *muxer, AVPacket *packet, Error *error)
 {
-    if (output->target->pictures)
-        return write_picture(output, packet, error);
-    if (output->raw_y4m) {
-        avio_printf(output->format->pb, "FRAME\n");
-        avio_write(output->format->pb, packet->data, packet->size);
-        avio_flush(output->format->pb);
-        return check(output, 0, "", error);
+    if (muxer->output->pictures)
+        return write_picture(muxer, packet, error);
+    if (muxer->raw_y4m) {
+        avio_printf(muxer->format->pb, "FRAME\n");
+        avio_write(muxer->format->pb, packet->data, packet->size);
+        avio_flush(muxer->format->pb);
+        return check(muxer, 0, "", error);
     }
-    complaint_clear(&output->complaint);
-    return check(output, av_interleaved_write_frame(output->format, packet), "cannot write a packet", error);
+    libav_log_clear(&muxer->log);
+    return check(muxer, av_interleaved_write_frame(muxer->format, packet), "cannot write a packet", error);
 }
 
-bool output_finish(Output *output, Error *error)
+bool muxer_finish(Muxer *muxer, Error *error)
 {
-    if (!output->target->pictures &&
-        !check(output, av_write_trailer(output->format), "cannot finish it", error))
+    if (!muxer->output->pictures && !check(muxer, av_write_trailer(muxer->format), "cannot finish it", error))
         return false;
-    return !output->file || output->target->numbered || output_file_commit(output->file, error);
+    return !muxer->file || muxer->output->numbered || output_file_commit(muxer->file, error);
 }
 
 void container_mend_tag(const AVOutputFormat *container, AVCodecParameters *parameters)

@@ -4,20 +4,21 @@
 
 #include "media/write/output_format.h"
 
-typedef struct Output Output;
+typedef struct Muxer Muxer;
 
 /* `flags` are base/file.h's. A NULL path writes nothing. */
-Output *output_open(const char *path, const Target *target, const Source *source, int flags, Error *error);
-void output_close(Output *output);
+Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, int flags,
+                  Error *error);
+void muxer_close(Muxer *muxer);
 
 /* Add the streams, chapters and tags to this, and then start. */
-AVFormatContext *output_contents(const Output *output);
-bool output_start(Output *output, Error *error);
+AVFormatContext *muxer_contents(const Muxer *muxer);
+bool muxer_start(Muxer *muxer, Error *error);
 
 /* The packet's times are in its stream's time base, which starting may have changed. A picture's pts
  * is its place in the sequence, from 0. */
-bool output_write(Output *output, AVPacket *packet, Error *error);
-bool output_finish(Output *output, Error *error);
+bool muxer_write(Muxer *muxer, AVPacket *packet, Error *error);
+bool muxer_finish(Muxer *muxer, Error *error);
 
 /*
  * Whether the container takes such a stream beside that video: it is asked, by writing a header to

@@ -36,56 +36,56 @@ static const char *extension_of(const char *path)
     return dot ? dot : "";
 }
 
-static bool is_container(const Target *target, const char *names)
+static bool is_container(const OutputFormat *output, const char *names)
 {
-    return name_in(target->container->name, names);
+    return name_in(output->container->name, names);
 }
 
-bool target_choose_container(Target *target, const char *path, const Source *source,
-                             const OutputOptions *options, Error *error)
+bool output_format_choose_container(OutputFormat *output, const char *path, const Source *source,
+                                    const OutputOptions *options, Error *error)
 {
     OutputValues values;
     if (!output_values(options, &values, error))
         return false;
-    *target = (Target){.container = path ? values.container : av_guess_format("null", NULL, NULL),
-                       .first_index = FFMAX(source->first_index, options->first_frame),
-                       .numbered = path && source->media.sequence && media_is_pattern(path)};
+    *output = (OutputFormat){.container = path ? values.container : av_guess_format("null", NULL, NULL),
+                             .first_index = FFMAX(source->first_index, options->first_frame),
+                             .numbered = path && source->media.sequence && media_is_pattern(path)};
     char hint[64]; /* nothing else of the name may sway libav */
-    snprintf(hint, sizeof hint, "%s%s", target->numbered ? "%d" : "a", extension_of(path));
-    if (!target->container)
-        target->container = av_guess_format(NULL, hint, NULL);
-    if (!target->container && path && is_pipe_or_device(path))
-        target->container = av_guess_format(source->options.raw ? "rawvideo" : "yuv4mpegpipe", NULL, NULL);
-    if (!target->container)
+    snprintf(hint, sizeof hint, "%s%s", output->numbered ? "%d" : "a", extension_of(path));
+    if (!output->container)
+        output->container = av_guess_format(NULL, hint, NULL);
+    if (!output->container && path && is_pipe_or_device(path))
+        output->container = av_guess_format(source->options.raw ? "rawvideo" : "yuv4mpegpipe", NULL, NULL);
+    if (!output->container)
         return FAIL_WITH(error, STATUS_USAGE,
                          "the name does not tell the format: end it in .mp4 or the like, or give -f");
-    target->global_header = target->container->flags & AVFMT_GLOBALHEADER;
-    target->pictures = is_container(target, "image2,image2pipe");
-    if (target->numbered && !is_container(target, "image2"))
+    output->global_header = output->container->flags & AVFMT_GLOBALHEADER;
+    output->pictures = is_container(output, "image2,image2pipe");
+    if (output->numbered && !is_container(output, "image2"))
         return FAIL_WITH(error, STATUS_USAGE, "only pictures can be numbered, not %s",
-                         target->container->name);
-    if (target->container->video_codec == AV_CODEC_ID_NONE ||
-        ((target->container->flags & AVFMT_NOFILE) && !is_container(target, "image2,null")))
+                         output->container->name);
+    if (output->container->video_codec == AV_CODEC_ID_NONE ||
+        ((output->container->flags & AVFMT_NOFILE) && !is_container(output, "image2,null")))
         return FAIL_WITH(error, STATUS_USAGE, "the format %s is not one file of video",
-                         target->container->name);
+                         output->container->name);
     return true;
 }
 
-static const AVCodec *picture_encoder(const Target *target, const char *path, const Source *source)
+static const AVCodec *picture_encoder(const OutputFormat *output, const char *path, const Source *source)
 {
-    enum AVCodecID id = av_guess_codec(target->container, NULL, extension_of(path), NULL, AVMEDIA_TYPE_VIDEO);
+    enum AVCodecID id = av_guess_codec(output->container, NULL, extension_of(path), NULL, AVMEDIA_TYPE_VIDEO);
     if (!*extension_of(path))
         id = source->pictures ? source->video->codecpar->codec_id : AV_CODEC_ID_PNG;
     return id == AV_CODEC_ID_WEBP ? avcodec_find_encoder_by_name("libwebp") : avcodec_find_encoder(id);
 }
 
-static const AVCodec *default_encoder(const Target *target, const char *path, const Source *source)
+static const AVCodec *default_encoder(const OutputFormat *output, const char *path, const Source *source)
 {
-    if (target->pictures)
-        return picture_encoder(target, path, source);
+    if (output->pictures)
+        return picture_encoder(output, path, source);
     /* What goes down a pipe will be encoded again, so it loses nothing now. */
-    if (path && is_pipe_or_device(path) && is_container(target, "nut,matroska"))
-        return avcodec_find_encoder(is_container(target, "nut") ? AV_CODEC_ID_RAWVIDEO : AV_CODEC_ID_FFV1);
+    if (path && is_pipe_or_device(path) && is_container(output, "nut,matroska"))
+        return avcodec_find_encoder(is_container(output, "nut") ? AV_CODEC_ID_RAWVIDEO : AV_CODEC_ID_FFV1);
     const enum AVPixelFormat format = source->shape.format;
     /* Floats become PQ, and of these encoders only x264 and the lossless ones code fields. */
     const bool fields = source->field_order > AV_FIELD_PROGRESSIVE && format_depth(format) <= 10;
@@ -93,7 +93,7 @@ static const AVCodec *default_encoder(const Target *target, const char *path, co
     const AVCodec *codec = NULL;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(default_encoders); i++) {
         const AVCodec *other = avcodec_find_encoder_by_name(default_encoders[i].encoder);
-        if (!other || !is_container(target, default_encoders[i].containers))
+        if (!other || !is_container(output, default_encoders[i].containers))
             continue;
         const bool holds_depth = fields || default_encoders[i].depth >= depth;
         if (holds_depth && (default_encoders[i].alpha || !format_has_alpha(format)))
@@ -101,7 +101,7 @@ static const AVCodec *default_encoder(const Target *target, const char *path, co
         if (!codec || depth > 8)
             codec = other;
     }
-    return codec ? codec : avcodec_find_encoder(target->container->video_codec);
+    return codec ? codec : avcodec_find_encoder(output->container->video_codec);
 }
 
 static bool y4m_holds(enum AVPixelFormat format)
@@ -116,26 +116,26 @@ static bool y4m_holds(enum AVPixelFormat format)
                                     av_pix_fmt_desc_get(format)->log2_chroma_h));
 }
 
-static bool container_holds_raw(const Target *target, enum AVPixelFormat format)
+static bool container_holds_raw(const OutputFormat *output, enum AVPixelFormat format)
 {
-    if (is_container(target, "yuv4mpegpipe"))
+    if (is_container(output, "yuv4mpegpipe"))
         return y4m_holds(format);
-    if (is_container(target, "mov"))
+    if (is_container(output, "mov"))
         return name_in(av_get_pix_fmt_name(format), "uyvy422,rgb24,argb,rgb48be,gray16be");
-    if (is_container(target, "matroska,avi"))
+    if (is_container(output, "matroska,avi"))
         return format_planes(format) != PLANES_RGB && avcodec_pix_fmt_to_codec_tag(format);
-    return !is_container(target, "nut") || avcodec_pix_fmt_to_codec_tag(format);
+    return !is_container(output, "nut") || avcodec_pix_fmt_to_codec_tag(format);
 }
 
-static bool encoder_takes(const Target *target, enum AVPixelFormat format)
+static bool encoder_takes(const OutputFormat *output, enum AVPixelFormat format)
 {
-    const bool by_libpng = target->pictures && target->codec->id == AV_CODEC_ID_PNG;
-    const enum AVPixelFormat *listed = by_libpng ? png_pixel_formats() : encoder_pixel_formats(target->codec);
+    const bool by_libpng = output->pictures && output->codec->id == AV_CODEC_ID_PNG;
+    const enum AVPixelFormat *listed = by_libpng ? png_pixel_formats() : encoder_pixel_formats(output->codec);
     if (format_is_hardware(format))
         return false;
     if (!listed)
-        return container_holds_raw(target, format);
-    if (target->codec->id == AV_CODEC_ID_MJPEG && !format_is_jpeg(format))
+        return container_holds_raw(output, format);
+    if (output->codec->id == AV_CODEC_ID_MJPEG && !format_is_jpeg(format))
         return false;
     if (format_is_hardware(listed[0]) && listed[1] == AV_PIX_FMT_NONE) /* these are uploaded */
         return format == AV_PIX_FMT_NV12 || format == AV_PIX_FMT_P010;
@@ -145,12 +145,12 @@ static bool encoder_takes(const Target *target, enum AVPixelFormat format)
 }
 
 /* Some that an encoder lists need `-e strict=experimental`, so they are taken only on request. */
-static bool is_established(const Target *target, enum AVPixelFormat format)
+static bool is_established(const OutputFormat *output, enum AVPixelFormat format)
 {
-    const enum AVCodecID codec = target->codec->id;
+    const enum AVCodecID codec = output->codec->id;
     if (codec == AV_CODEC_ID_VP9 && format_has_alpha(format) && format != AV_PIX_FMT_YUVA420P)
         return false;
-    return encoder_takes(target, format) &&
+    return encoder_takes(output, format) &&
            (codec != AV_CODEC_ID_FFV1 || (format_is_repackable(format) && !format_is_float(format)));
 }
 
@@ -177,22 +177,23 @@ static int rank_format(enum AVPixelFormat format, enum AVPixelFormat source)
 }
 
 /* H.264 and its successors count their sizes in chroma samples. */
-static bool size_suits(const Target *target, enum AVPixelFormat format)
+static bool size_suits(const OutputFormat *output, enum AVPixelFormat format)
 {
-    return format_fits(format, target->shape.width, target->shape.height) ||
-           !name_in(avcodec_get_name(target->codec->id), "h264,hevc,vvc");
+    return format_fits(format, output->shape.width, output->shape.height) ||
+           !name_in(avcodec_get_name(output->codec->id), "h264,hevc,vvc");
 }
 
-static bool choose_format(Target *target, const Source *source, const OutputOptions *options, Error *error)
+static bool choose_format(OutputFormat *output, const Source *source, const OutputOptions *options,
+                          Error *error)
 {
-    const bool turned = target->upright && source->orientation.transpose;
+    const bool turned = output->upright && source->orientation.transpose;
     const enum AVPixelFormat held = turned ? format_transposed(source->shape.format) : source->shape.format;
     const bool moved =
-        target->compare ||
-        (target->upright && (turned || source->orientation.flip_x || source->orientation.flip_y));
+        output->compare ||
+        (output->upright && (turned || source->orientation.flip_x || source->orientation.flip_y));
     if (options->unchanged && !moved && source->decoded_format != source->shape.format &&
-        is_established(target, source->decoded_format)) {
-        target->shape.format = source->decoded_format;
+        is_established(output, source->decoded_format)) {
+        output->shape.format = source->decoded_format;
         return true;
     }
     int best = INT_MIN;
@@ -200,81 +201,81 @@ static bool choose_format(Target *target, const Source *source, const OutputOpti
     for (const AVPixFmtDescriptor *each = av_pix_fmt_desc_next(NULL); each;
          each = av_pix_fmt_desc_next(each)) {
         const enum AVPixelFormat format = av_pix_fmt_desc_get_id(each);
-        if (!format_is_repackable(format) || !is_established(target, format))
+        if (!format_is_repackable(format) || !is_established(output, format))
             continue;
         const int rank = rank_format(format, held);
-        if (!size_suits(target, format)) {
+        if (!size_suits(output, format)) {
             best_unsuited = FFMAX(best_unsuited, rank);
         } else if (rank > best) {
             best = rank;
-            target->shape.format = format;
+            output->shape.format = format;
         }
     }
-    target->resampled_to_fit = best_unsuited > best;
-    return best > INT_MIN || FAIL(error, "%s has no pixel format for this %dx%d picture", target->codec->name,
-                                  target->shape.width, target->shape.height);
+    output->resampled_to_fit = best_unsuited > best;
+    return best > INT_MIN || FAIL(error, "%s has no pixel format for this %dx%d picture", output->codec->name,
+                                  output->shape.width, output->shape.height);
 }
 
-static void choose_colour(Target *target, const Source *source)
+static void choose_colour(OutputFormat *output, const Source *source)
 {
-    Colour *colour = &target->shape.colour;
+    Colour *colour = &output->shape.colour;
     Shape from = source->shape;
-    const enum AVPixelFormat format = target->shape.format;
+    const enum AVPixelFormat format = output->shape.format;
     if (format_is_float(format) != format_is_float(from.format)) {
         from.colour = colour_resolve(&from);
-        const bool holds_hdr = format_depth(format) > 8 && !target->pictures;
+        const bool holds_hdr = format_depth(format) > 8 && !output->pictures;
         if (format_is_float(format))
             from.colour.transfer = AVCOL_TRC_LINEAR;
         else if (from.colour.transfer == AVCOL_TRC_LINEAR)
             from.colour.transfer = holds_hdr ? AVCOL_TRC_SMPTE2084 : AVCOL_TRC_IEC61966_2_1;
     }
-    *colour = colour_for_output(&from, &target->shape);
-    if (is_container(target, "yuv4mpegpipe")) /* it has no way to leave this unsaid */
-        colour->siting = colour_resolve(&target->shape).siting;
-    if (target->codec->id == AV_CODEC_ID_MJPEG || target->codec->id == AV_CODEC_ID_WEBP) {
+    *colour = colour_for_output(&from, &output->shape);
+    if (is_container(output, "yuv4mpegpipe")) /* it has no way to leave this unsaid */
+        colour->siting = colour_resolve(&output->shape).siting;
+    if (output->codec->id == AV_CODEC_ID_MJPEG || output->codec->id == AV_CODEC_ID_WEBP) {
         /* These formats have no tags, but one meaning. */
         const bool yuv = format_planes(format) == PLANES_YUV;
         colour->matrix = yuv ? AVCOL_SPC_BT470BG : colour->matrix;
-        colour->range = yuv && target->codec->id == AV_CODEC_ID_WEBP ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
+        colour->range = yuv && output->codec->id == AV_CODEC_ID_WEBP ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
     }
 }
 
 /* A PNG passes its Exif chunk on to a PNG. */
-static bool keeps_orientation(const Target *target, const Source *source)
+static bool keeps_orientation(const OutputFormat *output, const Source *source)
 {
-    return is_container(target, MOV_FAMILY ",null") ||
-           (target->pictures && target->codec->id == AV_CODEC_ID_PNG && source->pictures &&
+    return is_container(output, MOV_FAMILY ",null") ||
+           (output->pictures && output->codec->id == AV_CODEC_ID_PNG && source->pictures &&
             source->video->codecpar->codec_id == AV_CODEC_ID_PNG);
 }
 
-bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
-                         Error *error)
+bool output_format_choose_video(OutputFormat *output, const char *path, const Source *source,
+                                const OutputOptions *options, Error *error)
 {
     OutputValues values;
     if (!output_values(options, &values, error))
         return false;
-    target->codec = values.codec ? values.codec : default_encoder(target, path, source);
-    if (!target->codec)
+    output->codec = values.codec ? values.codec : default_encoder(output, path, source);
+    if (!output->codec)
         return FAIL(error, "this FFmpeg has no encoder for that format: name one with -c");
-    target->compare = options->compare;
-    target->upright = options->compare || !keeps_orientation(target, source);
-    const bool turned = target->upright && source->orientation.transpose;
-    target->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
-    target->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);
-    target->shape.height = turned ? source->shape.width : source->shape.height;
-    target->shape.format = values.format;
-    if (values.format == AV_PIX_FMT_NONE && !choose_format(target, source, options, error))
+    output->compare = options->compare;
+    output->upright = options->compare || !keeps_orientation(output, source);
+    const bool turned = output->upright && source->orientation.transpose;
+    output->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
+    output->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);
+    output->shape.height = turned ? source->shape.width : source->shape.height;
+    output->shape.format = values.format;
+    if (values.format == AV_PIX_FMT_NONE && !choose_format(output, source, options, error))
         return false;
-    if (!encoder_takes(target, target->shape.format))
-        return FAIL_WITH(error, STATUS_USAGE, "%s in %s cannot hold the pixel format %s", target->codec->name,
-                         target->container->name, options->pixel_format);
-    if (!size_suits(target, target->shape.format))
-        return FAIL(error, "%s cannot hold the odd size %dx%d in %s", target->codec->name,
-                    target->shape.width, target->shape.height, av_get_pix_fmt_name(target->shape.format));
-    if (target->shape.format == AV_PIX_FMT_PAL8 &&
+    if (!encoder_takes(output, output->shape.format))
+        return FAIL_WITH(error, STATUS_USAGE, "%s in %s cannot hold the pixel format %s", output->codec->name,
+                         output->container->name, options->pixel_format);
+    if (!size_suits(output, output->shape.format))
+        return FAIL(error, "%s cannot hold the odd size %dx%d in %s", output->codec->name,
+                    output->shape.width, output->shape.height, av_get_pix_fmt_name(output->shape.format));
+    if (output->shape.format == AV_PIX_FMT_PAL8 &&
         !(options->unchanged && source->decoded_format == AV_PIX_FMT_PAL8))
         return FAIL_WITH(error, STATUS_USAGE, "a palette cannot hold the result: choose another --pix-fmt");
-    choose_colour(target, source);
+    choose_colour(output, source);
     return true;
 }
 
@@ -299,13 +300,13 @@ static bool report_pixel_loss(const Source *source, const OutputOptions *options
     return loss_report(&source->media, LOSS_CHANGED, name, error, "%s in %s", what, av_get_pix_fmt_name(to));
 }
 
-static bool report_depth(const Target *target, const Source *source, const OutputOptions *options,
+static bool report_depth(const OutputFormat *output, const Source *source, const OutputOptions *options,
                          const char *name, Error *error)
 {
     const enum AVPixelFormat from = source->shape.format;
-    const enum AVPixelFormat to = target->shape.format;
+    const enum AVPixelFormat to = output->shape.format;
     const bool loses_floats = format_is_float(from) && !format_is_float(to);
-    if (loses_floats && target->shape.colour.transfer == AVCOL_TRC_SMPTE2084)
+    if (loses_floats && output->shape.colour.transfer == AVCOL_TRC_SMPTE2084)
         return say_once(&source->media, LOG_NOTE, name, error,
                         "linear light is written as PQ, with 1.0 at 203 nits");
     if (loses_floats)
@@ -316,31 +317,31 @@ static bool report_depth(const Target *target, const Source *source, const Outpu
            report_pixel_loss(source, options, name, what, to, error);
 }
 
-bool target_report_losses(const Target *target, const Source *source, const OutputOptions *options,
-                          const char *name, Error *error)
+bool output_format_report_losses(const OutputFormat *output, const Source *source,
+                                 const OutputOptions *options, const char *name, Error *error)
 {
     const MediaOptions *media = &source->media;
     const enum AVPixelFormat from = source->shape.format;
-    const enum AVPixelFormat to = target->shape.format;
-    const bool y4m = is_container(target, "yuv4mpegpipe");
-    if (is_container(target, "null"))
+    const enum AVPixelFormat to = output->shape.format;
+    const bool y4m = is_container(output, "yuv4mpegpipe");
+    if (is_container(output, "null"))
         return true;
-    if (target->resampled_to_fit &&
+    if (output->resampled_to_fit &&
         !say_once(media, LOG_NOTE, name, error,
                   "%s cannot hold %dx%d with the source's chroma subsampling, so it gets %s",
-                  target->codec->name, target->shape.width, target->shape.height, av_get_pix_fmt_name(to)))
+                  output->codec->name, output->shape.width, output->shape.height, av_get_pix_fmt_name(to)))
         return false;
     if (format_has_alpha(from) && !format_has_alpha(to) &&
         !report_pixel_loss(source, options, name, "the alpha channel is lost", to, error))
         return false;
-    if (!report_depth(target, source, options, name, error))
+    if (!report_depth(output, source, options, name, error))
         return false;
     if (y4m && format_planes(from) == PLANES_RGB)
         return loss_report(media, LOSS_CHANGED, name, error,
                            "y4m cannot hold RGB, which becomes %s; -f matroska keeps it",
                            av_get_pix_fmt_name(to));
-    if ((y4m || (is_container(target, "nut") && name_in(target->codec->name, "rawvideo,ffv1"))) &&
-        !colour_is_guessable(&target->shape))
+    if ((y4m || (is_container(output, "nut") && name_in(output->codec->name, "rawvideo,ffv1"))) &&
+        !colour_is_guessable(&output->shape))
         return loss_report(media, LOSS_CHANGED, name, error,
                            "%s has no tags for the colour matrix and transfer, and a guess will be wrong; "
                            "-f matroska keeps them",
@@ -348,36 +349,36 @@ bool target_report_losses(const Target *target, const Source *source, const Outp
     return true;
 }
 
-static bool keeps_side_data(const Target *target, enum AVPacketSideDataType type, bool same_light)
+static bool keeps_side_data(const OutputFormat *output, enum AVPacketSideDataType type, bool same_light)
 {
     if (type == AV_PKT_DATA_MASTERING_DISPLAY_METADATA || type == AV_PKT_DATA_CONTENT_LIGHT_LEVEL ||
         type == AV_PKT_DATA_ICC_PROFILE)
         return same_light;
-    return side_data_describes_picture(type) && !target->compare &&
-           !(target->upright && type == AV_PKT_DATA_DISPLAYMATRIX);
+    return side_data_describes_picture(type) && !output->compare &&
+           !(output->upright && type == AV_PKT_DATA_DISPLAYMATRIX);
 }
 
-bool target_describe(const Target *target, const Source *source, AVStream *stream, Error *error)
+bool output_format_describe(const OutputFormat *output, const Source *source, AVStream *stream, Error *error)
 {
     AVCodecParameters *codec = stream->codecpar;
-    const bool same_light = format_is_float(target->shape.format) == format_is_float(source->shape.format);
-    parameters_set_colour(codec, target->shape.colour);
+    const bool same_light = format_is_float(output->shape.format) == format_is_float(source->shape.format);
+    parameters_set_colour(codec, output->shape.colour);
     codec->field_order = source->field_order;
-    codec->sample_aspect_ratio = stream->sample_aspect_ratio = target->aspect;
+    codec->sample_aspect_ratio = stream->sample_aspect_ratio = output->aspect;
     if (codec->codec_id == AV_CODEC_ID_RAWVIDEO)
         codec->codec_tag =
-            is_container(target, "mov") ? 0 : avcodec_pix_fmt_to_codec_tag(target->shape.format);
-    else if (codec->codec_id == AV_CODEC_ID_HEVC && is_container(target, MOV_FAMILY))
+            is_container(output, "mov") ? 0 : avcodec_pix_fmt_to_codec_tag(output->shape.format);
+    else if (codec->codec_id == AV_CODEC_ID_HEVC && is_container(output, MOV_FAMILY))
         codec->codec_tag = MKTAG('h', 'v', 'c', '1'); /* the one that Apple's players take */
     stream->avg_frame_rate = source->rate;
     stream->disposition = source->video->disposition;
     /* These containers give every frame the same length. */
-    stream->time_base = is_container(target, "yuv4mpegpipe,avi,mxf,mxf_opatom,dv") ? av_inv_q(source->rate)
+    stream->time_base = is_container(output, "yuv4mpegpipe,avi,mxf,mxf_opatom,dv") ? av_inv_q(source->rate)
                                                                                    : source->time_base;
     for (int type = 0; type < AV_PKT_DATA_NB; type++) {
         size_t size = 0;
         const uint8_t *data = stream_side_data(source->video, type, &size);
-        if (data && keeps_side_data(target, type, same_light) &&
+        if (data && keeps_side_data(output, type, same_light) &&
             !libav_had_memory(stream_set_side_data(stream, type, data, size), error))
             return false;
     }

@@ -16,21 +16,21 @@ typedef struct {
     bool numbered;         /* and has a name of its own */
     int64_t first_index;   /* of the first frame to be written */
     bool resampled_to_fit; /* the size would not suit the usual chroma subsampling */
-} Target;
+} OutputFormat;
 
 /* A NULL path stands for the null container. */
-bool target_choose_container(Target *target, const char *path, const Source *source,
-                             const OutputOptions *options, Error *error);
+bool output_format_choose_container(OutputFormat *output, const char *path, const Source *source,
+                                    const OutputOptions *options, Error *error);
 
 /* Then all the rest. */
-bool target_choose_video(Target *target, const char *path, const Source *source, const OutputOptions *options,
-                         Error *error);
+bool output_format_choose_video(OutputFormat *output, const char *path, const Source *source,
+                                const OutputOptions *options, Error *error);
 
 /* Reports what such an output, called `name`, loses of the source. */
-bool target_report_losses(const Target *target, const Source *source, const OutputOptions *options,
-                          const char *name, Error *error);
+bool output_format_report_losses(const OutputFormat *output, const Source *source,
+                                 const OutputOptions *options, const char *name, Error *error);
 
 /* Gives a stream that has its codec's parameters all else that describes the picture. */
-bool target_describe(const Target *target, const Source *source, AVStream *stream, Error *error);
+bool output_format_describe(const OutputFormat *output, const Source *source, AVStream *stream, Error *error);
 
 #endif

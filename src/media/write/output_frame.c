@@ -12,8 +12,8 @@ enum { MOST_STAGES = 3 };
  * The result is packed into the first stage, and converted from each to the next. Mostly there is only
  * one.
  */
-struct Canvas {
-    const Target *target;
+struct OutputFrame {
+    const OutputFormat *output;
     const Source *source;
     int stage_count;
     Shape shapes[MOST_STAGES];
@@ -32,11 +32,11 @@ static bool packs_directly(const Shape *from, const Shape *to)
     return both_rgb || (formats_alike(from->format, to->format) && same_coding(from, to));
 }
 
-static void plan_stages(Canvas *canvas)
+static void plan_stages(OutputFrame *out)
 {
-    const Source *source = canvas->source;
-    const Shape *last = &canvas->target->shape;
-    const bool turned = canvas->target->upright && source->orientation.transpose;
+    const Source *source = out->source;
+    const Shape *last = &out->output->shape;
+    const bool turned = out->output->upright && source->orientation.transpose;
     const Shape first = {last->width, last->height,
                          turned ? format_transposed(source->shape.format) : source->shape.format,
                          colour_resolve(&source->shape)};
@@ -46,50 +46,50 @@ static void plan_stages(Canvas *canvas)
     codes.format = light_code_format(from_floats ? first.format : last->format);
     codes.colour.range = AVCOL_RANGE_JPEG;
     if (!packs_directly(&first, relit ? &codes : last))
-        canvas->shapes[canvas->stage_count++] = first;
+        out->shapes[out->stage_count++] = first;
     if (relit)
-        canvas->shapes[canvas->stage_count++] = codes;
-    canvas->shapes[canvas->stage_count++] = *last;
+        out->shapes[out->stage_count++] = codes;
+    out->shapes[out->stage_count++] = *last;
 }
 
-Canvas *canvas_open(const Target *target, const Source *source, Error *error)
+OutputFrame *output_frame_open(const OutputFormat *output, const Source *source, Error *error)
 {
-    Canvas *canvas = memory_new(1, sizeof *canvas, error);
-    if (!canvas)
+    OutputFrame *out = memory_new(1, sizeof *out, error);
+    if (!out)
         return NULL;
-    *canvas = (Canvas){.target = target, .source = source, .finished = av_frame_alloc()};
-    plan_stages(canvas);
-    bool allocated = canvas->finished;
-    for (int i = 0; i < canvas->stage_count; i++) {
-        canvas->stages[i] = av_frame_alloc();
-        allocated = allocated && canvas->stages[i];
+    *out = (OutputFrame){.output = output, .source = source, .finished = av_frame_alloc()};
+    plan_stages(out);
+    bool allocated = out->finished;
+    for (int i = 0; i < out->stage_count; i++) {
+        out->stages[i] = av_frame_alloc();
+        allocated = allocated && out->stages[i];
     }
     if (libav_had_memory(allocated, error))
-        return canvas;
-    canvas_close(canvas);
+        return out;
+    output_frame_close(out);
     return NULL;
 }
 
-void canvas_close(Canvas *canvas)
+void output_frame_close(OutputFrame *out)
 {
-    if (!canvas)
+    if (!out)
         return;
     for (int i = 0; i < MOST_STAGES; i++) {
-        av_frame_free(&canvas->stages[i]);
-        scaler_release(&canvas->scalers[i]);
+        av_frame_free(&out->stages[i]);
+        scaler_release(&out->scalers[i]);
     }
-    av_frame_free(&canvas->finished);
-    free(canvas);
+    av_frame_free(&out->finished);
+    free(out);
 }
 
 /* Keeps the buffers unless the encoder still has them. New ones are cleared, for the bits between samples. */
-static bool claim_stage(Canvas *canvas, int stage, Error *error)
+static bool claim_stage(OutputFrame *out, int stage, Error *error)
 {
-    AVFrame *frame = canvas->stages[stage];
+    AVFrame *frame = out->stages[stage];
     if (av_frame_is_writable(frame))
         return true;
     av_frame_unref(frame);
-    if (!frame_allocate(frame, &canvas->shapes[stage], error))
+    if (!frame_allocate(frame, &out->shapes[stage], error))
         return false;
     for (int i = 0; i < AV_NUM_DATA_POINTERS && frame->buf[i]; i++)
         memset(frame->buf[i]->data, 0, frame->buf[i]->size);
@@ -105,10 +105,10 @@ static bool is_dense(const AVFrame *frame)
             format_fits(frame->format, frame->width, frame->height));
 }
 
-static void pack(const Canvas *canvas, AVFrame *frame, const MediaItem *item, const Picture *result)
+static void pack(const OutputFrame *out, AVFrame *frame, const MediaItem *item, const Picture *result)
 {
-    const PictureFormat *format = &canvas->source->info.format;
-    const Orientation orientation = canvas->source->orientation;
+    const PictureFormat *format = &out->source->info.format;
+    const Orientation orientation = out->source->orientation;
     const int planes = picture_plane_count(format);
     if (frame->format == item->frame->format && frame->width == item->frame->width &&
         frame->height == item->frame->height && !is_dense(frame))
@@ -120,9 +120,9 @@ static void pack(const Canvas *canvas, AVFrame *frame, const MediaItem *item, co
             continue;
         }
         const Samples before = samples_upright(frame_samples(item->frame, component), orientation);
-        if (!canvas->target->upright)
+        if (!out->output->upright)
             to = samples_upright(to, orientation);
-        if (canvas->target->compare)
+        if (out->output->compare)
             samples_copy(to, before);
         samples_copy(samples_right_part(to, before.width),
                      component < planes ? picture_samples(result, format, component) : before);
@@ -130,9 +130,9 @@ static void pack(const Canvas *canvas, AVFrame *frame, const MediaItem *item, co
 }
 
 /* A palette and its like cannot be made again from RGB; but a frame that has not changed need not be. */
-static bool find_untouched(const Canvas *canvas, const MediaItem *item, bool *untouched, Error *error)
+static bool find_untouched(const OutputFrame *out, const MediaItem *item, bool *untouched, Error *error)
 {
-    const Shape *shape = &canvas->target->shape;
+    const Shape *shape = &out->output->shape;
     const AVFrame *decoded = item->decoded;
     *untouched = false;
     if (!decoded || decoded->format != shape->format || format_is_repackable(shape->format) ||
@@ -140,51 +140,51 @@ static bool find_untouched(const Canvas *canvas, const MediaItem *item, bool *un
         return true;
     uint8_t before[MEDIA_HASH_BYTES];
     uint8_t after[MEDIA_HASH_BYTES];
-    if (!frame_hash(item->frame, before, error) || !frame_hash(canvas->stages[0], after, error))
+    if (!frame_hash(item->frame, before, error) || !frame_hash(out->stages[0], after, error))
         return false;
     *untouched = !memcmp(before, after, sizeof before);
     return true;
 }
 
-static bool convert(Canvas *canvas, Error *error)
+static bool convert(OutputFrame *out, Error *error)
 {
-    for (int i = 1; i < canvas->stage_count; i++) {
-        if (!claim_stage(canvas, i, error))
+    for (int i = 1; i < out->stage_count; i++) {
+        if (!claim_stage(out, i, error))
             return false;
-        if (format_is_float(canvas->shapes[i].format) != format_is_float(canvas->shapes[i - 1].format))
-            light_convert(canvas->stages[i], canvas->stages[i - 1]);
-        else if (!scaler_run(&canvas->scalers[i], canvas->stages[i], canvas->stages[i - 1], error))
+        if (format_is_float(out->shapes[i].format) != format_is_float(out->shapes[i - 1].format))
+            light_convert(out->stages[i], out->stages[i - 1]);
+        else if (!scaler_run(&out->scalers[i], out->stages[i], out->stages[i - 1], error))
             return false;
     }
     return true;
 }
 
-static bool finish(Canvas *canvas, const AVFrame *samples, const MediaItem *item, Error *error)
+static bool finish(OutputFrame *out, const AVFrame *samples, const MediaItem *item, Error *error)
 {
-    const Target *target = canvas->target;
-    AVFrame *frame = canvas->finished;
+    const OutputFormat *output = out->output;
+    AVFrame *frame = out->finished;
     if (!libav_had_memory(av_frame_ref(frame, samples) >= 0 &&
                               (samples == item->decoded || av_frame_copy_props(frame, item->frame) >= 0),
                           error))
         return false;
     const enum AVFieldOrder order = frame_field_order(item->frame);
-    frame_prepare(frame, order == AV_FIELD_PROGRESSIVE ? canvas->source->field_order : order);
-    frame_set_colour(frame, target->shape.colour);
-    frame->sample_aspect_ratio = target->aspect;
+    frame_prepare(frame, order == AV_FIELD_PROGRESSIVE ? out->source->field_order : order);
+    frame_set_colour(frame, output->shape.colour);
+    frame->sample_aspect_ratio = output->aspect;
     /* The container, if anything, says which way is up. */
     frame_remove_orientation(frame);
     return true;
 }
 
-AVFrame *canvas_paint(Canvas *canvas, const MediaItem *item, const Picture *result, Error *error)
+AVFrame *output_frame_make(OutputFrame *out, const MediaItem *item, const Picture *result, Error *error)
 {
     bool untouched = false;
-    av_frame_unref(canvas->finished);
-    if (!claim_stage(canvas, 0, error))
+    av_frame_unref(out->finished);
+    if (!claim_stage(out, 0, error))
         return NULL;
-    pack(canvas, canvas->stages[0], item, result);
-    if (!find_untouched(canvas, item, &untouched, error) || !(untouched || convert(canvas, error)) ||
-        !finish(canvas, untouched ? item->decoded : canvas->stages[canvas->stage_count - 1], item, error))
+    pack(out, out->stages[0], item, result);
+    if (!find_untouched(out, item, &untouched, error) || !(untouched || convert(out, error)) ||
+        !finish(out, untouched ? item->decoded : out->stages[out->stage_count - 1], item, error))
         return NULL;
-    return canvas->finished;
+    return out->finished;
 }

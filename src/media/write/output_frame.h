@@ -4,13 +4,13 @@
 
 #include "media/write/output_format.h"
 
-typedef struct Canvas Canvas;
+typedef struct OutputFrame OutputFrame;
 
 /* Borrows both. */
-Canvas *canvas_open(const Target *target, const Source *source, Error *error);
-void canvas_close(Canvas *canvas);
+OutputFrame *output_frame_open(const OutputFormat *output, const Source *source, Error *error);
+void output_frame_close(OutputFrame *out);
 
-/* The frame is the canvas's, until the next call; an encoder may keep a reference to its buffers. */
-AVFrame *canvas_paint(Canvas *canvas, const MediaItem *item, const Picture *result, Error *error);
+/* The frame stays `out`'s, and lasts until the next call; an encoder may keep a reference to its buffers. */
+AVFrame *output_frame_make(OutputFrame *out, const MediaItem *item, const Picture *result, Error *error);
 
 #endif

@@ -211,7 +211,7 @@ static bool write_covers(Tracks *tracks, Error *error)
             return false;
         tracks->packet->stream_index = tracks->tracks[i].stream->index;
         tracks->packet->pts = tracks->packet->dts = 0;
-        if (!output_write(tracks->setup.output, tracks->packet, error))
+        if (!muxer_write(tracks->setup.muxer, tracks->packet, error))
             return false;
     }
     return true;
@@ -224,12 +224,12 @@ Tracks *tracks_open(const TracksSetup *setup, Error *error)
         return NULL;
     const unsigned count = setup->source->contents->nb_streams;
     *tracks =
-        (Tracks){.setup = *setup, .contents = output_contents(setup->output), .packet = av_packet_alloc()};
+        (Tracks){.setup = *setup, .contents = muxer_contents(setup->muxer), .packet = av_packet_alloc()};
     tracks->origin = choose_origin(tracks);
     tracks->tracks = memory_new(count, sizeof *tracks->tracks, error);
     tracks->count = tracks->tracks ? count : 0;
     if (tracks->tracks && libav_had_memory(tracks->packet, error) && add_streams(tracks, error) &&
-        output_start(setup->output, error) && write_covers(tracks, error))
+        muxer_start(setup->muxer, error) && write_covers(tracks, error))
         return tracks;
     tracks_close(tracks);
     return NULL;
@@ -278,7 +278,7 @@ static bool write_to_track(void *context, AVPacket *packet, Error *error)
     keep_order(track, packet);
     packet->stream_index = track->stream->index;
     packet->pos = -1;
-    return output_write(tracks->setup.output, packet, error);
+    return muxer_write(tracks->setup.muxer, packet, error);
 }
 
 bool tracks_write_video(Tracks *tracks, AVPacket *packet, Error *error)

@@ -7,7 +7,7 @@
 typedef struct Tracks Tracks;
 
 typedef struct {
-    Output *output;
+    Muxer *muxer;
     const Source *source;
     const char *name;      /* the output's, for messages */
     const AVStream *video; /* as it is to be written, in any context */

@@ -3,19 +3,19 @@
 /* Muxers, libav's among them, let streams drift this far apart at most. */
 enum { INTERLEAVING_MICROSECONDS = 10 * AV_TIME_BASE };
 
-Window packet_span(const AVPacket *packet, const AVStream *stream)
+TimeSpan packet_span(const AVPacket *packet, const AVStream *stream)
 {
     const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
     if (time == AV_NOPTS_VALUE)
-        return (Window){INT64_MIN, INT64_MIN + 1};
-    return (Window){microseconds(time, stream->time_base),
-                    microseconds(av_sat_add64(time, FFMAX(packet->duration, 1)), stream->time_base)};
+        return (TimeSpan){INT64_MIN, INT64_MIN + 1};
+    return (TimeSpan){microseconds(time, stream->time_base),
+                      microseconds(av_sat_add64(time, FFMAX(packet->duration, 1)), stream->time_base)};
 }
 
-bool window_admit(Window window, AVPacket *packet, const AVStream *stream)
+bool trim_admit(TimeSpan window, AVPacket *packet, const AVStream *stream)
 {
-    const Window span = packet_span(packet, stream);
-    const Window inside = {FFMAX(span.start, window.start), FFMIN(span.end, window.end)};
+    const TimeSpan span = packet_span(packet, stream);
+    const TimeSpan inside = {FFMAX(span.start, window.start), FFMIN(span.end, window.end)};
     if (span.end <= window.start || span.start >= window.end)
         return false;
     if (stream->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE &&
@@ -26,7 +26,7 @@ bool window_admit(Window window, AVPacket *packet, const AVStream *stream)
     return true;
 }
 
-bool window_is_passed(Window window, const AVPacket *packet, const AVStream *stream)
+bool trim_is_passed(TimeSpan window, const AVPacket *packet, const AVStream *stream)
 {
     return packet_span(packet, stream).start > av_sat_add64(window.end, INTERLEAVING_MICROSECONDS);
 }

@@ -7,9 +7,9 @@
 /* In microseconds. */
 typedef struct {
     int64_t start, end;
-} Window;
+} TimeSpan;
 
-#define WINDOW_ALL ((Window){INT64_MIN, INT64_MAX})
+#define ALL_TIME ((TimeSpan){INT64_MIN, INT64_MAX})
 
 static inline int64_t microseconds(int64_t time, AVRational time_base)
 {
@@ -17,12 +17,12 @@ static inline int64_t microseconds(int64_t time, AVRational time_base)
 }
 
 /* A packet with no time at all lies at the start. */
-Window packet_span(const AVPacket *packet, const AVStream *stream);
+TimeSpan packet_span(const AVPacket *packet, const AVStream *stream);
 
 /* Whether any of the packet is inside. A subtitle that sticks out is shortened. */
-bool window_admit(Window window, AVPacket *packet, const AVStream *stream);
+bool trim_admit(TimeSpan window, AVPacket *packet, const AVStream *stream);
 
 /* Whether a packet is so late that no stream can have anything for the window after it. */
-bool window_is_passed(Window window, const AVPacket *packet, const AVStream *stream);
+bool trim_is_passed(TimeSpan window, const AVPacket *packet, const AVStream *stream);
 
 #endif

@@ -36,8 +36,8 @@ void writer_close(Writer *writer)
         return;
     tracks_close(writer->tracks);
     encoder_close(writer->encoder);
-    canvas_close(writer->canvas);
-    output_close(writer->output);
+    output_frame_close(writer->output_frame);
+    muxer_close(writer->muxer);
     avformat_free_context(writer->scratch);
     free(writer->label);
     free(writer);
@@ -46,16 +46,16 @@ void writer_close(Writer *writer)
 bool writer_start(Writer *writer, int64_t first_pts, Error *error)
 {
     const TracksSetup setup = {
-        .output = writer->output,
+        .muxer = writer->muxer,
         .source = writer->source,
         .name = writer->name,
         .video = writer->video,
         .first_pts = first_pts,
-        .video_only = writer->label || name_in(writer->target.container->name, "null"),
+        .video_only = writer->label || name_in(writer->output.container->name, "null"),
     };
-    if (!target_describe(&writer->target, writer->source, writer->video, error) ||
+    if (!output_format_describe(&writer->output, writer->source, writer->video, error) ||
         (writer->label &&
-         !label_write(&output_contents(writer->output)->metadata, writer->label, first_pts, error)))
+         !label_write(&muxer_contents(writer->muxer)->metadata, writer->label, first_pts, error)))
         return false;
     writer->tracks = tracks_open(&setup, error);
     return writer->tracks != NULL;
@@ -64,18 +64,18 @@ bool writer_start(Writer *writer, int64_t first_pts, Error *error)
 static bool open_parts(Writer *writer, const char *path, int flags, const OutputOptions *options,
                        Error *error)
 {
-    const Target *target = &writer->target;
-    writer->encoder = encoder_open(target, writer->source, options, writer->label != NULL, error);
-    writer->canvas = writer->encoder ? canvas_open(target, writer->source, error) : NULL;
-    writer->output = writer->canvas ? output_open(path, target, writer->source, flags, error) : NULL;
-    return writer->output && encoder_describe(writer->encoder, writer->video->codecpar, error);
+    const OutputFormat *output = &writer->output;
+    writer->encoder = encoder_open(output, writer->source, options, writer->label != NULL, error);
+    writer->output_frame = writer->encoder ? output_frame_open(output, writer->source, error) : NULL;
+    writer->muxer = writer->output_frame ? muxer_open(path, output, writer->source, flags, error) : NULL;
+    return writer->muxer && encoder_describe(writer->encoder, writer->video->codecpar, error);
 }
 
 static bool choose_target(Writer *writer, const char *path, const OutputOptions *options, Error *error)
 {
-    return target_choose_container(&writer->target, path, writer->source, options, error) &&
-           target_choose_video(&writer->target, path, writer->source, options, error) &&
-           target_report_losses(&writer->target, writer->source, options, writer->name, error);
+    return output_format_choose_container(&writer->output, path, writer->source, options, error) &&
+           output_format_choose_video(&writer->output, path, writer->source, options, error) &&
+           output_format_report_losses(&writer->output, writer->source, options, writer->name, error);
 }
 
 Writer *writer_open(const char *path, const Reader *reader, const OutputOptions *options, Error *error)
@@ -95,14 +95,14 @@ Writer *segment_open(const char *path, const char *label, const char *final_path
     Writer *writer = writer_new(path, label, reader, error);
     if (!writer)
         return NULL;
-    Target *target = &writer->target;
+    OutputFormat *output = &writer->output;
     const int flags = OUTPUT_DURABLE | (final_path || options->overwrite ? OUTPUT_OVERWRITE : 0);
     bool opened = choose_target(writer, final_path ? final_path : path, options, error);
-    if (opened && !name_in(target->container->name, SEGMENT_CONTAINERS)) {
+    if (opened && !name_in(output->container->name, SEGMENT_CONTAINERS)) {
         opened =
             final_path || FAIL_WITH(error, STATUS_USAGE, "a chunk must be MP4, MOV, Matroska, WebM or NUT");
-        target->container =
-            av_guess_format(name_in(target->container->name, MOV_FAMILY) ? "mp4" : "nut", NULL, NULL);
+        output->container =
+            av_guess_format(name_in(output->container->name, MOV_FAMILY) ? "mp4" : "nut", NULL, NULL);
     }
     return writer_or_null(writer, opened && open_parts(writer, path, flags, options, error), error);
 }
@@ -119,11 +119,11 @@ static bool write_encoded(void *context, AVPacket *packet, Error *error)
 {
     Writer *writer = context;
     const FrameTime time = time_of(writer, packet->pts);
-    if (writer->target.pictures) {
+    if (writer->output.pictures) {
         /* A picture keeps its number, also after one that was dropped. */
         const bool numbered = writer->source->info.first_number != MEDIA_NOT_GIVEN;
-        packet->pts = numbered ? time.pts : writer->target.first_index + packet->pts;
-        return output_write(writer->output, packet, error);
+        packet->pts = numbered ? time.pts : writer->output.first_index + packet->pts;
+        return muxer_write(writer->muxer, packet, error);
     }
     packet->dts = packet->dts == AV_NOPTS_VALUE ? time.pts : time_of(writer, packet->dts).pts;
     packet->pts = time.pts;
@@ -138,7 +138,7 @@ static bool watch_timing(Writer *writer, int64_t pts, Error *error)
     const double frames =
         (double)(pts - writer->first.pts) * av_q2d(source->time_base) * av_q2d(source->rate);
     if (fabs(frames - (double)writer->frame_count) <= 0.5 ||
-        !name_in(writer->target.container->name, "yuv4mpegpipe"))
+        !name_in(writer->output.container->name, "yuv4mpegpipe"))
         return true;
     return loss_report(&source->media, LOSS_CHANGED, writer->name, error,
                        "y4m cannot hold a variable frame rate; -f matroska keeps the timing");
@@ -149,7 +149,7 @@ static bool write_frame(Writer *writer, const MediaItem *item, const Picture *re
 {
     if (!writer->tracks && !writer_start(writer, item->pts, error))
         return false;
-    AVFrame *frame = canvas_paint(writer->canvas, item, result, error);
+    AVFrame *frame = output_frame_make(writer->output_frame, item, result, error);
     if (mark)
         *mark = (FrameMark){.index = item->index, .pts = item->pts};
     if (!frame || (mark && !frame_hash(frame, mark->sha256, error)))
@@ -177,16 +177,16 @@ bool writer_finish(Writer *writer, Error *error)
     const bool finished = (writer->tracks || FAIL(error, "no frame was written")) &&
                           (!writer->encoder ||
                            encoder_run(writer->encoder, NULL, (PacketSink){write_encoded, writer}, error)) &&
-                          tracks_drain(writer->tracks, error) && output_finish(writer->output, error);
+                          tracks_drain(writer->tracks, error) && muxer_finish(writer->muxer, error);
     return finished || error_name_file(error, writer->name);
 }
 
 const char *writer_encoder_name(const Writer *writer)
 {
-    return writer->target.codec ? writer->target.codec->name : "copy";
+    return writer->output.codec ? writer->output.codec->name : "copy";
 }
 
 bool writer_writes_pictures(const Writer *writer)
 {
-    return writer->target.pictures || name_in(writer->target.container->name, "gif,apng,webp,avif");
+    return writer->output.pictures || name_in(writer->output.container->name, "gif,apng,webp,avif");
 }

@@ -17,14 +17,14 @@ typedef struct {
 struct Writer {
     const Source *source;
     const char *name;
-    Target target;
-    Output *output;
+    OutputFormat output;
+    Muxer *muxer;
     AVFormatContext *scratch; /* holds `video` */
     AVStream *video;          /* the video stream as it is to be written */
     Tracks *tracks;           /* a segment has none until its first frame */
     char *label;              /* of a segment */
 
-    Canvas *canvas;
+    OutputFrame *output_frame;
     Encoder *encoder;
     /* The encoder counts frames, so that any timing suits any encoder; these give its packets their times. */
     FrameTime first, times[TIMELINE_FRAMES];
