@@ -74,7 +74,7 @@ test_rgb_is_not_subsampled() {
     pass --pix-fmt yuv420p in.webm out.mp4
     expect_near "$(first_pixel out.mp4)" '200 50 40' 2
     pass in.webm out.y4m
-    expect_log 'y4m cannot hold RGB.*-f nut'
+    expect_log 'y4m cannot hold RGB.*-f matroska'
 }
 
 hdr_data() {

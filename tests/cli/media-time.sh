@@ -27,7 +27,7 @@ test_variable_rate() {
     pass -c mpeg2video in.mkv mpeg2.mkv
     expect_same frame_times in.mkv mpeg2.mkv
     pass in.mkv out.y4m
-    expect_log 'variable frame rate.*-f nut'
+    expect_log 'variable frame rate.*-f matroska'
 }
 
 test_sound_that_ends_first() {
