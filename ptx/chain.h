@@ -34,7 +34,7 @@ typedef struct {
     uint32_t count; /* of the items that it has finished */
     const Item *item;
     const Phase *phase;
-} Worker;
+} WorkingWarp;
 
 /* Far longer than any launch runs: only a fault in the kernels gets there, and it must not hang the GPU. */
 INLINE void count_poll(uint32_t *polls)
@@ -182,7 +182,7 @@ INLINE void init_barriers(const Chain *chain, Control *control, const Ring *ring
 }
 
 /* Returns true in the working warps. The helpers do all their work here. */
-INLINE bool start_chain(const Chain *chain, const Workspace *space, Control *control, Worker *worker)
+INLINE bool start_chain(const Chain *chain, const Workspace *space, Control *control, WorkingWarp *worker)
 {
     const Ring ring = {shared_address(control->slots), (space->keys - space->weights) / CHUNK_BYTES, 0, 0};
     const uint32_t warp = warp_index();
@@ -195,12 +195,12 @@ INLINE bool start_chain(const Chain *chain, const Workspace *space, Control *con
         run_filler(space, control, ring);
     else if (warp > chain->working_warps)
         run_steward(chain, &control->items[warp % STEWARDS]);
-    *worker = (Worker){{.space = space, .ring = ring}, .warp = warp};
+    *worker = (WorkingWarp){{.space = space, .ring = ring}, .warp = warp};
     return warp < chain->working_warps;
 }
 
 /* False when no item is left. */
-INLINE bool begin_item(Worker *worker, const Control *control)
+INLINE bool begin_item(WorkingWarp *worker, const Control *control)
 {
     worker->item = &control->items[worker->count % STEWARDS];
     worker->phase = &worker->item->phase;
@@ -209,7 +209,7 @@ INLINE bool begin_item(Worker *worker, const Control *control)
     return !worker->item->is_past_end;
 }
 
-INLINE void end_item(Worker *worker)
+INLINE void end_item(WorkingWarp *worker)
 {
     warp_arrives(shared_address(&worker->item->is_stored));
     worker->count++;
@@ -226,7 +226,7 @@ INLINE void end_item(Worker *worker)
     {                                                                                          \
         LAUNCH_BOUNDS(((most_warpgroups) - FEWER_WARPGROUPS) * WARPGROUP + HELPER_THREADS, 1); \
         DECLARE_WORKSPACE(space, RING_BYTES(key_sets), key_sets, Control);                     \
-        Worker worker;                                                                         \
+        WorkingWarp worker;                                                                    \
         if (start_chain(&chain, &space, &space_memory->extra, &worker))                        \
             for (; begin_item(&worker, &space_memory->extra); end_item(&worker))               \
                 (run_item);                                                                    \

@@ -2,7 +2,7 @@
 #include "ptx/block.h"
 #include "ptx/chain.h"
 
-INLINE void run_item(Worker *worker, int groups)
+INLINE void run_item(WorkingWarp *worker, int groups)
 {
     const Phase *phase = worker->phase;
     const Tile tile = worker->item->tiles[worker->warp];

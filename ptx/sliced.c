@@ -4,7 +4,7 @@
 enum { SLICE_HIDDEN_GROUPS = 8 };
 
 /* out = Q(fma(skip, skip_scale, dot(grow(in), weights))) */
-INLINE void run_merge(Worker *worker, Tile tile)
+INLINE void run_merge(WorkingWarp *worker, Tile tile)
 {
     Quad skip[LINEAR_GROUPS];
     Pair sums[MAX_SUMS];
@@ -17,7 +17,7 @@ INLINE void run_merge(Worker *worker, Tile tile)
 }
 
 /* One slice of z, through w0, w1 and w2. */
-INLINE void run_feed(Worker *worker, Tile tile)
+INLINE void run_feed(WorkingWarp *worker, Tile tile)
 {
     Stream *stream = &worker->stream;
     Pair sums[MAX_SUMS];
@@ -38,7 +38,7 @@ INLINE void run_feed(Worker *worker, Tile tile)
     quantize_and_store(worker, tile, sums);
 }
 
-INLINE void run_head(Worker *worker, Tile tile)
+INLINE void run_head(WorkingWarp *worker, Tile tile)
 {
     WindowHead head;
     Pair t[MAX_SUMS];
@@ -48,7 +48,7 @@ INLINE void run_head(Worker *worker, Tile tile)
     store_item(worker, tile, &result, 1);
 }
 
-INLINE void run_linear_and_pool(Worker *worker, Tile tile)
+INLINE void run_linear_and_pool(WorkingWarp *worker, Tile tile)
 {
     const Phase *phase = worker->phase;
     Pair sums[MAX_SUMS];
@@ -58,7 +58,7 @@ INLINE void run_linear_and_pool(Worker *worker, Tile tile)
                      phase->columns * LINEAR_GROUPS);
 }
 
-INLINE void run_item(Worker *worker)
+INLINE void run_item(WorkingWarp *worker)
 {
     const Tile tile = worker->item->tiles[worker->warp];
     const uint32_t kind = worker->phase->kind;

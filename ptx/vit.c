@@ -4,7 +4,7 @@
 enum { HEADS = 32, RUNS_IN_CHUNK = CHUNK_BYTES / KEY_VALUE_BYTES };
 
 /* out = act(dot(in, weights)) */
-INLINE void run_expand(Worker *worker, Tile tile)
+INLINE void run_expand(WorkingWarp *worker, Tile tile)
 {
     Pair hidden[MAX_SUMS];
     Quad active[EXPAND_GROUPS];
@@ -50,7 +50,7 @@ INLINE void store_values(const Phase *phase, uint32_t head, Tile tile, const Pai
 }
 
 /* The first columns are one head's q and k each, and the rest two heads' v. */
-INLINE void run_qkv(Worker *worker, Tile tile)
+INLINE void run_qkv(WorkingWarp *worker, Tile tile)
 {
     Pair t[MAX_SUMS];
     const uint32_t column = worker->item->column;
@@ -78,7 +78,7 @@ INLINE void attend_to_run(Pair *result, Pair *totals, Quad queries, Operand keys
 }
 
 /* The keys and values come through the ring, in place of weights. */
-INLINE void run_head(Worker *worker, Tile tile)
+INLINE void run_head(WorkingWarp *worker, Tile tile)
 {
     const Phase *phase = worker->phase;
     Stream *stream = &worker->stream;
@@ -104,7 +104,7 @@ INLINE void run_head(Worker *worker, Tile tile)
     store_item(worker, tile, &codes, 1);
 }
 
-INLINE void run_item(Worker *worker)
+INLINE void run_item(WorkingWarp *worker)
 {
     const Tile tile = worker->item->tiles[worker->warp];
     const uint32_t kind = worker->phase->kind;

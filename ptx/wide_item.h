@@ -25,7 +25,7 @@ INLINE void multiply_batch(Stream *stream, Product product, Pair *sums, const Qu
 }
 
 /* sums += in * weights, by parts if the product has them. One batch loads while the other is multiplied. */
-INLINE void accumulate(Worker *worker, Tile tile, Product product, Pair *sums)
+INLINE void accumulate(WorkingWarp *worker, Tile tile, Product product, Pair *sums)
 {
     const Phase *phase = worker->phase;
     const int pairs = product.groups * GROUP_PAIRS;
@@ -64,40 +64,40 @@ INLINE void accumulate(Worker *worker, Tile tile, Product product, Pair *sums)
         sums[i] = total[i];
 }
 
-INLINE void accumulate_from_zero(Worker *worker, Tile tile, Product product, Pair *sums)
+INLINE void accumulate_from_zero(WorkingWarp *worker, Tile tile, Product product, Pair *sums)
 {
     fill_pairs(sums, product.groups * GROUP_PAIRS, 0);
     accumulate(worker, tile, product, sums);
 }
 
 /* Loads the item's `groups` groups of a tensor that is as wide as the phase's output. */
-INLINE void load_item(const Worker *worker, Address tensor, Tile tile, Quad *codes, int groups)
+INLINE void load_item(const WorkingWarp *worker, Address tensor, Tile tile, Quad *codes, int groups)
 {
     const Address first = source_address(worker->phase, tensor, tile, worker->phase->columns * groups);
     load_groups(codes, first + (Address)worker->item->column * groups * FRAGMENT_BYTES, groups);
 }
 
-INLINE void store_item(const Worker *worker, Tile tile, const Quad *codes, int groups)
+INLINE void store_item(const WorkingWarp *worker, Tile tile, const Quad *codes, int groups)
 {
     const Address first = fragment_address(worker->phase->out, tile, worker->phase->columns * groups);
     store_groups(first + (Address)worker->item->column * groups * FRAGMENT_BYTES, codes, groups,
                  tile.is_inside);
 }
 
-INLINE void quantize_and_store(const Worker *worker, Tile tile, const Pair *sums)
+INLINE void quantize_and_store(const WorkingWarp *worker, Tile tile, const Pair *sums)
 {
     Quad codes[LINEAR_GROUPS];
     quantize_groups(codes, sums, LINEAR_GROUPS, has_non_finite(sums, LINEAR_GROUPS * GROUP_PAIRS));
     store_item(worker, tile, codes, LINEAR_GROUPS);
 }
 
-INLINE Quad load_skip_scales(const Worker *worker, int group)
+INLINE Quad load_skip_scales(const WorkingWarp *worker, int group)
 {
     return load_scales(worker->phase->skip_scale, worker->item->column * LINEAR_GROUPS + group);
 }
 
 /* sums = dot(in, weights, skip * skip_scale), and `out` is its Q. */
-INLINE void run_linear(Worker *worker, Tile tile, Pair *sums, bool has_parts)
+INLINE void run_linear(WorkingWarp *worker, Tile tile, Pair *sums, bool has_parts)
 {
     Quad residual[LINEAR_GROUPS];
     load_item(worker, worker->phase->skip, tile, residual, LINEAR_GROUPS);
@@ -109,7 +109,7 @@ INLINE void run_linear(Worker *worker, Tile tile, Pair *sums, bool has_parts)
 }
 
 /* out = Q(dot(in, weights)) */
-INLINE void run_down(Worker *worker, Tile tile)
+INLINE void run_down(WorkingWarp *worker, Tile tile)
 {
     Pair sums[MAX_SUMS];
     accumulate_from_zero(worker, tile, (Product){LINEAR_GROUPS, .batch = SHORT_BATCH}, sums);

@@ -3,7 +3,7 @@
 
 #include "frame/motion_pass.h"
 
-#define Job MotionPass
+#define MotionJob MotionPass
 #define UNROLL [[unroll]]
 
 layout(local_size_x = MOTION_GROUP_SIZE) in;
@@ -19,7 +19,7 @@ layout(binding = 4) restrict writeonly buffer Vectors { int vectors[]; };
 #define pixel_pair(job, index) pixels[index]
 #define patch_motion(job, index) patch_motions[index]
 
-int luma_pair(Job job, int index)
+int luma_pair(MotionJob job, int index)
 {
     const int shift = (index & 3) * 8;
     return (luma[index >> 2] >> shift & 0xff) | (previous_luma[index >> 2] >> shift & 0xff) << 16;

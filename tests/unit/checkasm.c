@@ -14,10 +14,10 @@
 #include "tests/support/extremes.h"
 
 enum {
-    CELLS = MAX_ROWS * TILE_TOKENS,
+    CELLS = MAX_ROWS * TILE_LANES,
     TOKEN_STRIDE = MAX_ROWS * 2 + 2, /* bytes; leaves most tokens unaligned */
     TENSOR_TOKENS = 80,
-    SWEEP_ROUNDS = 65536 / (WINDOW_TOKENS * TILE_TOKENS),
+    SWEEP_ROUNDS = 65536 / (WINDOW_TOKENS * TILE_LANES),
     ROUNDS = 200,
 };
 
@@ -28,15 +28,15 @@ typedef struct {
     E4m3 weights[MAX_ROWS * MAX_ROWS];
     Half factors[FEATURE_LANES * HEAD_CHANNELS];
     Half tensor[TENSOR_TOKENS * TOKEN_STRIDE / 2];
-    Tile tile;
+    CpuTile tile;
     int count, length, tokens;
     Start start;
     bool goes_on;
 } Operands;
 
-static View view(Operands *o)
+static TensorView view(Operands *o)
 {
-    return (View){(uint8_t *)o->tensor, TOKEN_STRIDE};
+    return (TensorView){(uint8_t *)o->tensor, TOKEN_STRIDE};
 }
 
 static void call_multiply(const CpuKernels *kernels, Operands *o)
@@ -46,7 +46,7 @@ static void call_multiply(const CpuKernels *kernels, Operands *o)
     if (o->goes_on)
         kernels->multiply(o->rows, FROM_PRODUCT, o->codes, &panel, o->tokens);
     for (int n = 0; n < o->count; n++)
-        for (int t = o->tokens; t < TILE_TOKENS; t++)
+        for (int t = o->tokens; t < TILE_LANES; t++)
             o->rows[n].lane[t] = 0;
 }
 
@@ -99,12 +99,12 @@ static void draw_operands(Operands *o, Draws *draws, bool is_typical)
     draw_codes(draws, pick(draws, is_typical), (E4m3 *)o->codes, CELLS);
     draw_codes(draws, pick(draws, is_typical), o->weights, COUNT_OF(o->weights));
     const uint32_t shift = draws_next(draws) % TENSOR_TOKENS;
-    for (uint32_t t = 0; t < TILE_TOKENS; t++)
+    for (uint32_t t = 0; t < TILE_LANES; t++)
         o->tile.token[t] =
             is_typical || draws_next(draws) % 8 ? (int)((t * 7 + shift) % TENSOR_TOKENS) : NO_TOKEN;
     o->count = is_typical ? MAX_ROWS : (int)(draws_next(draws) % 8 + 1) * 16;
     o->length = is_typical ? MAX_ROWS : (int)(draws_next(draws) % 4 + 1) * FACTOR_RUN;
-    o->tokens = is_typical ? TILE_TOKENS : (int)(draws_next(draws) % 4 + 1) * 16 - (int)(shift % 2);
+    o->tokens = is_typical ? TILE_LANES : (int)(draws_next(draws) % 4 + 1) * 16 - (int)(shift % 2);
     o->start = is_typical || draws_next(draws) % 3 ? FROM_SEED : FROM_ZERO;
     o->goes_on = !is_typical && draws_next(draws) % 4 == 0;
 }
@@ -114,14 +114,14 @@ static void sweep_halves(Operands *o, int round)
 {
     o->count = WINDOW_TOKENS;
     for (int i = 0; i < WINDOW_TOKENS; i++)
-        for (int t = 0; t < TILE_TOKENS; t++)
-            o->rows[i].lane[t] = (Half)((round * WINDOW_TOKENS + i) * TILE_TOKENS + t);
+        for (int t = 0; t < TILE_LANES; t++)
+            o->rows[i].lane[t] = (Half)((round * WINDOW_TOKENS + i) * TILE_LANES + t);
 }
 
 static void unify_nans(HalfRow rows[MAX_ROWS])
 {
     for (int i = 0; i < MAX_ROWS; i++)
-        for (int t = 0; t < TILE_TOKENS; t++)
+        for (int t = 0; t < TILE_LANES; t++)
             rows[i].lane[t] = half_is_nan(rows[i].lane[t]) ? HALF_NAN : rows[i].lane[t];
 }
 

@@ -30,7 +30,7 @@ static void count_depth(const CpuKernels *kernels, const void *job, int tile, Sp
     (void)kernels;
     Layer *layer = (Layer *)job;
     const Span read = layer->reads_neighbours ? neighbours(job, tile) : (Span){tile, 1};
-    int least = layer->before ? MAX_STAGES : 0;
+    int least = layer->before ? MAX_TILE_STAGES : 0;
     for (int t = read.first; layer->before && t < read.first + read.count; t++)
         for (int cell = 0; cell < CELLS; cell++)
             least = at_most(layer->before->cells[t][cell], least);
@@ -44,18 +44,18 @@ static void count_depth(const CpuKernels *kernels, const void *job, int tile, Sp
 static void run_layers(Pool *pool, int tiles)
 {
     enum { WINDOWS = 3 };
-    Layer layers[MAX_STAGES];
-    Stage stages[MAX_STAGES];
-    for (int s = 0; s < MAX_STAGES; s++) {
+    Layer layers[MAX_TILE_STAGES];
+    TileStage stages[MAX_TILE_STAGES];
+    for (int s = 0; s < MAX_TILE_STAGES; s++) {
         layers[s] = (Layer){.before = s ? &layers[s - 1] : NULL,
                             .tiles = tiles,
                             .reads_neighbours = s == WINDOWS || s == WINDOWS + 1};
-        stages[s] = (Stage){.task = count_depth, .job = &layers[s], .tiles = tiles, .columns = COLUMNS};
+        stages[s] = (TileStage){.task = count_depth, .job = &layers[s], .tiles = tiles, .columns = COLUMNS};
     }
     stages[WINDOWS].width = GRAIN;
     stages[WINDOWS].reads = stages[WINDOWS].written_by = neighbours;
-    run_stages(&(CpuEngine){.pool = pool}, stages, MAX_STAGES);
-    for (int s = 0; s < MAX_STAGES; s++)
+    run_stages(&(CpuEngine){.pool = pool}, stages, MAX_TILE_STAGES);
+    for (int s = 0; s < MAX_TILE_STAGES; s++)
         for (int tile = 0; tile < tiles; tile++)
             for (int cell = 0; cell < CELLS; cell++)
                 assert_int_equal(layers[s].cells[tile][cell], s + 1);
@@ -82,15 +82,15 @@ static void expect_within(int index, Span span, int count)
 
 static void check_windows(const Attention *attention)
 {
-    const Stage stage = window_attention_stage(attention);
+    const TileStage stage = window_attention_stage(attention);
     const Size size = attention->size;
     const int tokens = size.width * size.height;
     const int across = (size.width - attention->origin_x + WINDOW_SIDE - 1) / WINDOW_SIDE;
     for (int token = 0; token < tokens; token++) {
         const int window = (token / size.width - attention->origin_y) / WINDOW_SIDE * across +
                            (token % size.width - attention->origin_x) / WINDOW_SIDE;
-        expect_within(token / TILE_TOKENS, stage.reads(attention, window), tile_count(tokens));
-        expect_within(window, stage.written_by(attention, token / TILE_TOKENS), stage.tiles);
+        expect_within(token / TILE_LANES, stage.reads(attention, window), tile_count(tokens));
+        expect_within(window, stage.written_by(attention, token / TILE_LANES), stage.tiles);
     }
 }
 

@@ -15,14 +15,14 @@ enum {
 typedef struct {
     const CutDetector *detector;
     int first, last;
-} Window;
+} CutWindow;
 
-static const CutFrame *frame_at(const Window *window, int offset)
+static const CutFrame *frame_at(const CutWindow *window, int offset)
 {
     return offset < 0 ? &window->detector->memory.frames[-1 - offset] : &window->detector->waiting[offset];
 }
 
-static const Sketch *sketch_at(const Window *window, int offset)
+static const Sketch *sketch_at(const CutWindow *window, int offset)
 {
     return &frame_at(window, offset)->sketch;
 }
@@ -32,7 +32,7 @@ typedef struct {
     int usual; /* the second largest, or most of an adjacent one: another cut does not hide this one */
 } Nearby;
 
-static Nearby changes_nearby(const Window *window, ChangeKind kind)
+static Nearby changes_nearby(const CutWindow *window, ChangeKind kind)
 {
     int largest = 0;
     int second = 0;
@@ -63,7 +63,7 @@ static bool is_whiteout_of(const Sketch *sketch, const Sketch *other)
 }
 
 /* The scores go from 0 to CERTAIN, or beyond. `gap` frames lie between the two that are compared. */
-static int shape_score(const Window *window, Change change, int gap)
+static int shape_score(const CutWindow *window, Change change, int gap)
 {
     const int usual = changes_nearby(window, CHANGE_SHAPE).usual;
     const int allowed = usual * 5 / 4 + 6 * gap;
@@ -72,13 +72,13 @@ static int shape_score(const Window *window, Change change, int gap)
 }
 
 /* A change of light also changes colours, by less. */
-static int tint_score(const Window *window, Change change, int light)
+static int tint_score(const CutWindow *window, Change change, int light)
 {
     return 8 * (change.of[CHANGE_TINT] - 2 * changes_nearby(window, CHANGE_TINT).usual - light);
 }
 
 /* A pan goes on for some frames. One long jump is another view of the same scene. */
-static int jump_score(const Window *window, Change change, int gap)
+static int jump_score(const CutWindow *window, Change change, int gap)
 {
     const int travel = change.of[CHANGE_TRAVEL];
     const bool fits = change.of[CHANGE_SHAPE] < UNRELATED_SHAPE / 3;
@@ -92,12 +92,12 @@ static int light_change(const Sketch *a, const Sketch *b)
     return abs(a->brightness - b->brightness);
 }
 
-static bool passes(const Window *window, int score)
+static bool passes(const CutWindow *window, int score)
 {
     return score > (int)(window->detector->threshold * CERTAIN);
 }
 
-static bool differ(const Window *window, int earlier, int later)
+static bool differ(const CutWindow *window, int earlier, int later)
 {
     const Sketch *a = sketch_at(window, earlier);
     const Sketch *b = sketch_at(window, later);
@@ -114,7 +114,7 @@ static bool differ(const Window *window, int earlier, int later)
 }
 
 /* Whether the side with more contrast is itself on the way up from the other. */
-static bool is_fade(const Window *window)
+static bool is_fade(const CutWindow *window)
 {
     const int earlier = sketch_at(window, window->first < -3 ? -3 : window->first)->contrast;
     const int before = sketch_at(window, -1)->contrast;
@@ -126,7 +126,7 @@ static bool is_fade(const Window *window)
 }
 
 /* A much fainter frame is no witness: it looks like any other. */
-static bool show_same_shot(const Window *window, int earlier, int later)
+static bool show_same_shot(const CutWindow *window, int earlier, int later)
 {
     const int a = sketch_at(window, earlier)->contrast;
     const int b = sketch_at(window, later)->contrast;
@@ -134,7 +134,7 @@ static bool show_same_shot(const Window *window, int earlier, int later)
 }
 
 /* Whether the shot before comes back just ahead, or this frame is the return of one that broke off. */
-static bool is_flash(const Window *window)
+static bool is_flash(const CutWindow *window)
 {
     for (int later = 1; later <= window->last; later++) {
         if (show_same_shot(window, -1, later))
@@ -152,7 +152,7 @@ static bool is_flash(const Window *window)
 
 /* A flash may outlast the look-ahead, so a frame that goes white is a cut only if it has clear edges of its
  * own. */
-static bool is_suspect(const Window *window)
+static bool is_suspect(const CutWindow *window)
 {
     if (is_whiteout_of(sketch_at(window, 0), sketch_at(window, -1)))
         return passes(window, shape_score(window, frame_at(window, 0)->change, 0) / 2);
@@ -163,7 +163,7 @@ static CutVerdict judge(const CutDetector *detector, bool ended)
 {
     const int remembered = detector->memory.count < CUTS_MEMORY ? detector->memory.count : CUTS_MEMORY;
     /* Later frames can only clear a suspect, so the verdict is the same however many have come. */
-    const Window window = {detector, -remembered, detector->waiting_count - 1};
+    const CutWindow window = {detector, -remembered, detector->waiting_count - 1};
     if (remembered == 0 || !is_suspect(&window))
         return CUT_NO;
     if (window.last < CUTS_LOOK_AHEAD && !ended)

@@ -60,11 +60,11 @@ static int row_distance(const uint8_t *a, const uint8_t *b)
 /* Sums over some blocks: of the edges that differ, and of all the edges. */
 typedef struct {
     int unmatched, total;
-} Tally;
+} EdgeSums;
 
-static int share(Tally tally)
+static int share(EdgeSums sums)
 {
-    return 255 * tally.unmatched / (tally.total + 1);
+    return 255 * sums.unmatched / (sums.total + 1);
 }
 
 static bool is_inside(Cell block)
@@ -73,15 +73,15 @@ static bool is_inside(Cell block)
            block.y + BLOCK_HEIGHT <= SKETCH_HEIGHT;
 }
 
-static void tally_block(const Edges *a, Cell in_a, const Edges *b, Cell in_b, int row_step, Tally *tally)
+static void add_block(const Edges *a, Cell in_a, const Edges *b, Cell in_b, int row_step, EdgeSums *sums)
 {
     uint8_t flat[2 * BLOCK_WIDTH];
     memset(flat, NO_EDGE, sizeof flat);
     for (int j = 0; j < BLOCK_HEIGHT; j += row_step) {
         const uint8_t *row_a = &a->rows[in_a.y + j][(ptrdiff_t)2 * in_a.x];
         const uint8_t *row_b = &b->rows[in_b.y + j][(ptrdiff_t)2 * in_b.x];
-        tally->unmatched += row_distance(row_a, row_b);
-        tally->total += row_distance(row_a, flat) + row_distance(row_b, flat) + FAINT_ROW;
+        sums->unmatched += row_distance(row_a, row_b);
+        sums->total += row_distance(row_a, flat) + row_distance(row_b, flat) + FAINT_ROW;
     }
 }
 
@@ -92,15 +92,15 @@ static Cell find_shift(const Edges *a, const Edges *b)
     int least = INT_MAX;
     for (Cell shift = {0, -REACH_Y}; shift.y <= REACH_Y; shift.y += 2) {
         for (shift.x = -REACH_X; shift.x <= REACH_X; shift.x += 2) {
-            Tally tally = {0, 0};
+            EdgeSums sums = {0, 0};
             for (int y = 0; y < SKETCH_HEIGHT; y += BLOCK_HEIGHT) {
                 for (int x = 0; x < SKETCH_WIDTH; x += BLOCK_WIDTH) {
                     const Cell moved = {x + shift.x, y + shift.y};
                     if (is_inside(moved))
-                        tally_block(a, (Cell){x, y}, b, moved, 3, &tally);
+                        add_block(a, (Cell){x, y}, b, moved, 3, &sums);
                 }
             }
-            const int cost = share(tally) + 2 * (abs(shift.x) + abs(shift.y));
+            const int cost = share(sums) + 2 * (abs(shift.x) + abs(shift.y));
             if (cost < least) {
                 least = cost;
                 best = shift;
@@ -111,18 +111,18 @@ static Cell find_shift(const Edges *a, const Edges *b)
 }
 
 /* The best fit in place, or near `moved`. */
-static Tally fit_block(const Edges *a, Cell block, const Edges *b, Cell moved)
+static EdgeSums fit_block(const Edges *a, Cell block, const Edges *b, Cell moved)
 {
-    Tally best = {0, 0};
-    tally_block(a, block, b, block, 1, &best);
+    EdgeSums best = {0, 0};
+    add_block(a, block, b, block, 1, &best);
     for (int y = moved.y - BLOCK_REACH; y <= moved.y + BLOCK_REACH; y++) {
         for (int x = moved.x - BLOCK_REACH; x <= moved.x + BLOCK_REACH; x++) {
-            Tally tally = {0, 0};
+            EdgeSums sums = {0, 0};
             if (!is_inside((Cell){x, y}))
                 continue;
-            tally_block(a, block, b, (Cell){x, y}, 1, &tally);
-            if (tally.unmatched < best.unmatched)
-                best = tally;
+            add_block(a, block, b, (Cell){x, y}, 1, &sums);
+            if (sums.unmatched < best.unmatched)
+                best = sums;
         }
     }
     return best;
@@ -151,14 +151,14 @@ static Change compare_luma(const uint8_t *luma_a, const uint8_t *luma_b)
     find_edges(luma_a, &a);
     find_edges(luma_b, &b);
     const Cell shift = find_shift(&a, &b);
-    Tally sum = {0, FAINT_PICTURE};
+    EdgeSums sum = {0, FAINT_PICTURE};
     for (Cell block = {0, 0}; block.y < SKETCH_HEIGHT; block.y += BLOCK_HEIGHT) {
         for (block.x = 0; block.x < SKETCH_WIDTH; block.x += BLOCK_WIDTH) {
             const Cell moved = {block.x + shift.x, block.y + shift.y};
             if (!is_inside(moved) ||
                 is_burnt_out(block_brightness(luma_a, block), block_brightness(luma_b, moved)))
                 continue;
-            const Tally best = fit_block(&a, block, &b, moved);
+            const EdgeSums best = fit_block(&a, block, &b, moved);
             sum.unmatched += best.unmatched;
             sum.total += best.total;
         }

@@ -5,11 +5,11 @@
 
 enum {
     CELLS = SKETCH_WIDTH * SKETCH_HEIGHT,
-    CELL_SAMPLES = 6, /* each way, so that the time does not depend on the picture's size */
-    ONE = 1 << 16,    /* a full-scale sample */
+    CELL_SAMPLES = 6,     /* each way, so that the time does not depend on the picture's size */
+    FULL_SCALE = 1 << 16, /* a full-scale sample */
 };
 
-/* Reads a row of samples, on the scale of ONE. Floats may be up to 64 times as bright. */
+/* Reads a row of samples, on the scale of FULL_SCALE. Floats may be up to 64 times as bright. */
 static void gather(const uint8_t *row, int depth, const int *columns, int count, int *sums)
 {
     if (depth == 8) {
@@ -20,7 +20,7 @@ static void gather(const uint8_t *row, int depth, const int *columns, int count,
             float sample = 0;
             memcpy(&sample, row + (size_t)columns[i] * sizeof sample, sizeof sample);
             if (sample > 0)
-                sums[i] += sample < 64 ? (int)(sample * ONE) : 64 * ONE;
+                sums[i] += sample < 64 ? (int)(sample * FULL_SCALE) : 64 * FULL_SCALE;
         }
     } else {
         for (int i = 0; i < count; i++) {
@@ -34,7 +34,7 @@ static void gather(const uint8_t *row, int depth, const int *columns, int count,
 static uint8_t grey_level(int value, bool linear)
 {
     /* Near enough to a display's curve, and it leaves room for highlights. */
-    const int level = linear ? 255 * value / (value + ONE / 6) : (value + 128) >> 8;
+    const int level = linear ? 255 * value / (value + FULL_SCALE / 6) : (value + 128) >> 8;
     return (uint8_t)(level < 255 ? level : 255);
 }
 

@@ -56,7 +56,7 @@ void motion_close(MotionSearch *search)
 static void shrink_row(void *context, size_t row, int worker)
 {
     (void)worker;
-    const Job job = *(const Job *)context;
+    const MotionJob job = *(const MotionJob *)context;
     for (int x = 0; x < job.level.width; x++)
         job.pixels[pixel_index(job.level, x, (int)row)] = shrink(job, x, (int)row);
 }
@@ -64,7 +64,7 @@ static void shrink_row(void *context, size_t row, int worker)
 static void search_row(void *context, size_t row, int worker)
 {
     (void)worker;
-    const Job job = *(const Job *)context;
+    const MotionJob job = *(const MotionJob *)context;
     for (int column = 0; column < job.level.columns; column++) {
         const Patch block = load_patch(job, column, (int)row);
         int key = NO_MATCH;
@@ -77,7 +77,7 @@ static void search_row(void *context, size_t row, int worker)
 static void refine_row(void *context, size_t row, int worker)
 {
     (void)worker;
-    const Job job = *(const Job *)context;
+    const MotionJob job = *(const MotionJob *)context;
     for (int column = 0; column < job.level.columns; column++)
         job.patches[patch_index(job.level, column, (int)row)] = refine(job, column, (int)row);
 }
@@ -85,7 +85,7 @@ static void refine_row(void *context, size_t row, int worker)
 static void spread_row(void *context, size_t row, int worker)
 {
     (void)worker;
-    const Job job = *(const Job *)context;
+    const MotionJob job = *(const MotionJob *)context;
     const MotionLevel picture = job.other;
     const int top = 2 * (int)row;
     for (int left = 0; left < picture.width; left += 2) {
@@ -100,17 +100,17 @@ static void spread_row(void *context, size_t row, int worker)
     }
 }
 
-static Job job_for(const MotionSearch *search, int level, int other)
+static MotionJob job_for(const MotionSearch *search, int level, int other)
 {
-    return (Job){.level = search->plan.levels[level],
-                 .other = search->plan.levels[other],
-                 .pixels = search->pixels,
-                 .patches = search->patches};
+    return (MotionJob){.level = search->plan.levels[level],
+                       .other = search->plan.levels[other],
+                       .pixels = search->pixels,
+                       .patches = search->patches};
 }
 
 static void fill_vectors(const MotionSearch *search, Pool *pool, bool keep_all, MotionVector *vectors)
 {
-    Job job = job_for(search, 1, 0);
+    MotionJob job = job_for(search, 1, 0);
     job.vectors = vectors;
     job.keep_all = keep_all;
     pool_run(pool, (size_t)job.level.height, spread_row, &job);
@@ -121,13 +121,13 @@ void motion_estimate(MotionSearch *search, Pool *pool, const uint8_t *luma, cons
 {
     const int top = search->plan.top;
     for (int level = 1; level <= top; level++) {
-        Job job = job_for(search, level, level - 1);
+        MotionJob job = job_for(search, level, level - 1);
         job.luma = luma;
         job.previous_luma = previous_luma;
         pool_run(pool, (size_t)job.level.height, shrink_row, &job);
     }
     for (int level = top; level >= 1; level--) {
-        Job job = job_for(search, level, min(level + 1, top));
+        MotionJob job = job_for(search, level, min(level + 1, top));
         pool_run(pool, (size_t)job.level.rows, level == top ? search_row : refine_row, &job);
     }
     fill_vectors(search, pool, false, vectors);

@@ -14,7 +14,7 @@ typedef struct {
     const uint8_t *luma, *previous_luma;
     MotionVector *vectors;
     bool keep_all;
-} Job;
+} MotionJob;
 
 typedef struct {
     int x, y;
@@ -47,7 +47,7 @@ static inline int clamp(int value, int low, int high)
 #define pixel_pair(job, index) ((job).pixels[index])
 #define patch_motion(job, index) ((job).patches[index])
 
-static inline int luma_pair(Job job, int index)
+static inline int luma_pair(MotionJob job, int index)
 {
     return job.luma[index] | job.previous_luma[index] << 16;
 }

@@ -38,7 +38,7 @@ STEP int patch_start(int index, int size)
     return max(min(index * PATCH_STRIDE - PATCH_MARGIN, size - PATCH_SIZE), 0);
 }
 
-STEP Patch load_patch(Job job, int column, int row)
+STEP Patch load_patch(MotionJob job, int column, int row)
 {
     Patch block;
     block.left = patch_start(column, job.level.width);
@@ -91,7 +91,7 @@ STEP int span_area(ivec2 across, ivec2 down)
 }
 
 /* Previous frame less current, down a column. */
-STEP Column column_residuals(Job job, Patch block, int i, ivec2 vector)
+STEP Column column_residuals(MotionJob job, Patch block, int i, ivec2 vector)
 {
     Column residuals;
     const int x = block.left + LANE_FIRST_COLUMN + i;
@@ -113,7 +113,7 @@ STEP int match_cost(int sum, int squares, int count)
     return max(squares * 16 / count - mean * mean, 0) + brightness * brightness / 2;
 }
 
-STEP Match match_patch(Job job, Patch block, ivec2 vector)
+STEP Match match_patch(MotionJob job, Patch block, ivec2 vector)
 {
     const ivec2 across = overlap_span(block.left, vector.x, job.level.width);
     const ivec2 down = overlap_span(block.top, vector.y, job.level.height);
@@ -192,7 +192,7 @@ STEP ivec2 descend(ivec4 hessian, Match match)
 }
 
 /* The residual's mean second difference. Noise has a large one for its size; a wrong match has not. */
-STEP int roughness(Job job, Patch block, ivec2 vector)
+STEP int roughness(MotionJob job, Patch block, ivec2 vector)
 {
     ivec4 sums = ivec4(0, 0, 0, 0);
     UNROLL

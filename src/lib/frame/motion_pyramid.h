@@ -33,13 +33,13 @@ STEP int patch_index(MotionLevel level, int column, int row)
     return level.first_patch + row * level.columns + column;
 }
 
-STEP int pair_at(Job job, MotionLevel level, int x, int y)
+STEP int pair_at(MotionJob job, MotionLevel level, int x, int y)
 {
     return pixel_pair(job, pixel_index(level, clamp(x, 0, level.width - 1), clamp(y, 0, level.height - 1)));
 }
 
 /* The first level stored is made from the pictures, and the others from the one before. */
-STEP int finer_pair(Job job, int x, int y)
+STEP int finer_pair(MotionJob job, int x, int y)
 {
     if (job.level.first_pixel > 0)
         return pair_at(job, job.other, x, y);
@@ -49,7 +49,7 @@ STEP int finer_pair(Job job, int x, int y)
 }
 
 /* The finer level's pixels, filtered by 1 3 3 1 both ways. */
-STEP int shrink(Job job, int x, int y)
+STEP int shrink(MotionJob job, int x, int y)
 {
     int current = 32;
     int previous = 32;
@@ -72,7 +72,7 @@ STEP int blend(int a, int b, int position)
 }
 
 /* The previous frame is sampled bilinearly in two halves, so that pixels in a column share the first. */
-STEP int previous_in_row(Job job, int x, int y, ivec2 vector)
+STEP int previous_in_row(MotionJob job, int x, int y, ivec2 vector)
 {
     const int left = x + (vector.x >> FRACTION_BITS);
     const int row = y + (vector.y >> FRACTION_BITS);
@@ -85,7 +85,7 @@ STEP int previous_between_rows(int upper, int lower, ivec2 vector)
     return (blend(upper, lower, vector.y) + ONE_PIXEL * ONE_PIXEL / 2) >> 2 * FRACTION_BITS;
 }
 
-STEP PatchMotion patch_at(Job job, MotionLevel level, int column, int row)
+STEP PatchMotion patch_at(MotionJob job, MotionLevel level, int column, int row)
 {
     return patch_motion(
         job, patch_index(level, clamp(column, 0, level.columns - 1), clamp(row, 0, level.rows - 1)));

@@ -37,7 +37,7 @@ STEP ivec2 search_vector(MotionLevel level, int candidate)
 #define CANDIDATE_BITS 9
 
 /* The least key wins. Its low bits are the candidate. */
-STEP int search_key(Job job, Patch block, int candidate)
+STEP int search_key(MotionJob job, Patch block, int candidate)
 {
     const ivec2 vector = search_vector(job.level, candidate);
     const Match match = match_patch(job, block, vector);
@@ -56,7 +56,7 @@ STEP PatchMotion search_result(MotionLevel level, int key)
 
 /* The levels below: the best of the coarser level's vectors, improved by Gauss-Newton steps */
 
-STEP ivec2 coarser_vector(Job job, int column, int row)
+STEP ivec2 coarser_vector(MotionJob job, int column, int row)
 {
     const PatchMotion coarser = patch_at(job, job.other, column, row);
     return ivec2(clamp(2 * coarser.x, -LONGEST_VECTOR, LONGEST_VECTOR),
@@ -79,7 +79,7 @@ STEP int median5(int a, int b, int c, int d, int e)
 }
 
 /* Of a cross, mirrored at the edges so that a corner does not outvote its neighbours. */
-STEP ivec2 median_vector(Job job, int column, int row)
+STEP ivec2 median_vector(MotionJob job, int column, int row)
 {
     const ivec2 left = coarser_vector(job, abs(column - 1), row);
     const ivec2 right = coarser_vector(job, column + 1 < job.other.columns ? column + 1 : column - 1, row);
@@ -91,7 +91,7 @@ STEP ivec2 median_vector(Job job, int column, int row)
 }
 
 /* The mean of the 5x5 vectors that agree with their median, which has less noise than any one. */
-STEP ivec2 expected_vector(Job job, int column, int row)
+STEP ivec2 expected_vector(MotionJob job, int column, int row)
 {
     const ivec2 median = median_vector(job, column, row);
     ivec4 sums = ivec4(0, 0, 0, 0);
@@ -127,7 +127,7 @@ STEP int ranking(Match match, ivec2 expected, int doubt)
 #define CANDIDATES 10
 
 /* No motion, the patch above this one, its four neighbours, and four that lie further off. */
-STEP ivec2 candidate_vector(Job job, int column, int row, int candidate)
+STEP ivec2 candidate_vector(MotionJob job, int column, int row, int candidate)
 {
     const int across[CANDIDATES] = {0, 0, -1, 1, 0, 0, -2, 2, -2, 2};
     const int down[CANDIDATES] = {0, 0, 0, 0, -1, 1, -2, -2, 2, 2};
@@ -135,7 +135,7 @@ STEP ivec2 candidate_vector(Job job, int column, int row, int candidate)
                           : coarser_vector(job, column + across[candidate], row + down[candidate]);
 }
 
-STEP PatchMotion refine(Job job, int column, int row)
+STEP PatchMotion refine(MotionJob job, int column, int row)
 {
     const Patch block = load_patch(job, column, row);
     const ivec2 expected = expected_vector(job, column / 2, row / 2);
@@ -166,7 +166,7 @@ STEP PatchMotion refine(Job job, int column, int row)
 /* From patches to pixels, on the finest level */
 
 /* The mean absolute residual over 3x3 pixels. */
-STEP int local_error(Job job, int x, int y, ivec2 vector)
+STEP int local_error(MotionJob job, int x, int y, ivec2 vector)
 {
     int sum = 0;
     UNROLL
@@ -184,7 +184,7 @@ STEP int local_error(Job job, int x, int y, ivec2 vector)
 }
 
 /* Mixes the four patches that cover a pixel, by nearness and by how well each fits here. */
-STEP PatchMotion mix_patches(Job job, int x, int y)
+STEP PatchMotion mix_patches(MotionJob job, int x, int y)
 {
     PatchMotion patches[4];
     int errors[4];
@@ -220,7 +220,7 @@ STRUCT(PixelMotion)
 };
 
 /* The mixed vector, or none where that fits better by more than noise can: next to a moving thing, say. */
-STEP PixelMotion spread(Job job, int x, int y)
+STEP PixelMotion spread(MotionJob job, int x, int y)
 {
     const PatchMotion mixed = mix_patches(job, x, y);
     const int noise = min(mixed.roughness, LOUDEST_ROUGHNESS);

@@ -7,19 +7,19 @@
 
 typedef struct {
     double at[3][3];
-} Square;
+} Mat3;
 
-static const Square identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+static const Mat3 identity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 static const Chromaticity d65 = {0.3127, 0.3290};
 
-static Square diagonal(double a, double b, double c)
+static Mat3 diagonal(double a, double b, double c)
 {
-    return (Square){{{a, 0, 0}, {0, b, 0}, {0, 0, c}}};
+    return (Mat3){{{a, 0, 0}, {0, b, 0}, {0, 0, c}}};
 }
 
-static Square product(Square a, Square b)
+static Mat3 product(Mat3 a, Mat3 b)
 {
-    Square result = {0};
+    Mat3 result = {0};
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             for (int k = 0; k < 3; k++)
@@ -27,19 +27,19 @@ static Square product(Square a, Square b)
     return result;
 }
 
-static double cofactor(const Square *m, int i, int j)
+static double cofactor(const Mat3 *m, int i, int j)
 {
     return m->at[(i + 1) % 3][(j + 1) % 3] * m->at[(i + 2) % 3][(j + 2) % 3] -
            m->at[(i + 1) % 3][(j + 2) % 3] * m->at[(i + 2) % 3][(j + 1) % 3];
 }
 
 /* Not finite if there is none. */
-static Square inverse(Square m)
+static Mat3 inverse(Mat3 m)
 {
     double determinant = 0;
     for (int j = 0; j < 3; j++)
         determinant += m.at[0][j] * cofactor(&m, 0, j);
-    Square result;
+    Mat3 result;
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)
             result.at[j][i] = cofactor(&m, i, j) / determinant;
@@ -52,7 +52,7 @@ static float without_dust(double value)
     return fabs(value) < 1e-9 ? 0 : (float)value;
 }
 
-static bool store_transform(Transform *transform, Square m)
+static bool store_transform(Transform *transform, Mat3 m)
 {
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++) {
@@ -65,48 +65,48 @@ static bool store_transform(Transform *transform, Square m)
 }
 
 /* The diagonal matrix of `m` times the XYZ of a white. */
-static Square response_to_white(Square m, Chromaticity white)
+static Mat3 response_to_white(Mat3 m, Chromaticity white)
 {
-    const Square xyz = {{{white.x / white.y}, {1}, {(1 - white.x - white.y) / white.y}}};
-    const Square response = product(m, xyz);
+    const Mat3 xyz = {{{white.x / white.y}, {1}, {(1 - white.x - white.y) / white.y}}};
+    const Mat3 response = product(m, xyz);
     return diagonal(response.at[0][0], response.at[1][0], response.at[2][0]);
 }
 
 /* To XYZ under D65, by Bradford's adaptation. */
-static Square to_xyz(Chromaticity r, Chromaticity g, Chromaticity b, Chromaticity white)
+static Mat3 to_xyz(Chromaticity r, Chromaticity g, Chromaticity b, Chromaticity white)
 {
-    const Square cones = {{{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
-    const Square gains = product(response_to_white(cones, d65), inverse(response_to_white(cones, white)));
-    const Square primaries = {
+    const Mat3 cones = {{{0.8951, 0.2664, -0.1614}, {-0.7502, 1.7135, 0.0367}, {0.0389, -0.0685, 1.0296}}};
+    const Mat3 gains = product(response_to_white(cones, d65), inverse(response_to_white(cones, white)));
+    const Mat3 primaries = {
         {{r.x, g.x, b.x}, {r.y, g.y, b.y}, {1 - r.x - r.y, 1 - g.x - g.y, 1 - b.x - b.y}}};
-    const Square native = product(primaries, response_to_white(inverse(primaries), white));
+    const Mat3 native = product(primaries, response_to_white(inverse(primaries), white));
     return product(product(inverse(cones), product(gains, cones)), native);
 }
 
 static bool set_light(Setup *setup, const PictureFormat *format, const Look *look)
 {
-    const Square bt709 =
+    const Mat3 bt709 =
         to_xyz((Chromaticity){0.64, 0.33}, (Chromaticity){0.30, 0.60}, (Chromaticity){0.15, 0.06}, d65);
-    const Square gamut =
+    const Mat3 gamut =
         format->planes == PLANES_GREY
             ? identity
             : product(inverse(bt709), to_xyz(format->red, format->green, format->blue, format->white));
     const double peak_nits = format->transfer == TRANSFER_PQ ? 10000 : 1000;
     const double gain = format->transfer == TRANSFER_LINEAR ? 1 : peak_nits / look->paper_white;
-    const Square to_bt709 = product(diagonal(gain, gain, gain), gamut);
+    const Mat3 to_bt709 = product(diagonal(gain, gain, gain), gamut);
     return store_transform(&setup->to_bt709, to_bt709) &&
            store_transform(&setup->from_bt709, inverse(to_bt709));
 }
 
 /* From R'G'B' to the planes' values, before they are scaled to codes. */
-static Square plane_matrix(const PictureFormat *format)
+static Mat3 plane_matrix(const PictureFormat *format)
 {
     /* The other two planes of grey are differences that are always zero. */
     const bool is_grey = format->planes == PLANES_GREY;
     const double r = is_grey ? 0.2126 : format->luma_red;
     const double b = is_grey ? 0.0722 : format->luma_blue;
     const double g = 1 - r - b;
-    const Square differences = {{{r, g, b}, {-r, -g, 1 - b}, {1 - r, -g, -b}}};
+    const Mat3 differences = {{{r, g, b}, {-r, -g, 1 - b}, {1 - r, -g, -b}}};
     return format->planes == PLANES_RGB ? identity
                                         : product(diagonal(1, 0.5 / (1 - b), 0.5 / (1 - r)), differences);
 }
@@ -125,7 +125,7 @@ static bool set_codes(Setup *setup, const PictureFormat *format)
             setup->zero_codes[plane] = (float)((is_chroma ? 128 : black) * step);
         }
     }
-    const Square to_codes = product(diagonal(spans[0], spans[1], spans[2]), plane_matrix(format));
+    const Mat3 to_codes = product(diagonal(spans[0], spans[1], spans[2]), plane_matrix(format));
     return store_transform(&setup->to_codes, to_codes) &&
            store_transform(&setup->to_signal, inverse(to_codes));
 }

@@ -24,7 +24,7 @@ static inline void place_column(uint8_t *fragments, int n, const E4m3 *codes)
 
 /* scores[key] = dot(queries, key, scores[key]) */
 static void add_scores(const CpuKernels *kernels, HalfRow *scores, Start start, const CodeRow *queries,
-                       int lanes, Values head, const Tile *keys)
+                       int lanes, Values head, const CpuTile *keys)
 {
     static const E4m3 zeros[HEAD_CHANNELS];
     uint8_t fragments[RUN_BYTES];
@@ -38,7 +38,7 @@ static void add_scores(const CpuKernels *kernels, HalfRow *scores, Start start, 
 
 /* sums = dot(Q(shares), values, sums) */
 static void add_values(const CpuKernels *kernels, HalfRow *sums, Start start, const HalfRow *shares,
-                       int lanes, Values head, const Tile *keys)
+                       int lanes, Values head, const CpuTile *keys)
 {
     CodeRow values[HEAD_CHANNELS];
     uint8_t fragments[RUN_BYTES];
@@ -59,7 +59,7 @@ static int windows_along(int length, int origin)
 }
 
 /* Returns the number of lanes up to the last that holds a token. */
-static int tile_of_window(Tile *tile, int index, const Attention *attention)
+static int tile_of_window(CpuTile *tile, int index, const Attention *attention)
 {
     const Size size = attention->size;
     const int across = windows_along(size.width, attention->origin_x);
@@ -82,7 +82,7 @@ static void window_task(const CpuKernels *kernels, const void *job, int index, S
     const Values head = values_from(attention->heads, 0, 3 * channels.first);
     const Half *prior =
         attention->weights->prior + (size_t)(channels.first / HEAD_CHANNELS) * WINDOW_TOKENS * WINDOW_TOKENS;
-    Tile tile;
+    CpuTile tile;
     HalfRow scores[WINDOW_TOKENS];
     tile_in_order(&tile, 0, WINDOW_TOKENS);
     values_load(kernels, scores, WINDOW_TOKENS, values_of(NULL, prior, WINDOW_TOKENS), &tile);
@@ -107,7 +107,7 @@ static Span tiles_under_window(const void *job, int window)
     const Size size = attention->size;
     const int top =
         attention->origin_y + window / windows_along(size.width, attention->origin_x) * WINDOW_SIDE;
-    const int first = (top < 0 ? 0 : top) * size.width / TILE_TOKENS;
+    const int first = (top < 0 ? 0 : top) * size.width / TILE_LANES;
     return (Span){first, tile_count(at_most(top + WINDOW_SIDE, size.height) * size.width) - first};
 }
 
@@ -116,29 +116,29 @@ static Span windows_over_tile(const void *job, int tile)
     const Attention *attention = job;
     const Size size = attention->size;
     const int across = windows_along(size.width, attention->origin_x);
-    const int top = tile * TILE_TOKENS / size.width;
-    const int bottom = at_most(((tile + 1) * TILE_TOKENS - 1) / size.width + 1, size.height);
+    const int top = tile * TILE_LANES / size.width;
+    const int bottom = at_most(((tile + 1) * TILE_LANES - 1) / size.width + 1, size.height);
     const int first = (top - attention->origin_y) / WINDOW_SIDE * across;
     return (Span){first, windows_along(bottom, attention->origin_y) * across - first};
 }
 
-Stage window_attention_stage(const Attention *attention)
+TileStage window_attention_stage(const Attention *attention)
 {
-    return (Stage){.task = window_task,
-                   .job = attention,
-                   .tiles = windows_along(attention->size.width, attention->origin_x) *
-                            windows_along(attention->size.height, attention->origin_y),
-                   .columns = attention->weights->channels,
-                   .width = HEAD_CHANNELS,
-                   .reads = tiles_under_window,
-                   .written_by = windows_over_tile};
+    return (TileStage){.task = window_task,
+                       .job = attention,
+                       .tiles = windows_along(attention->size.width, attention->origin_x) *
+                                windows_along(attention->size.height, attention->origin_y),
+                       .columns = attention->weights->channels,
+                       .width = HEAD_CHANNELS,
+                       .reads = tiles_under_window,
+                       .written_by = windows_over_tile};
 }
 
 static void subtract_padding(const CpuKernels *kernels, HalfRow *total, int tokens)
 {
-    const Half share = half_mul(exp_global(0), half_from_double(tile_count(tokens) * TILE_TOKENS - tokens));
+    const Half share = half_mul(exp_global(0), half_from_double(tile_count(tokens) * TILE_LANES - tokens));
     HalfRow terms;
-    for (int t = 0; t < TILE_TOKENS; t++)
+    for (int t = 0; t < TILE_LANES; t++)
         terms.lane[t] = share ^ HALF_SIGN;
     kernels->add(total, &terms, 1);
 }
@@ -148,7 +148,7 @@ static void global_task(const CpuKernels *kernels, const void *job, int index, S
     const Attention *attention = job;
     const Values head = values_from(attention->heads, 0, 3 * channels.first);
     const int tokens = (int)size_area(attention->size);
-    Tile tile;
+    CpuTile tile;
     CodeRow queries[HEAD_CHANNELS];
     const int lanes = tile_in_order(&tile, index, tokens);
     kernels->load_codes(queries, HEAD_CHANNELS, head.codes, &tile);
@@ -156,7 +156,7 @@ static void global_task(const CpuKernels *kernels, const void *job, int index, S
     HalfRow total = {0};
     HalfRow sums[HEAD_CHANNELS] = {0};
     for (int run = 0; run < tile_count(tokens); run++) {
-        Tile keys;
+        CpuTile keys;
         HalfRow scores[WINDOW_TOKENS];
         HalfRow run_total;
         tile_in_order(&keys, run, tokens);
@@ -178,12 +178,12 @@ static Span all_tiles(const void *job, int tile)
     return (Span){0, tile_count((int)size_area(attention->size))};
 }
 
-Stage global_attention_stage(const Attention *attention)
+TileStage global_attention_stage(const Attention *attention)
 {
-    return (Stage){.task = global_task,
-                   .job = attention,
-                   .tiles = all_tiles(attention, 0).count,
-                   .columns = attention->weights->channels,
-                   .width = HEAD_CHANNELS,
-                   .reads = all_tiles};
+    return (TileStage){.task = global_task,
+                       .job = attention,
+                       .tiles = all_tiles(attention, 0).count,
+                       .columns = attention->weights->channels,
+                       .width = HEAD_CHANNELS,
+                       .reads = all_tiles};
 }

@@ -15,7 +15,7 @@ typedef struct {
     Values heads;    /* q, k and v */
     uint8_t *narrow; /* z, then the heads' results */
     uint8_t *wide;   /* y as halves, u, or the ViT's hidden layer */
-} Band;
+} BlockBand;
 
 /* All bands are about as high, since a thin last one could not keep the threads busy. */
 static int band_height(const CpuEngine *engine, const Step *step, Size size)
@@ -30,7 +30,7 @@ static int band_height(const CpuEngine *engine, const Step *step, Size size)
 
 static size_t elements_in_whole_tiles(Size size, int channels)
 {
-    return (size_t)tile_count((int)size_area(size)) * TILE_TOKENS * (size_t)channels;
+    return (size_t)tile_count((int)size_area(size)) * TILE_LANES * (size_t)channels;
 }
 
 size_t cpu_workspace_bytes(const CpuEngine *engine, const Step *step, Size size)
@@ -42,9 +42,9 @@ size_t cpu_workspace_bytes(const CpuEngine *engine, const Step *step, Size size)
 }
 
 typedef struct {
-    const Band *band;
+    const BlockBand *band;
     Values input, output;
-    Product second; /* only its residual counts */
+    TileProduct second; /* only its residual counts */
 } ExpertJob;
 
 /* dot(act(dot(input, w1[e])), w2[e]), with the hidden layer never leaving the tile. */
@@ -54,11 +54,11 @@ static void expert_task(const CpuKernels *kernels, const void *context, int inde
     const BlockWeights *weights = job->band->weights;
     const int expert = columns.first / columns.count;
     const Matrix w2 = matrix_slice(&weights->w2, expert);
-    const Product first = {
+    const TileProduct first = {
         .input = values_from(job->input, 0, weights->feed == FEED_SLICED ? columns.first : 0),
         .matrix = matrix_slice(&weights->w1, expert),
     };
-    Tile tile;
+    CpuTile tile;
     HalfRow sums[MAX_ROWS];
     const int lanes = tile_in_order(&tile, index, job->band->tokens);
     Start start = product_seed(kernels, sums, &job->second, columns, &tile);
@@ -74,14 +74,14 @@ static void expert_task(const CpuKernels *kernels, const void *context, int inde
     values_store(kernels, sums, columns.count, values_from(job->output, 0, columns.first), &tile);
 }
 
-static Stage expert_stage(const ExpertJob *job)
+static TileStage expert_stage(const ExpertJob *job)
 {
-    const Band *band = job->band;
-    return (Stage){.task = expert_task,
-                   .job = job,
-                   .tiles = tile_count(band->tokens),
-                   .columns = band->weights->channels,
-                   .width = band->weights->w2.columns};
+    const BlockBand *band = job->band;
+    return (TileStage){.task = expert_task,
+                       .job = job,
+                       .tiles = tile_count(band->tokens),
+                       .columns = band->weights->channels,
+                       .width = band->weights->w2.columns};
 }
 
 /* The jobs from x to y. A block has one, two or all of them. */
@@ -92,15 +92,15 @@ typedef struct {
 } FeedForward;
 
 /* Returns the number of stages. */
-static int plan_feed_forward(Stage *stages, FeedForward *jobs, const Band *band)
+static int plan_feed_forward(TileStage *stages, FeedForward *jobs, const BlockBand *band)
 {
     const BlockWeights *weights = band->weights;
     const bool is_vit = weights->feed == FEED_VIT;
     const Matrix *opening = is_vit ? &weights->w1 : &weights->w0;
     const Values opened = tiled_values_of(band->wide, NULL, opening->columns);
     const Values z = tiled_values_of(band->narrow, NULL, weights->channels);
-    const Product closing = {is_vit ? opened : z, is_vit ? weights->w2 : weights->w3,
-                             is_vit ? VIT_W2_PART : 0, band->x, weights->ffn_scale};
+    const TileProduct closing = {is_vit ? opened : z, is_vit ? weights->w2 : weights->w3,
+                                 is_vit ? VIT_W2_PART : 0, band->x, weights->ffn_scale};
     *jobs = (FeedForward){
         .first = {{.input = band->x, .matrix = *opening}, is_vit, opened, band->tokens},
         .experts = {.band = band, .input = weights->feed == FEED_SLICED ? opened : band->x, .output = z},
@@ -121,10 +121,10 @@ static int plan_feed_forward(Stage *stages, FeedForward *jobs, const Band *band)
 
 static void head_task(const CpuKernels *kernels, const void *job, int index, Span columns)
 {
-    const Band *band = job;
-    const Product product = {
+    const BlockBand *band = job;
+    const TileProduct product = {
         .input = band->y, .matrix = band->weights->qkv, .part = band->is_global ? VIT_QKV_PART : 0};
-    Tile tile;
+    CpuTile tile;
     HalfRow sums[HEAD_SIZE];
     const int lanes = tile_in_order(&tile, index, band->tokens);
     product_columns(kernels, sums, &product, columns, &tile, lanes);
@@ -148,7 +148,7 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
     const size_t elements = elements_in_whole_tiles(size, channels);
     uint8_t *const space = engine->workspace;
     const Half *y_raw = weights->feed == FEED_DENSE ? (Half *)(space + WIDE_AT * elements) : NULL;
-    const Band band = {
+    const BlockBand band = {
         .weights = weights,
         .is_global = step->kind == STEP_GLOBAL_BLOCK,
         .tokens = (int)size_area(size),
@@ -166,13 +166,13 @@ static void run_band(const CpuEngine *engine, const Step *step, const StepTensor
         .tokens = band.tokens,
     };
     FeedForward feed_forward;
-    Stage stages[MAX_STAGES];
+    TileStage stages[MAX_TILE_STAGES];
     int count = plan_feed_forward(stages, &feed_forward, &band);
-    stages[count++] = (Stage){.task = head_task,
-                              .job = &band,
-                              .tiles = tile_count(band.tokens),
-                              .columns = weights->qkv.columns,
-                              .width = HEAD_SIZE};
+    stages[count++] = (TileStage){.task = head_task,
+                                  .job = &band,
+                                  .tiles = tile_count(band.tokens),
+                                  .columns = weights->qkv.columns,
+                                  .width = HEAD_SIZE};
     stages[count++] =
         band.is_global ? global_attention_stage(&attention) : window_attention_stage(&attention);
     stages[count++] = product_stage(&proj);

@@ -11,31 +11,31 @@
 #include "net/arithmetic.h"
 
 enum {
-    TILE_TOKENS = WINDOW_TOKENS,
+    TILE_LANES = WINDOW_TOKENS,
     MAX_ROWS = 128, /* the most rows or columns that a kernel takes */
     NO_TOKEN = -1,  /* is loaded as zeros and is not stored */
 };
 
 /* Never the NaN codes, here or in weights. */
 typedef struct {
-    _Alignas(64) E4m3 lane[TILE_TOKENS];
+    _Alignas(64) E4m3 lane[TILE_LANES];
 } CodeRow;
 
 /* A NaN has any sign and payload until it is stored. */
 typedef struct {
-    _Alignas(64) Half lane[TILE_TOKENS];
+    _Alignas(64) Half lane[TILE_LANES];
 } HalfRow;
 
 /* The token that each lane holds. */
 typedef struct {
-    int token[TILE_TOKENS];
-} Tile;
+    int token[TILE_LANES];
+} CpuTile;
 
 /* Channels of a [token][channel] tensor. */
 typedef struct {
     uint8_t *bytes; /* the first of them in token 0; NULL for no tensor */
     size_t stride;  /* bytes from token to token */
-} View;
+} TensorView;
 
 /* Part of a Matrix, in its fragment order. */
 typedef struct {
@@ -56,11 +56,11 @@ typedef struct {
     const char *name;
 
     /* `count` is a multiple of 16. */
-    void (*load_codes)(CodeRow *rows, int count, View view, const Tile *tile);
-    void (*load_halves)(HalfRow *rows, int count, View view, const Tile *tile);
-    void (*store_codes)(const CodeRow *rows, int count, View view, const Tile *tile);
+    void (*load_codes)(CodeRow *rows, int count, TensorView view, const CpuTile *tile);
+    void (*load_halves)(HalfRow *rows, int count, TensorView view, const CpuTile *tile);
+    void (*store_codes)(const CodeRow *rows, int count, TensorView view, const CpuTile *tile);
     /* `count` is a multiple of 4. */
-    void (*store_halves)(const HalfRow *rows, int count, View view, const Tile *tile);
+    void (*store_halves)(const HalfRow *rows, int count, TensorView view, const CpuTile *tile);
 
     /* sums = dot(a, weights, sums). Lanes from `tokens` on are left undefined. */
     void (*multiply)(HalfRow *sums, Start start, const CodeRow *a, const Panel *weights, int tokens);

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Wide items load their inputs fewer times; narrow ones keep more threads busy. */
-static Stage with_width(Stage stage, int tiles, int least_items)
+static TileStage with_width(TileStage stage, int tiles, int least_items)
 {
     if (stage.width)
         return stage;
@@ -24,44 +24,45 @@ static Stage with_width(Stage stage, int tiles, int least_items)
     return stage;
 }
 
-static int span_count(const Stage *stage)
+static int span_count(const TileStage *stage)
 {
     return stage->columns / stage->width;
 }
 
-static void run_span(const CpuKernels *kernels, const Stage *stage, int tile, int span)
+static void run_span(const CpuKernels *kernels, const TileStage *stage, int tile, int span)
 {
     stage->task(kernels, stage->job, tile, (Span){span * stage->width, stage->width});
 }
 
 typedef struct {
     const CpuKernels *kernels;
-    Stage stage;
-} Loop;
+    TileStage stage;
+} StageLoop;
 
 static void run_item(void *context, size_t item, int worker)
 {
     (void)worker;
-    const Loop *loop = context;
+    const StageLoop *loop = context;
     const int spans = span_count(&loop->stage);
     run_span(loop->kernels, &loop->stage, (int)item / spans, (int)item % spans);
 }
 
-static void run_alone(const CpuEngine *engine, Stage stage)
+static void run_alone(const CpuEngine *engine, TileStage stage)
 {
-    Loop loop = {&engine->kernels,
-                 with_width(stage, stage.tiles, ITEMS_BEFORE_A_WAIT * pool_size(engine->pool))};
+    StageLoop loop = {&engine->kernels,
+                      with_width(stage, stage.tiles, ITEMS_BEFORE_A_WAIT * pool_size(engine->pool))};
     pool_run(engine->pool, (size_t)stage.tiles * (size_t)span_count(&loop.stage), run_item, &loop);
 }
 
 void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width)
 {
-    run_alone(engine, (Stage){.task = task, .job = job, .tiles = tiles, .columns = columns, .width = width});
+    run_alone(engine,
+              (TileStage){.task = task, .job = job, .tiles = tiles, .columns = columns, .width = width});
 }
 
 /* One tile of one stage. */
 typedef struct {
-    const Stage *stage;
+    const TileStage *stage;
     int tile;
     Span needs;                   /* earlier entries */
     atomic_int claimed, finished; /* spans */
@@ -69,8 +70,8 @@ typedef struct {
 
 typedef struct {
     const CpuKernels *kernels;
-    Stage stages[MAX_STAGES];
-    Entry entries[MAX_STAGES * MAX_OVERLAPPED_TILES];
+    TileStage stages[MAX_TILE_STAGES];
+    Entry entries[MAX_TILE_STAGES * MAX_OVERLAPPED_TILES];
     int entry_count;
 } Overlap;
 
@@ -117,14 +118,14 @@ static void run_entries(void *context, size_t item, int worker)
     }
 }
 
-static Span tiles_needed(const Stage *stage, const Stage *before, int tile)
+static Span tiles_needed(const TileStage *stage, const TileStage *before, int tile)
 {
     if (stage->reads)
         return stage->reads(stage->job, tile);
     return before->written_by ? before->written_by(before->job, tile) : (Span){tile, 1};
 }
 
-static void run_overlapped(const CpuEngine *engine, const Stage *stages, int count)
+static void run_overlapped(const CpuEngine *engine, const TileStage *stages, int count)
 {
     const int threads = pool_size(engine->pool);
     Overlap overlap;
@@ -144,7 +145,7 @@ static void run_overlapped(const CpuEngine *engine, const Stage *stages, int cou
     pool_run(engine->pool, (size_t)threads, run_entries, &overlap);
 }
 
-void run_stages(const CpuEngine *engine, const Stage *stages, int count)
+void run_stages(const CpuEngine *engine, const TileStage *stages, int count)
 {
     bool overlaps = pool_size(engine->pool) > 1;
     for (int s = 0; s < count; s++)

@@ -4,7 +4,7 @@
 
 #include "route/cpu/steps.h"
 
-enum { MAX_STAGES = 6 };
+enum { MAX_TILE_STAGES = 6 };
 
 typedef struct {
     int first, count;
@@ -22,10 +22,10 @@ typedef struct {
     /* Without these, a tile reads only the tile of its own number from the stage before. */
     TileMap *reads;      /* the tiles of the stage before that one of this stage reads */
     TileMap *written_by; /* the tiles of this stage that one of the next reads */
-} Stage;
+} TileStage;
 
 /* A stage may start on a tile as soon as the one before has finished what that tile reads. */
-void run_stages(const CpuEngine *engine, const Stage *stages, int count);
+void run_stages(const CpuEngine *engine, const TileStage *stages, int count);
 
 void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width);
 

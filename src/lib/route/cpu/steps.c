@@ -17,11 +17,11 @@ static Values step_output(const StepTensors *tensors, int channels)
  * For each (x, y) of a tile of the grid, one corner of the square of `side` that it stands for in
  * `target`.
  */
-static void tile_of_corners(Tile *tile, int index, Size grid, Size target, int side, int corner)
+static void tile_of_corners(CpuTile *tile, int index, Size grid, Size target, int side, int corner)
 {
-    int x = index * TILE_TOKENS % grid.width;
-    int y = index * TILE_TOKENS / grid.width;
-    for (int t = 0; t < TILE_TOKENS; t++) {
+    int x = index * TILE_LANES % grid.width;
+    int y = index * TILE_LANES / grid.width;
+    for (int t = 0; t < TILE_LANES; t++) {
         const int across = x * side + corner % 2;
         const int down = y * side + corner / 2;
         const bool is_inside = y < grid.height && across < target.width && down < target.height;
@@ -39,7 +39,7 @@ static void halves_task(const CpuKernels *kernels, const void *context, int inde
     const StepJob *job = context;
     const bool is_adapter = job->step->kind == STEP_ADAPTER;
     const int length = is_adapter ? FEATURE_LANES : HEAD_CHANNELS;
-    Tile tile;
+    CpuTile tile;
     HalfRow input[HEAD_CHANNELS];
     HalfRow sums[HEAD_CHANNELS];
     tile_in_order(&tile, index, (int)size_area(job->grid));
@@ -54,7 +54,7 @@ static void pool_task(const CpuKernels *kernels, const void *context, int index,
     const StepJob *job = context;
     const int channels = job->step->weights->channels;
     const Values input = values_from(values_of(NULL, job->tensors->raw, channels), 0, columns.first);
-    Tile tile;
+    CpuTile tile;
     HalfRow corners[4][HEAD_CHANNELS];
     for (int corner = 0; corner < 4; corner++) {
         tile_of_corners(&tile, index, job->grid, job->tensors->input_size, 2, corner);
@@ -74,7 +74,7 @@ static void run_down(const CpuEngine *engine, const Matrix *down, const StepTens
     const ProductJob job = {.product = {.input = values_of(tensors->x, NULL, down->rows), .matrix = *down},
                             .output = step_output(tensors, down->columns),
                             .tokens = (int)size_area(tensors->size)};
-    const Stage stage = product_stage(&job);
+    const TileStage stage = product_stage(&job);
     run_stages(engine, &stage, 1);
 }
 
@@ -83,17 +83,17 @@ static void lift(const CpuKernels *kernels, HalfRow *rows, const StepJob *job, i
 {
     const BlockWeights *weights = job->step->weights;
     const E4m3 *x = job->tensors->x;
-    Tile tile;
+    CpuTile tile;
     const int lanes = tile_in_order(&tile, index, (int)size_area(job->grid));
     tile_of_corners(&tile, index, job->grid, job->tensors->input_size, 1, 0);
     if (!x) {
         memset(rows, 0, (size_t)columns.count * sizeof *rows);
     } else if (job->step->kind == STEP_POST_MERGE) {
-        const Product scaled = {.residual = values_of(x, NULL, weights->channels),
-                                .residual_scale = weights->up_scale};
+        const TileProduct scaled = {.residual = values_of(x, NULL, weights->channels),
+                                    .residual_scale = weights->up_scale};
         product_seed(kernels, rows, &scaled, columns, &tile);
     } else {
-        const Product up = {
+        const TileProduct up = {
             .input = values_of(x, NULL, weights->up.rows), .matrix = weights->up, .part = job->step->part};
         product_columns(kernels, rows, &up, columns, &tile, lanes);
     }
@@ -108,7 +108,7 @@ static void merge_task(const CpuKernels *kernels, const void *context, int index
     HalfRow lifted[MAX_ROWS];
     lift(kernels, lifted, job, index, columns);
     for (int corner = 0; corner < 4; corner++) {
-        Tile tile;
+        CpuTile tile;
         HalfRow rows[MAX_ROWS];
         tile_of_corners(&tile, index, job->grid, job->tensors->size, 2, corner);
         values_load(kernels, rows, columns.count, skip, &tile);

@@ -15,7 +15,7 @@ Values tiled_values_of(const E4m3 *codes, const Half *halves, int channels)
 
 Values values_from(Values values, size_t token, int channel)
 {
-    const size_t element = (size_t)channel * (values.is_tiled ? TILE_TOKENS : 1);
+    const size_t element = (size_t)channel * (values.is_tiled ? TILE_LANES : 1);
     if (values.codes.bytes)
         values.codes.bytes += token * values.codes.stride + element;
     if (values.halves.bytes)
@@ -23,14 +23,14 @@ Values values_from(Values values, size_t token, int channel)
     return values;
 }
 
-static void *tile_rows(View view, const Tile *tile)
+static void *tile_rows(TensorView view, const CpuTile *tile)
 {
     return view.bytes + (size_t)tile->token[0] * view.stride;
 }
 
 /* `spare` is used if the codes are not in rows already. */
 static const CodeRow *code_rows(const CpuKernels *kernels, CodeRow *spare, int count, Values values,
-                                const Tile *tile)
+                                const CpuTile *tile)
 {
     if (values.is_tiled)
         return tile_rows(values.codes, tile);
@@ -38,7 +38,7 @@ static const CodeRow *code_rows(const CpuKernels *kernels, CodeRow *spare, int c
     return spare;
 }
 
-void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const Tile *tile)
+void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const CpuTile *tile)
 {
     if (values.halves.bytes && values.is_tiled) {
         memcpy(rows, tile_rows(values.halves, tile), (size_t)count * sizeof *rows);
@@ -50,7 +50,8 @@ void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values val
     }
 }
 
-void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values, const Tile *tile)
+void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values,
+                  const CpuTile *tile)
 {
     if (values.halves.bytes && values.is_tiled)
         memcpy(tile_rows(values.halves, tile), rows, (size_t)count * sizeof *rows);
@@ -65,12 +66,12 @@ void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Val
     }
 }
 
-int tile_in_order(Tile *tile, int index, int tokens)
+int tile_in_order(CpuTile *tile, int index, int tokens)
 {
-    const int first = index * TILE_TOKENS;
-    for (int t = 0; t < TILE_TOKENS; t++)
+    const int first = index * TILE_LANES;
+    for (int t = 0; t < TILE_LANES; t++)
         tile->token[t] = first + t < tokens ? first + t : NO_TOKEN;
-    return at_most(tokens - first, TILE_TOKENS);
+    return at_most(tokens - first, TILE_LANES);
 }
 
 Panel matrix_panel(const Matrix *matrix, Span rows, Span columns)
@@ -80,8 +81,8 @@ Panel matrix_panel(const Matrix *matrix, Span rows, Span columns)
                    FACTOR_RUN * width, rows.count, columns.count};
 }
 
-Start product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
-                   const Tile *tile)
+Start product_seed(const CpuKernels *kernels, HalfRow *sums, const TileProduct *product, Span columns,
+                   const CpuTile *tile)
 {
     if (!product->residual_scale)
         return FROM_ZERO;
@@ -90,8 +91,8 @@ Start product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *prod
     return FROM_SEED;
 }
 
-static void add_part(const CpuKernels *kernels, HalfRow *sums, Start start, const Product *product, Span part,
-                     Span columns, const Tile *tile, int lanes)
+static void add_part(const CpuKernels *kernels, HalfRow *sums, Start start, const TileProduct *product,
+                     Span part, Span columns, const CpuTile *tile, int lanes)
 {
     for (int k = 0; k < part.count; k += MAX_ROWS, start = FROM_PRODUCT) {
         const Span rows = {part.first + k, at_most(part.count - k, MAX_ROWS)};
@@ -102,8 +103,8 @@ static void add_part(const CpuKernels *kernels, HalfRow *sums, Start start, cons
     }
 }
 
-void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
-                     const Tile *tile, int lanes)
+void product_columns(const CpuKernels *kernels, HalfRow *sums, const TileProduct *product, Span columns,
+                     const CpuTile *tile, int lanes)
 {
     const int length = product->matrix.rows;
     const int part = product->part ? at_most(product->part, length) : length;
@@ -120,7 +121,7 @@ static void product_task(const CpuKernels *kernels, const void *context, int ind
 {
     const ProductJob *job = context;
     const Values output = values_from(job->output, 0, columns.first);
-    Tile tile;
+    CpuTile tile;
     HalfRow sums[MAX_ROWS];
     const int lanes = tile_in_order(&tile, index, job->tokens);
     product_columns(kernels, sums, &job->product, columns, &tile, lanes);
@@ -130,10 +131,10 @@ static void product_task(const CpuKernels *kernels, const void *context, int ind
         values_store(kernels, sums, columns.count, output, &tile);
 }
 
-Stage product_stage(const ProductJob *job)
+TileStage product_stage(const ProductJob *job)
 {
-    return (Stage){.task = product_task,
-                   .job = job,
-                   .tiles = tile_count(job->tokens),
-                   .columns = job->product.matrix.columns};
+    return (TileStage){.task = product_task,
+                       .job = job,
+                       .tiles = tile_count(job->tokens),
+                       .columns = job->product.matrix.columns};
 }

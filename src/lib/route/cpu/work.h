@@ -9,22 +9,23 @@ enum { QUERY = 0, KEY = HEAD_CHANNELS, VALUE = 2 * HEAD_CHANNELS, HEAD_SIZE = 3 
 
 /* A tensor as codes, as halves, or as both. Where there are halves, they are what is read. */
 typedef struct {
-    View codes, halves;
+    TensorView codes, halves;
     bool is_tiled; /* it holds whole tiles in order, as rows, which need no transposing */
 } Values;
 
 Values values_of(const E4m3 *codes, const Half *halves, int channels);
 Values tiled_values_of(const E4m3 *codes, const Half *halves, int channels);
 Values values_from(Values values, size_t token, int channel);
-void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const Tile *tile);
-void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values, const Tile *tile);
+void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const CpuTile *tile);
+void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values,
+                  const CpuTile *tile);
 
 /* The `index`th 64 of `tokens` tokens in a row. Returns how many lanes are in use. */
-int tile_in_order(Tile *tile, int index, int tokens);
+int tile_in_order(CpuTile *tile, int index, int tokens);
 
 static inline int tile_count(int tokens)
 {
-    return (tokens + TILE_TOKENS - 1) / TILE_TOKENS;
+    return (tokens + TILE_LANES - 1) / TILE_LANES;
 }
 
 static inline int at_most(int value, int limit)
@@ -39,26 +40,26 @@ typedef struct {
     int part; /* 0: all of K */
     Values residual;
     const Half *residual_scale; /* NULL: no residual */
-} Product;
+} TileProduct;
 
 /* Up to MAX_ROWS columns of a product, for a tile with `lanes` in use. */
-void product_columns(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
-                     const Tile *tile, int lanes);
+void product_columns(const CpuKernels *kernels, HalfRow *sums, const TileProduct *product, Span columns,
+                     const CpuTile *tile, int lanes);
 /* Leaves `sums` alone if there is no residual. */
-Start product_seed(const CpuKernels *kernels, HalfRow *sums, const Product *product, Span columns,
-                   const Tile *tile);
+Start product_seed(const CpuKernels *kernels, HalfRow *sums, const TileProduct *product, Span columns,
+                   const CpuTile *tile);
 Panel matrix_panel(const Matrix *matrix, Span rows, Span columns);
 
 /* output = product over `tokens` tokens, or act(product) as tiled codes. */
 typedef struct {
-    Product product;
+    TileProduct product;
     bool activates;
     Values output;
     int tokens;
 } ProductJob;
 
 /* Stages borrow their jobs. */
-Stage product_stage(const ProductJob *job);
+TileStage product_stage(const ProductJob *job);
 
 /* From q, k and v, normalised and quantized, to the heads' results. */
 typedef struct {
@@ -68,8 +69,8 @@ typedef struct {
     Values heads, output;
 } Attention;
 
-Stage window_attention_stage(const Attention *attention);
-Stage global_attention_stage(const Attention *attention);
+TileStage window_attention_stage(const Attention *attention);
+TileStage global_attention_stage(const Attention *attention);
 
 void run_block(const CpuEngine *engine, const Step *step, const StepTensors *tensors);
 

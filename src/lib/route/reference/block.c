@@ -9,7 +9,8 @@ static void quantize_all(const Half *values, int count, E4m3 *codes)
 }
 
 /* result = dot(act(dot(x, w1[expert])), w2[expert], seed) by part */
-static void perceptron(const Work *work, const E4m3 *x, int expert, const Half *seed, int part, Half *result)
+static void perceptron(const StepWork *work, const E4m3 *x, int expert, const Half *seed, int part,
+                       Half *result)
 {
     Half hidden[MAX_HIDDEN];
     E4m3 active[MAX_HIDDEN];
@@ -20,29 +21,29 @@ static void perceptron(const Work *work, const E4m3 *x, int expert, const Half *
 }
 
 /* result = dot(z, w3, seed), with z the experts' results side by side. Expert e reads x + e * stride. */
-static void mix_experts(const Work *work, const E4m3 *x, size_t stride, const Half *seed, Half *result)
+static void mix_experts(const StepWork *work, const E4m3 *x, size_t stride, const Half *seed, Half *result)
 {
     const Matrix *w2 = &work->weights->w2;
-    Half joined[MAX_CHANNELS] = {0};
-    E4m3 z[MAX_CHANNELS];
+    Half joined[MAX_BLOCK_CHANNELS] = {0};
+    E4m3 z[MAX_BLOCK_CHANNELS];
     for (int e = 0; e < w2->count; e++)
         perceptron(work, x + (size_t)e * stride, e, NULL, 0, joined + (size_t)e * (size_t)w2->columns);
     quantize_all(joined, w2->count * w2->columns, z);
     work_dot(work, z, &work->w3, 0, seed, 0, result);
 }
 
-static void feed_forward(const Work *work, const E4m3 *x, const Half *raw, Half *y)
+static void feed_forward(const StepWork *work, const E4m3 *x, const Half *raw, Half *y)
 {
     const BlockWeights *weights = work->weights;
     const int channels = weights->channels;
-    Half seed[MAX_CHANNELS];
+    Half seed[MAX_BLOCK_CHANNELS];
     for (int c = 0; c < channels; c++)
         seed[c] = half_mul(raw ? raw[c] : e4m3_to_half(x[c]), weights->ffn_scale[c]);
 
     if (weights->feed == FEED_EXPERTS) {
         mix_experts(work, x, 0, seed, y);
     } else if (weights->feed == FEED_SLICED) {
-        E4m3 u[MAX_CHANNELS];
+        E4m3 u[MAX_BLOCK_CHANNELS];
         work_dot(work, x, &work->w0, 0, NULL, 0, y);
         quantize_all(y, channels, u);
         mix_experts(work, u, (size_t)weights->w1.rows, seed, y);
@@ -72,15 +73,15 @@ static void prepare_head(const Half *t, Half temperature, bool is_global, E4m3 *
 static void before_attention(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const int channels = work->weights->channels;
     const bool is_global = work->weights->feed == FEED_VIT;
     const size_t first = token * (size_t)channels;
     Half *y = work->y + first;
     feed_forward(work, work->tensors->x + first, work->tensors->raw ? work->tensors->raw + first : NULL, y);
 
-    E4m3 codes[MAX_CHANNELS];
-    Half t[3 * MAX_CHANNELS];
+    E4m3 codes[MAX_BLOCK_CHANNELS];
+    Half t[3 * MAX_BLOCK_CHANNELS];
     quantize_all(y, channels, codes);
     work_dot(work, codes, &work->qkv, 0, NULL, is_global ? VIT_QKV_PART : 0, t);
     for (int h = 0; h < channels / HEAD_CHANNELS; h++)
@@ -91,10 +92,10 @@ static void before_attention(void *context, size_t token, int worker)
 static void after_attention(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const int channels = work->weights->channels;
     const size_t first = token * (size_t)channels;
-    Half out[MAX_CHANNELS];
+    Half out[MAX_BLOCK_CHANNELS];
     for (int c = 0; c < channels; c++)
         out[c] = half_mul(work->y[first + c], work->weights->attn_scale[c]);
     work_dot(work, work->attended + first, &work->proj, 0, out,
@@ -102,7 +103,7 @@ static void after_attention(void *context, size_t token, int worker)
     work_store(work, token, channels, out);
 }
 
-bool work_run_block(Work *work, Pool *pool, Error *error)
+bool work_run_block(StepWork *work, Pool *pool, Error *error)
 {
     const size_t tokens = size_area(work->tensors->size);
     const size_t elements = tokens * (size_t)work->weights->channels;

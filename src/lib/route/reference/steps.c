@@ -32,7 +32,7 @@ static bool take_apart(Columns *columns, const Matrix *source, Pool *pool, Error
 static void multiply_halves(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const bool is_adapter = work->step->kind == STEP_ADAPTER;
     const Half *matrix = is_adapter ? work->weights->adapter : work->weights->head;
     const int rows = is_adapter ? FEATURE_LANES : HEAD_CHANNELS;
@@ -50,12 +50,12 @@ static void multiply_halves(void *context, size_t token, int worker)
 static void pool_token(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const StepTensors *tensors = work->tensors;
     const int channels = work->weights->channels;
     const int x = (int)token % tensors->size.width * 2;
     const int y = (int)token / tensors->size.width * 2;
-    Half mean[MAX_CHANNELS] = {0};
+    Half mean[MAX_BLOCK_CHANNELS] = {0};
     if (x < tensors->input_size.width && y < tensors->input_size.height) {
         const Half *upper = tensors->raw + (size_t)(y * tensors->input_size.width + x) * (size_t)channels;
         const Half *lower = upper + (size_t)tensors->input_size.width * (size_t)channels;
@@ -71,9 +71,9 @@ static void pool_token(void *context, size_t token, int worker)
 static void project_down(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const Matrix *down = &work->weights->down;
-    Half result[MAX_CHANNELS];
+    Half result[MAX_BLOCK_CHANNELS];
     work_dot(work, work->tensors->x + token * (size_t)down->rows, &work->projection, 0, NULL, 0, result);
     work_store(work, token, down->columns, result);
 }
@@ -82,7 +82,7 @@ static void project_down(void *context, size_t token, int worker)
 static void project_up(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const BlockWeights *weights = work->weights;
     const size_t first = token * (size_t)weights->channels;
     if (work->step->kind == STEP_MERGE) {
@@ -97,21 +97,21 @@ static void project_up(void *context, size_t token, int worker)
 static void merge_token(void *context, size_t token, int worker)
 {
     (void)worker;
-    const Work *work = context;
+    const StepWork *work = context;
     const StepTensors *tensors = work->tensors;
     const int channels = work->weights->channels;
     const int x = (int)token % tensors->size.width / 2;
     const int y = (int)token / tensors->size.width / 2;
     const size_t below = (size_t)(y * tensors->input_size.width + x) * (size_t)channels;
     const E4m3 *skip = tensors->skip + token * (size_t)channels;
-    Half result[MAX_CHANNELS];
+    Half result[MAX_BLOCK_CHANNELS];
     for (int c = 0; c < channels; c++)
         result[c] =
             half_fma(e4m3_to_half(skip[c]), work->weights->skip_scale[c], work->y ? work->y[below + c] : 0);
     work_store(work, token, channels, result);
 }
 
-static bool prepare_merge(Work *work, Pool *pool, Error *error)
+static bool prepare_merge(StepWork *work, Pool *pool, Error *error)
 {
     if (!work->tensors->x)
         return true;
@@ -123,7 +123,7 @@ static bool prepare_merge(Work *work, Pool *pool, Error *error)
     return true;
 }
 
-static bool take_step(Work *work, Pool *pool, Error *error)
+static bool take_step(StepWork *work, Pool *pool, Error *error)
 {
     const BlockWeights *weights = work->weights;
     PoolTask *task = multiply_halves;
@@ -161,7 +161,7 @@ static bool take_step(Work *work, Pool *pool, Error *error)
 bool reference_step(Pool *pool, Arithmetic arithmetic, const Step *step, const StepTensors *tensors,
                     Error *error)
 {
-    Work work = {.arithmetic = arithmetic, .step = step, .weights = step->weights, .tensors = tensors};
+    StepWork work = {.arithmetic = arithmetic, .step = step, .weights = step->weights, .tensors = tensors};
     const bool ok = take_step(&work, pool, error);
     const Columns *const matrices[] = {&work.w0,  &work.w1,   &work.w2,        &work.w3,
                                        &work.qkv, &work.proj, &work.projection};

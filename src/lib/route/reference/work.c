@@ -1,7 +1,7 @@
 #include "route/reference/work.h"
 
-void work_dot(const Work *work, const E4m3 *a, const Columns *matrices, int index, const Half *seed, int part,
-              Half *result)
+void work_dot(const StepWork *work, const E4m3 *a, const Columns *matrices, int index, const Half *seed,
+              int part, Half *result)
 {
     const int rows = matrices->source->rows;
     const int columns = matrices->source->columns;
@@ -19,7 +19,7 @@ void work_dot(const Work *work, const E4m3 *a, const Columns *matrices, int inde
     }
 }
 
-void work_store(const Work *work, size_t token, int channels, const Half *result)
+void work_store(const StepWork *work, size_t token, int channels, const Half *result)
 {
     const size_t first = token * (size_t)channels;
     for (int c = 0; c < channels; c++) {

@@ -13,11 +13,11 @@
 #include "route/cpu/x86/operands.h"
 
 enum {
-    COLUMNS = SEGMENTS, /* columns in flight: their sums fill half of the registers */
-    SLABS = TILE_TOKENS / BYTES,
+    LIVE_COLUMNS = SEGMENTS, /* columns in flight: their sums fill half of the registers */
+    SLABS = TILE_LANES / BYTES,
 };
 
-/* One group of COLUMNS columns for one slab. */
+/* One group of LIVE_COLUMNS columns for one slab. */
 typedef struct {
     const Floats (*a_value)[PARTS];
     const Ints *a_exponent, *a_signs;
@@ -31,15 +31,15 @@ typedef struct {
 typedef struct {
     int parts;     /* that hold tokens */
     bool has_sums; /* else they count as zero */
-} Shape;
+} LoopShape;
 
-INLINE Half *group_sums(const Group *group, int column)
+VECTOR_INLINE Half *group_sums(const Group *group, int column)
 {
-    return group->sums + (column / 2 + column % 2 * 8) * TILE_TOKENS;
+    return group->sums + (column / 2 + column % 2 * 8) * TILE_LANES;
 }
 
 /* Of BYTES halves, in spread order. */
-INLINE Ints high_bytes(const Half *halves)
+VECTOR_INLINE Ints high_bytes(const Half *halves)
 {
     const Ints packed =
         V(packus_epi16)(V(srli_epi16)(load(halves), 8), V(srli_epi16)(load(halves + WORDS), 8));
@@ -47,10 +47,11 @@ INLINE Ints high_bytes(const Half *halves)
 }
 
 /* Finds each lane's exponent and its number of negative terms, the sum so far among them. */
-INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negatives[COLUMNS], Shape shape)
+VECTOR_INLINE void survey_group(const Group *group, Ints exponent[LIVE_COLUMNS], Ints negatives[LIVE_COLUMNS],
+                                LoopShape shape)
 {
     UNROLLED
-    for (int c = 0; c < COLUMNS; c++) {
+    for (int c = 0; c < LIVE_COLUMNS; c++) {
         const Ints top = shape.has_sums ? high_bytes(group_sums(group, c)) : (Ints){0};
         exponent[c] = (top & each_byte(0x7c)) | each_byte(0x80);
         negatives[c] = (Ints)((SignedWords)top >> 7) & each_byte(1);
@@ -58,7 +59,7 @@ INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negati
     UNROLLED
     for (int quad = 0; quad < QUAD; quad++) {
         UNROLLED
-        for (int c = 0; c < COLUMNS; c++) {
+        for (int c = 0; c < LIVE_COLUMNS; c++) {
             const Ints table = repeat_segment(differing_bits + group->w_signs[quad_offset(c, quad) / QUAD]);
             negatives[c] = V(add_epi8)(negatives[c], V(shuffle_epi8)(table, group->a_signs[quad]));
         }
@@ -67,7 +68,7 @@ INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negati
             Ints a = group->a_exponent[quad_row(quad, i)];
             KEEP_IN_REGISTER(a);
             UNROLLED
-            for (int c = 0; c < COLUMNS; c++) {
+            for (int c = 0; c < LIVE_COLUMNS; c++) {
                 /* An add of ints can broadcast its own operand, which one of bytes cannot. */
                 const Ints w = V(set1_epi32)(group->w_exponent[quad_offset(c, quad) + i]);
                 exponent[c] = V(max_epu8)(exponent[c], V(add_epi32)(a, w));
@@ -77,20 +78,20 @@ INLINE void survey_group(const Group *group, Ints exponent[COLUMNS], Ints negati
 }
 
 /* The second unpacking: one part of the floats that have these low and high words. */
-INLINE Floats floats_from_words(const Ints low[2], const Ints high[2], int part)
+VECTOR_INLINE Floats floats_from_words(const Ints low[2], const Ints high[2], int part)
 {
     return (Floats)(part % 2 ? V(unpackhi_epi16)(low[part / 2], high[part / 2])
                              : V(unpacklo_epi16)(low[part / 2], high[part / 2]));
 }
 
-INLINE void unpack_once(Ints words[2], Ints bytes, int high_byte)
+VECTOR_INLINE void unpack_once(Ints words[2], Ints bytes, int high_byte)
 {
     words[0] = V(unpacklo_epi8)(bytes, each_byte(high_byte));
     words[1] = V(unpackhi_epi8)(bytes, each_byte(high_byte));
 }
 
 /* The high words of 1.5 * 2^(E + 10). They are finite even for an infinite sum, which therefore stays. */
-INLINE void anchor_words(Ints words[2], Ints exponent)
+VECTOR_INLINE void anchor_words(Ints words[2], Ints exponent)
 {
     enum { BIAS = ((127 + 10 - 15) << 7 | 0x40) - 32 * 128, BIAS_FACTOR = 64 };
     _Static_assert(BIAS % BIAS_FACTOR == 0, "one multiply-add of bytes gives 32 * exponent + BIAS");
@@ -100,7 +101,7 @@ INLINE void anchor_words(Ints words[2], Ints exponent)
         words[i] = V(maddubs_epi16)(words[i], each_word(BIAS_FACTOR << 8 | 32));
 }
 
-INLINE void add_products(const Group *group, Floats totals[COLUMNS][PARTS], int parts)
+VECTOR_INLINE void add_products(const Group *group, Floats totals[LIVE_COLUMNS][PARTS], int parts)
 {
     UNROLLED
     for (int k = 0; k < GROUP; k++) {
@@ -109,7 +110,7 @@ INLINE void add_products(const Group *group, Floats totals[COLUMNS][PARTS], int 
             Floats a = group->a_value[quad_row(k / QUAD, k % QUAD)][part];
             KEEP_IN_REGISTER(a);
             UNROLLED
-            for (int c = 0; c < COLUMNS; c++) {
+            for (int c = 0; c < LIVE_COLUMNS; c++) {
                 const Floats w = each_float(group->w_value[quad_offset(c, k / QUAD) + k % QUAD]);
                 totals[c][part] = V(fmadd_ps)(a, w, totals[c][part]);
             }
@@ -117,16 +118,16 @@ INLINE void add_products(const Group *group, Floats totals[COLUMNS][PARTS], int 
     }
 }
 
-INLINE void add_group(const Group *group, Shape shape)
+VECTOR_INLINE void add_group(const Group *group, LoopShape shape)
 {
-    Ints exponent[COLUMNS];
-    Ints negatives[COLUMNS];
+    Ints exponent[LIVE_COLUMNS];
+    Ints negatives[LIVE_COLUMNS];
     survey_group(group, exponent, negatives, shape);
 
-    Ints anchors[COLUMNS][2];
-    Floats totals[COLUMNS][PARTS];
+    Ints anchors[LIVE_COLUMNS][2];
+    Floats totals[LIVE_COLUMNS][PARTS];
     UNROLLED
-    for (int c = 0; c < COLUMNS; c++) {
+    for (int c = 0; c < LIVE_COLUMNS; c++) {
         Ints units[2];
         unpack_once(units, negatives[c], 0);
         anchor_words(anchors[c], exponent[c]);
@@ -142,7 +143,7 @@ INLINE void add_group(const Group *group, Shape shape)
 
     const Ints zeros[2] = {0};
     UNROLLED
-    for (int c = 0; c < COLUMNS; c++) {
+    for (int c = 0; c < LIVE_COLUMNS; c++) {
         UNROLLED
         for (int part = 0; part < shape.parts; part++)
             narrow(group_sums(group, c) + part * FLOATS,
@@ -150,9 +151,10 @@ INLINE void add_group(const Group *group, Shape shape)
     }
 }
 
-INLINE void add_strip_group(HalfRow *sums, const Slab *slab, const Strip *strip, size_t g, Shape shape)
+VECTOR_INLINE void add_strip_group(HalfRow *sums, const Slab *slab, const Strip *strip, size_t g,
+                                   LoopShape shape)
 {
-    for (size_t pair = 0; pair < STRIP / 2; pair += COLUMNS / 2) {
+    for (size_t pair = 0; pair < STRIP / 2; pair += LIVE_COLUMNS / 2) {
         const size_t offset = pair * LINE + g * QUAD;
         const Group group = {
             .a_value = &slab->value[g * GROUP],
@@ -167,34 +169,34 @@ INLINE void add_strip_group(HalfRow *sums, const Slab *slab, const Strip *strip,
     }
 }
 
-KERNEL __attribute__((noinline)) void multiply_strip(HalfRow *sums, bool is_first, const Slab *slab,
-                                                     const Strip *strip)
+VECTOR_KERNEL __attribute__((noinline)) void multiply_strip(HalfRow *sums, bool is_first, const Slab *slab,
+                                                            const Strip *strip)
 {
-    for (size_t g = 0; g < RUN / GROUP; g++, is_first = false) {
+    for (size_t g = 0; g < FACTOR_RUN / GROUP; g++, is_first = false) {
         if (is_first)
-            add_strip_group(sums, slab, strip, g, (Shape){PARTS, false});
+            add_strip_group(sums, slab, strip, g, (LoopShape){PARTS, false});
         else if (slab->is_half_empty)
-            add_strip_group(sums, slab, strip, g, (Shape){PARTS / 2, true});
+            add_strip_group(sums, slab, strip, g, (LoopShape){PARTS / 2, true});
         else
-            add_strip_group(sums, slab, strip, g, (Shape){PARTS, true});
+            add_strip_group(sums, slab, strip, g, (LoopShape){PARTS, true});
     }
 }
 
 /* Not inlined, so that no arithmetic moves across the changes of rounding mode around it. */
-KERNEL __attribute__((noinline)) void multiply_toward_zero(HalfRow *sums, Start start, const CodeRow *a,
-                                                           const Panel *weights, int tokens)
+VECTOR_KERNEL __attribute__((noinline)) void
+multiply_toward_zero(HalfRow *sums, Start start, const CodeRow *a, const Panel *weights, int tokens)
 {
     Slab slabs[SLABS];
     Strip strip;
-    for (int k = 0; k < weights->rows; k += RUN) {
-        const E4m3 *codes = weights->bytes + (size_t)(k / RUN) * weights->stride;
+    for (int k = 0; k < weights->rows; k += FACTOR_RUN) {
+        const E4m3 *codes = weights->bytes + (size_t)(k / FACTOR_RUN) * weights->stride;
         for (int t = 0; t < tokens; t += BYTES)
             expand_slab(&slabs[t / BYTES], a + k, t, tokens);
-        for (int i = k + RUN; i < k + 2 * RUN; i++)
+        for (int i = k + FACTOR_RUN; i < k + 2 * FACTOR_RUN; i++)
             __builtin_prefetch(a + i, 0, 2);
-        for (int n = 0; n < weights->columns; n += STRIP, codes += sizeof(E4m3[RUN][STRIP])) {
+        for (int n = 0; n < weights->columns; n += STRIP, codes += sizeof(E4m3[FACTOR_RUN][STRIP])) {
             expand_strip(&strip, codes);
-            for (int i = 0; i < RUN * STRIP; i += LINE)
+            for (int i = 0; i < FACTOR_RUN * STRIP; i += LINE)
                 __builtin_prefetch(codes + weights->stride + i, 0, 2);
             for (int t = 0; t < tokens; t += BYTES)
                 multiply_strip(sums + n, start == FROM_ZERO && k == 0, &slabs[t / BYTES], &strip);
@@ -202,11 +204,11 @@ KERNEL __attribute__((noinline)) void multiply_toward_zero(HalfRow *sums, Start 
     }
 }
 
-KERNEL void multiply(HalfRow *sums, Start start, const CodeRow *a, const Panel *weights, int tokens)
+VECTOR_KERNEL void multiply(HalfRow *sums, Start start, const CodeRow *a, const Panel *weights, int tokens)
 {
     /* A seed of -0 would be counted as negative. */
     for (int n = 0; start == FROM_SEED && n < weights->columns; n++) {
-        for (int t = 0; t < TILE_TOKENS; t += WORDS) {
+        for (int t = 0; t < TILE_LANES; t += WORDS) {
             const Ints seeds = load(sums[n].lane + t);
             store(sums[n].lane + t, seeds & (Ints)((SignedWords)seeds != INT16_MIN));
         }

@@ -7,7 +7,7 @@
 enum { HALF_GROUP = 8, HALF_GROUP_BITS = 24, MAX_HALF_WEIGHTS = FEATURE_LANES * HEAD_CHANNELS };
 
 /* 2^exp(v), and 0 for a zero. */
-INLINE Floats leading_power(Floats halves)
+VECTOR_INLINE Floats leading_power(Floats halves)
 {
     const Floats power = V(max_ps)((Floats)((SignedInts)halves & 0x7f800000), each_float(0x1p-14F));
     return (Floats)((SignedInts)power & (halves != 0));
@@ -17,15 +17,15 @@ INLINE Floats leading_power(Floats halves)
  * A float that rounds to the same half as the int does: bits that do not fit are folded into one that
  * does.
  */
-INLINE Floats float_from_int(SignedInts total)
+VECTOR_INLINE Floats float_from_int(SignedInts total)
 {
     const SignedInts folded = (total | ((total & 63) + 63)) & ~63;
     const SignedInts is_wide = (SignedInts)V(abs_epi32)((Ints)total) > 1 << 24;
     return V(cvtepi32_ps)(choose((Ints)is_wide, (Ints)folded, (Ints)total));
 }
 
-INLINE Floats add_half_group(Floats sum, const Floats *a, const Floats *a_power, const float *w,
-                             const float *w_power, size_t stride)
+VECTOR_INLINE Floats add_half_group(Floats sum, const Floats *a, const Floats *a_power, const float *w,
+                                    const float *w_power, size_t stride)
 {
     Floats power = V(max_ps)(leading_power(sum), each_float(0x1p-21F));
     UNROLLED
@@ -41,7 +41,8 @@ INLINE Floats add_half_group(Floats sum, const Floats *a, const Floats *a_power,
     return (Floats)choose((Ints)(magnitude(sum) < 65536), (Ints)result, (Ints)sum);
 }
 
-KERNEL void multiply_halves(HalfRow *sums, int columns, const HalfRow *a, int length, const Half *weights)
+VECTOR_KERNEL void multiply_halves(HalfRow *sums, int columns, const HalfRow *a, int length,
+                                   const Half *weights)
 {
     _Alignas(BYTES) float w[MAX_HALF_WEIGHTS];
     _Alignas(BYTES) float w_power[MAX_HALF_WEIGHTS];
@@ -55,7 +56,7 @@ KERNEL void multiply_halves(HalfRow *sums, int columns, const HalfRow *a, int le
         for (int n = 0; n < columns; n++)
             column_flaw[n] += 0 * w[k * columns + n];
 
-    for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
+    for (int t = 0; t < TILE_LANES; t += FLOATS) {
         Floats values[HEAD_CHANNELS];
         Floats powers[HEAD_CHANNELS];
         Floats flaw = {0};

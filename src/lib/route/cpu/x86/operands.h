@@ -5,7 +5,6 @@
 #include "route/cpu/x86/vector.h"
 
 enum {
-    RUN = 32,               /* rows that the fragment order keeps together: two groups */
     GROUP = 16,             /* terms that share an exponent */
     STRIP = 16,             /* columns that it keeps together */
     LINE = 64,              /* bytes that hold a run of columns n and n + 8 */
@@ -18,18 +17,19 @@ static const float tiny = 0x1p-50F;
 
 /* A run of activations for BYTES tokens. Bytes are in spread order. */
 typedef struct {
-    Floats value[RUN][PARTS];
-    Ints exponent[RUN];
-    Ints signs[RUN / QUAD]; /* four bits, one for each row of a quad */
+    Floats value[FACTOR_RUN][PARTS];
+    Ints exponent[FACTOR_RUN];
+    Ints signs[FACTOR_RUN / QUAD]; /* four bits, one for each row of a quad */
     int first_token;
     bool is_half_empty;
 } Slab;
 
 /* A run of STRIP columns, in fragment order. */
 typedef struct {
-    _Alignas(BYTES) float value[RUN * STRIP];
-    int32_t exponent[RUN * STRIP];      /* in all four bytes, since broadcasting an int is only a load */
-    uint32_t signs[RUN * STRIP / QUAD]; /* a quad's four bits times 16: an offset into `differing_bits` */
+    _Alignas(BYTES) float value[FACTOR_RUN * STRIP];
+    int32_t exponent[FACTOR_RUN * STRIP]; /* in all four bytes, since broadcasting an int is only a load */
+    uint32_t
+        signs[FACTOR_RUN * STRIP / QUAD]; /* a quad's four bits times 16: an offset into `differing_bits` */
 } Strip;
 
 #define BITS(x) ((x) % 2 + (x) / 2 % 2 + (x) / 4 % 2 + (x) / 8)
@@ -41,19 +41,19 @@ typedef struct {
 static const _Alignas(64) uint8_t differing_bits[256] = {DIFFER64(0), DIFFER64(4), DIFFER64(8), DIFFER64(12)};
 
 /* The row of its group that the fragment order puts at byte i of a quad. */
-INLINE int quad_row(int quad, int i)
+VECTOR_INLINE int quad_row(int quad, int i)
 {
     return 2 * quad + i % 2 + i / 2 * 8;
 }
 
 /* Columns are numbered as they lie: 0, 8, 1, 9 and so on. */
-INLINE int quad_offset(int column, int quad)
+VECTOR_INLINE int quad_offset(int column, int quad)
 {
     return column / 2 * LINE + quad * 16 + column % 2 * 8;
 }
 
 /* Writes BYTES floats. */
-INLINE void expand_values(float *values, const E4m3 *codes)
+VECTOR_INLINE void expand_values(float *values, const E4m3 *codes)
 {
     _Alignas(BYTES) Half halves[BYTES];
     store(halves, codes_as_halves(codes));
@@ -67,7 +67,7 @@ INLINE void expand_values(float *values, const E4m3 *codes)
  * Two of these add up to 4 * (E + 15) + 128, like a half's high byte with its sign set, and never carry. A
  * zero's gives no more than E = -12.
  */
-INLINE Ints code_exponents(Ints codes)
+VECTOR_INLINE Ints code_exponents(Ints codes)
 {
     static const uint8_t by_field[16] = {14, 70,  74,  78,  82,  86,  90,  94,
                                          98, 102, 106, 110, 114, 118, 122, 126};
@@ -77,16 +77,16 @@ INLINE Ints code_exponents(Ints codes)
 }
 
 /* 1 where the code is below zero, which 0x80 is not. */
-INLINE Ints negative_codes(Ints codes)
+VECTOR_INLINE Ints negative_codes(Ints codes)
 {
     return V(min_epu8)(V(subs_epu8)(codes, each_byte(0x80)), each_byte(1));
 }
 
-INLINE void expand_slab(Slab *slab, const CodeRow *rows, int first_token, int tokens)
+VECTOR_INLINE void expand_slab(Slab *slab, const CodeRow *rows, int first_token, int tokens)
 {
     slab->first_token = first_token;
     slab->is_half_empty = tokens - first_token <= BYTES / 2;
-    for (int quad = 0; quad < RUN / QUAD; quad++) {
+    for (int quad = 0; quad < FACTOR_RUN / QUAD; quad++) {
         Ints signs = {0};
         UNROLLED
         for (int i = 0; i < QUAD; i++) {
@@ -102,7 +102,7 @@ INLINE void expand_slab(Slab *slab, const CodeRow *rows, int first_token, int to
 }
 
 /* Each byte four times over, as PARTS vectors. */
-INLINE void repeat_bytes(Ints ints[PARTS], Ints bytes)
+VECTOR_INLINE void repeat_bytes(Ints ints[PARTS], Ints bytes)
 {
     static const uint8_t first_four[16] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
     UNROLLED
@@ -110,9 +110,9 @@ INLINE void repeat_bytes(Ints ints[PARTS], Ints bytes)
         ints[part] = V(shuffle_epi8)(bytes, repeat_segment(first_four) | each_byte(4 * part));
 }
 
-INLINE void expand_strip(Strip *strip, const E4m3 *codes)
+VECTOR_INLINE void expand_strip(Strip *strip, const E4m3 *codes)
 {
-    for (int i = 0; i < RUN * STRIP; i += BYTES) {
+    for (int i = 0; i < FACTOR_RUN * STRIP; i += BYTES) {
         const Ints bytes = load(codes + i);
         expand_values(strip->value + i, codes + i);
         repeat_bytes((Ints *)(strip->exponent + i), REORDER(code_exponents(bytes), SPREAD_FROM_NATURAL));

@@ -5,7 +5,7 @@
 #include "route/cpu/x86/vector.h"
 
 /* The product is exact. Rounding the sum to odd makes the later rounding to half the only one that counts. */
-INLINE Floats fma_to_odd(Floats a, Floats b, Floats c)
+VECTOR_INLINE Floats fma_to_odd(Floats a, Floats b, Floats c)
 {
     const Floats product = a * b;
     const Floats sum = product + c;
@@ -17,18 +17,18 @@ INLINE Floats fma_to_odd(Floats a, Floats b, Floats c)
 }
 
 /* NaN gives `low`. */
-INLINE Floats clamp(Floats values, float low, float high)
+VECTOR_INLINE Floats clamp(Floats values, float low, float high)
 {
     return V(min_ps)(V(max_ps)(values, each_float(low)), each_float(high));
 }
 
-INLINE Floats each_half(Half value)
+VECTOR_INLINE Floats each_half(Half value)
 {
     return each_float(_cvtsh_ss(value));
 }
 
 /* Codes without their signs, one in each word. */
-INLINE Ints quantize_magnitudes(Ints halves)
+VECTOR_INLINE Ints quantize_magnitudes(Ints halves)
 {
     /* By exponent, one less than the multiplier whose high product shifts the dropped bits out. */
     static const uint8_t multipliers[16] = {0, 0, 1, 3, 7, 15, 31, 63, 127, 255};
@@ -43,9 +43,9 @@ INLINE Ints quantize_magnitudes(Ints halves)
     return ties_up & ~V(sub_epi16)(ties_up, ties_down);
 }
 
-INLINE void quantize_row(CodeRow *codes, const HalfRow *row)
+VECTOR_INLINE void quantize_row(CodeRow *codes, const HalfRow *row)
 {
-    for (int t = 0; t < TILE_TOKENS; t += BYTES) {
+    for (int t = 0; t < TILE_LANES; t += BYTES) {
         const Ints low = load(row->lane + t);
         const Ints high = load(row->lane + t + WORDS);
         const Ints magnitudes = V(packs_epi16)(quantize_magnitudes(low), quantize_magnitudes(high));
@@ -55,19 +55,19 @@ INLINE void quantize_row(CodeRow *codes, const HalfRow *row)
     }
 }
 
-KERNEL void quantize_rows(CodeRow *codes, const HalfRow *rows, int count)
+VECTOR_KERNEL void quantize_rows(CodeRow *codes, const HalfRow *rows, int count)
 {
     for (int i = 0; i < count; i++)
         quantize_row(&codes[i], &rows[i]);
 }
 
 /* Here and in exp_rows, a float FMA rounds to the right half for every input: the tests try them all. */
-KERNEL void activate(CodeRow *codes, const HalfRow *rows, int count)
+VECTOR_KERNEL void activate(CodeRow *codes, const HalfRow *rows, int count)
 {
     HalfRow products[MAX_ROWS];
     for (int i = 0; i < count; i++) {
         UNROLLED
-        for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
+        for (int t = 0; t < TILE_LANES; t += FLOATS) {
             const Floats x = widen(rows[i].lane + t);
             const Floats b = clamp(x, -4, 4);
             Floats p = V(fmadd_ps)(each_float(-0.055908203125F), magnitude(b), each_float(0.447265625F));
@@ -78,60 +78,60 @@ KERNEL void activate(CodeRow *codes, const HalfRow *rows, int count)
     quantize_rows(codes, products, count);
 }
 
-KERNEL void scale(HalfRow *rows, const Half *factors, int step, int count)
+VECTOR_KERNEL void scale(HalfRow *rows, const Half *factors, int step, int count)
 {
     for (int i = 0; i < count; i++, factors += step) {
         const Floats factor = each_half(*factors);
         UNROLLED
-        for (int t = 0; t < TILE_TOKENS; t += FLOATS)
+        for (int t = 0; t < TILE_LANES; t += FLOATS)
             narrow(rows[i].lane + t, widen(rows[i].lane + t) * factor);
     }
 }
 
-KERNEL void decode(HalfRow *rows, const CodeRow *codes, int count)
+VECTOR_KERNEL void decode(HalfRow *rows, const CodeRow *codes, int count)
 {
     const Half times_256 = 0x5c00;
     for (int i = 0; i < count; i++)
-        for (int t = 0; t < TILE_TOKENS; t += WORDS)
+        for (int t = 0; t < TILE_LANES; t += WORDS)
             store(rows[i].lane + t, codes_as_halves(codes[i].lane + t));
     scale(rows, &times_256, 0, count);
 }
 
-KERNEL void add(HalfRow *rows, const HalfRow *terms, int count)
+VECTOR_KERNEL void add(HalfRow *rows, const HalfRow *terms, int count)
 {
     for (int i = 0; i < count; i++) {
         UNROLLED
-        for (int t = 0; t < TILE_TOKENS; t += FLOATS)
+        for (int t = 0; t < TILE_LANES; t += FLOATS)
             narrow(rows[i].lane + t, widen(rows[i].lane + t) + widen(terms[i].lane + t));
     }
 }
 
-KERNEL void scale_add(HalfRow *rows, const Half *factors, const HalfRow *terms, int count)
+VECTOR_KERNEL void scale_add(HalfRow *rows, const Half *factors, const HalfRow *terms, int count)
 {
     for (int i = 0; i < count; i++) {
         const Floats factor = each_half(factors[i]);
         UNROLLED
-        for (int t = 0; t < TILE_TOKENS; t += FLOATS)
+        for (int t = 0; t < TILE_LANES; t += FLOATS)
             narrow(rows[i].lane + t, fma_to_odd(widen(rows[i].lane + t), factor, widen(terms[i].lane + t)));
     }
 }
 
-KERNEL void divide(HalfRow *rows, const HalfRow *total, int count)
+VECTOR_KERNEL void divide(HalfRow *rows, const HalfRow *total, int count)
 {
-    for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
+    for (int t = 0; t < TILE_LANES; t += FLOATS) {
         const Floats factor = round_to_half(1 / widen(total->lane + t));
         for (int i = 0; i < count; i++)
             narrow(rows[i].lane + t, widen(rows[i].lane + t) * factor);
     }
 }
 
-KERNEL void unit(HalfRow rows[HEAD_CHANNELS])
+VECTOR_KERNEL void unit(HalfRow rows[HEAD_CHANNELS])
 {
     enum { PAIRS = HEAD_CHANNELS / 2 };
     HalfRow squares[PAIRS];
     for (int c = 0; c < PAIRS; c++) {
         UNROLLED
-        for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
+        for (int t = 0; t < TILE_LANES; t += FLOATS) {
             const Floats low = widen(rows[c].lane + t);
             const Floats high = widen(rows[c + PAIRS].lane + t);
             narrow(squares[c].lane + t, fma_to_odd(low, low, round_to_half(high * high)));
@@ -139,7 +139,7 @@ KERNEL void unit(HalfRow rows[HEAD_CHANNELS])
     }
     for (int n = PAIRS / 2; n > 0; n /= 2)
         add(squares, squares + n, n);
-    for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
+    for (int t = 0; t < TILE_LANES; t += FLOATS) {
         const Floats factor = round_to_half(1 / V(sqrt_ps)(widen(squares[0].lane + t)));
         for (int c = 0; c < HEAD_CHANNELS; c++)
             narrow(rows[c].lane + t, widen(rows[c].lane + t) * factor);
@@ -151,35 +151,35 @@ typedef struct {
     int shift, bias;
 } ExpShape;
 
-INLINE void exp_rows(HalfRow rows[WINDOW_TOKENS], ExpShape shape)
+VECTOR_INLINE void exp_rows(HalfRow rows[WINDOW_TOKENS], ExpShape shape)
 {
     for (int i = 0; i < WINDOW_TOKENS; i++) {
         UNROLLED
-        for (int t = 0; t < TILE_TOKENS; t += FLOATS) {
+        for (int t = 0; t < TILE_LANES; t += FLOATS) {
             const Floats line =
                 V(fmadd_ps)(widen(rows[i].lane + t), each_float(shape.slope), each_float(shape.offset));
             narrow(rows[i].lane + t, clamp(line, shape.low, shape.high));
         }
     }
     for (int i = 0; i < WINDOW_TOKENS; i++) {
-        for (int t = 0; t < TILE_TOKENS; t += WORDS) {
+        for (int t = 0; t < TILE_LANES; t += WORDS) {
             const Ints shifted = V(sll_epi16)(load(rows[i].lane + t), _mm_cvtsi32_si128(shape.shift));
             store(rows[i].lane + t, V(add_epi16)(shifted, each_word(shape.bias)));
         }
     }
 }
 
-KERNEL void exp_window_rows(HalfRow rows[WINDOW_TOKENS])
+VECTOR_KERNEL void exp_window_rows(HalfRow rows[WINDOW_TOKENS])
 {
     exp_rows(rows, (ExpShape){0.044921875F, 1.30078125F, 1.03125F, 1.5693359375F, 5, 0x8000});
 }
 
-KERNEL void exp_global_rows(HalfRow rows[WINDOW_TOKENS])
+VECTOR_KERNEL void exp_global_rows(HalfRow rows[WINDOW_TOKENS])
 {
     exp_rows(rows, (ExpShape){0.08953857421875F, 1.708984375F, 1.439453125F, 1.9775390625F, 4, 0x4000});
 }
 
-KERNEL void sum64_rows(HalfRow *total, const HalfRow rows[WINDOW_TOKENS])
+VECTOR_KERNEL void sum64_rows(HalfRow *total, const HalfRow rows[WINDOW_TOKENS])
 {
     HalfRow sums[8];
     HalfRow pairs[8];

@@ -5,7 +5,7 @@
 #include "route/cpu/x86/vector.h"
 
 /* `side` is 16 for codes and 8 for halves. */
-INLINE void transpose_squares(Ints vectors[16], size_t side)
+VECTOR_INLINE void transpose_squares(Ints vectors[16], size_t side)
 {
     UNROLLED
     for (size_t ways = 1; ways < side; ways *= 2) {
@@ -23,20 +23,21 @@ INLINE void transpose_squares(Ints vectors[16], size_t side)
     }
 }
 
-INLINE void find_tokens(uint8_t *tokens[TILE_TOKENS], View view, const Tile *tile, uint8_t *absent)
+VECTOR_INLINE void find_tokens(uint8_t *tokens[TILE_LANES], TensorView view, const CpuTile *tile,
+                               uint8_t *absent)
 {
-    for (int t = 0; t < TILE_TOKENS; t++)
+    for (int t = 0; t < TILE_LANES; t++)
         tokens[t] = tile->token[t] == NO_TOKEN ? absent : view.bytes + (size_t)tile->token[t] * view.stride;
 }
 
 /* `size` is an element's. */
-INLINE void load_rows(uint8_t *rows, size_t count, size_t size, View view, const Tile *tile)
+VECTOR_INLINE void load_rows(uint8_t *rows, size_t count, size_t size, TensorView view, const CpuTile *tile)
 {
     const size_t side = 16 / size;
     uint8_t zeros[MAX_ROWS * sizeof(Half)] = {0};
-    uint8_t *tokens[TILE_TOKENS];
+    uint8_t *tokens[TILE_LANES];
     find_tokens(tokens, view, tile, zeros);
-    for (size_t t = 0; t < TILE_TOKENS; t += side * SEGMENTS) {
+    for (size_t t = 0; t < TILE_LANES; t += side * SEGMENTS) {
         for (size_t c = 0; c < count; c += side) {
             Ints vectors[16];
             UNROLLED
@@ -50,20 +51,20 @@ INLINE void load_rows(uint8_t *rows, size_t count, size_t size, View view, const
             transpose_squares(vectors, side);
             UNROLLED
             for (size_t i = 0; i < side; i++)
-                store(rows + ((c + i) * TILE_TOKENS + t) * size, vectors[i]);
+                store(rows + ((c + i) * TILE_LANES + t) * size, vectors[i]);
         }
     }
 }
 
 /* Stores `height` rows, a square's side or fewer, for the tokens of one vector. */
-INLINE void store_squares(uint8_t *const *tokens, size_t offset, const uint8_t *rows, size_t height,
-                          size_t size)
+VECTOR_INLINE void store_squares(uint8_t *const *tokens, size_t offset, const uint8_t *rows, size_t height,
+                                 size_t size)
 {
     const size_t side = 16 / size;
     Ints vectors[16];
     UNROLLED
     for (size_t i = 0; i < side; i++) {
-        vectors[i] = load(rows + i % height * TILE_TOKENS * size);
+        vectors[i] = load(rows + i % height * TILE_LANES * size);
         if (size == sizeof(Half))
             vectors[i] = choose(nan_halves(vectors[i]), each_word(HALF_NAN), vectors[i]);
     }
@@ -78,33 +79,33 @@ INLINE void store_squares(uint8_t *const *tokens, size_t offset, const uint8_t *
     }
 }
 
-INLINE void store_rows(const uint8_t *rows, size_t count, size_t height, size_t size, View view,
-                       const Tile *tile)
+VECTOR_INLINE void store_rows(const uint8_t *rows, size_t count, size_t height, size_t size, TensorView view,
+                              const CpuTile *tile)
 {
     uint8_t discarded[MAX_ROWS * sizeof(Half)];
-    uint8_t *tokens[TILE_TOKENS];
+    uint8_t *tokens[TILE_LANES];
     find_tokens(tokens, view, tile, discarded);
-    for (size_t t = 0; t < TILE_TOKENS; t += BYTES / size)
+    for (size_t t = 0; t < TILE_LANES; t += BYTES / size)
         for (size_t c = 0; c < count; c += height)
-            store_squares(tokens + t, c * size, rows + (c * TILE_TOKENS + t) * size, height, size);
+            store_squares(tokens + t, c * size, rows + (c * TILE_LANES + t) * size, height, size);
 }
 
-KERNEL void load_codes(CodeRow *rows, int count, View view, const Tile *tile)
+VECTOR_KERNEL void load_codes(CodeRow *rows, int count, TensorView view, const CpuTile *tile)
 {
     load_rows((uint8_t *)rows, (size_t)count, sizeof(E4m3), view, tile);
 }
 
-KERNEL void load_halves(HalfRow *rows, int count, View view, const Tile *tile)
+VECTOR_KERNEL void load_halves(HalfRow *rows, int count, TensorView view, const CpuTile *tile)
 {
     load_rows((uint8_t *)rows, (size_t)count, sizeof(Half), view, tile);
 }
 
-KERNEL void store_codes(const CodeRow *rows, int count, View view, const Tile *tile)
+VECTOR_KERNEL void store_codes(const CodeRow *rows, int count, TensorView view, const CpuTile *tile)
 {
     store_rows((const uint8_t *)rows, (size_t)count, 16, sizeof(E4m3), view, tile);
 }
 
-KERNEL void store_halves(const HalfRow *rows, int count, View view, const Tile *tile)
+VECTOR_KERNEL void store_halves(const HalfRow *rows, int count, TensorView view, const CpuTile *tile)
 {
     if (count % 8)
         store_rows((const uint8_t *)rows, (size_t)count, 4, sizeof(Half), view, tile);

@@ -7,20 +7,20 @@
 #include "route/cpu/kernels.h"
 
 #ifdef VECTOR_AVX512
-#define KERNEL static __attribute__((target("avx512f,avx512bw,avx2,fma,f16c")))
+#define VECTOR_KERNEL static __attribute__((target("avx512f,avx512bw,avx2,fma,f16c")))
 #define V(operation) _mm512_##operation
 typedef __m512i Ints;
 typedef __m256i HalfInts;
 typedef __m512 Floats;
 #else
-#define KERNEL static __attribute__((target("avx2,fma,f16c")))
+#define VECTOR_KERNEL static __attribute__((target("avx2,fma,f16c")))
 #define V(operation) _mm256_##operation
 typedef __m256i Ints;
 typedef __m128i HalfInts;
 typedef __m256 Floats;
 #endif
 
-#define INLINE KERNEL inline __attribute__((always_inline))
+#define VECTOR_INLINE VECTOR_KERNEL inline __attribute__((always_inline))
 /* GCC would load an operand again for each instruction that uses it, and loads are scarcer than registers. */
 #define KEEP_IN_REGISTER(vector) __asm__("" : "+v"(vector))
 #define UNROLLED _Pragma("GCC unroll 32")
@@ -42,18 +42,18 @@ typedef int32_t SignedInts __attribute__((vector_size(BYTES)));
 #define SPREAD_FROM_NATURAL 0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15
 #define REORDER(vector, order) _mm512_permutexvar_epi32(((Ints)(SignedInts){order}), vector)
 
-INLINE Ints repeat_segment(const void *bytes)
+VECTOR_INLINE Ints repeat_segment(const void *bytes)
 {
     return _mm512_broadcast_i32x4(_mm_loadu_si128(bytes));
 }
 
-INLINE Ints join_segments(const __m128i segments[SEGMENTS])
+VECTOR_INLINE Ints join_segments(const __m128i segments[SEGMENTS])
 {
     const Ints low = _mm512_inserti32x4(_mm512_castsi128_si512(segments[0]), segments[1], 1);
     return _mm512_inserti32x4(_mm512_inserti32x4(low, segments[2], 2), segments[3], 3);
 }
 
-INLINE void split_segments(__m128i segments[SEGMENTS], Ints vector)
+VECTOR_INLINE void split_segments(__m128i segments[SEGMENTS], Ints vector)
 {
     segments[0] = _mm512_castsi512_si128(vector);
     segments[1] = _mm512_extracti32x4_epi32(vector, 1);
@@ -66,91 +66,91 @@ INLINE void split_segments(__m128i segments[SEGMENTS], Ints vector)
 #define SPREAD_FROM_NATURAL 0, 2, 4, 6, 1, 3, 5, 7
 #define REORDER(vector, order) _mm256_permutevar8x32_epi32(vector, ((Ints)(SignedInts){order}))
 
-INLINE Ints repeat_segment(const void *bytes)
+VECTOR_INLINE Ints repeat_segment(const void *bytes)
 {
     return _mm256_broadcastsi128_si256(_mm_loadu_si128(bytes));
 }
 
-INLINE Ints join_segments(const __m128i segments[SEGMENTS])
+VECTOR_INLINE Ints join_segments(const __m128i segments[SEGMENTS])
 {
     return _mm256_set_m128i(segments[1], segments[0]);
 }
 
-INLINE void split_segments(__m128i segments[SEGMENTS], Ints vector)
+VECTOR_INLINE void split_segments(__m128i segments[SEGMENTS], Ints vector)
 {
     segments[0] = _mm256_castsi256_si128(vector);
     segments[1] = _mm256_extracti128_si256(vector, 1);
 }
 #endif
 
-INLINE Ints load(const void *bytes)
+VECTOR_INLINE Ints load(const void *bytes)
 {
     Ints vector;
     memcpy(&vector, bytes, sizeof vector);
     return vector;
 }
 
-INLINE void store(void *bytes, Ints vector)
+VECTOR_INLINE void store(void *bytes, Ints vector)
 {
     memcpy(bytes, &vector, sizeof vector);
 }
 
-INLINE HalfInts load_half_vector(const void *bytes)
+VECTOR_INLINE HalfInts load_half_vector(const void *bytes)
 {
     HalfInts vector;
     memcpy(&vector, bytes, sizeof vector);
     return vector;
 }
 
-INLINE Ints each_byte(int value)
+VECTOR_INLINE Ints each_byte(int value)
 {
     return V(set1_epi8)((char)value);
 }
 
-INLINE Ints each_word(int value)
+VECTOR_INLINE Ints each_word(int value)
 {
     return V(set1_epi16)((short)value);
 }
 
-INLINE Floats each_float(float value)
+VECTOR_INLINE Floats each_float(float value)
 {
     return V(set1_ps)(value);
 }
 
-INLINE Ints choose(Ints mask, Ints if_set, Ints if_clear)
+VECTOR_INLINE Ints choose(Ints mask, Ints if_set, Ints if_clear)
 {
     return (mask & if_set) | (~mask & if_clear);
 }
 
-INLINE Floats magnitude(Floats values)
+VECTOR_INLINE Floats magnitude(Floats values)
 {
     return (Floats)((SignedInts)values & INT32_MAX);
 }
 
-INLINE Ints nan_halves(Ints halves)
+VECTOR_INLINE Ints nan_halves(Ints halves)
 {
     return (Ints)(((SignedWords)halves & INT16_MAX) > HALF_INFINITY);
 }
 
-INLINE Floats widen(const Half *halves)
+VECTOR_INLINE Floats widen(const Half *halves)
 {
     return V(cvtph_ps)(load_half_vector(halves));
 }
 
 /* To nearest, whatever the rounding mode. */
-INLINE void narrow(Half *halves, Floats values)
+VECTOR_INLINE void narrow(Half *halves, Floats values)
 {
     const HalfInts vector = V(cvtps_ph)(values, _MM_FROUND_TO_NEAREST_INT);
     memcpy(halves, &vector, sizeof vector);
 }
 
-INLINE Floats round_to_half(Floats values)
+VECTOR_INLINE Floats round_to_half(Floats values)
 {
     return V(cvtph_ps)(V(cvtps_ph)(values, _MM_FROUND_TO_NEAREST_INT));
 }
 
 /* WORDS codes as halves of 1/256 of their values: so scaled, the two formats' subnormals line up. */
-INLINE Ints codes_as_halves(const E4m3 *codes)
+VECTOR_INLINE Ints codes_as_halves(const E4m3 *codes)
 {
     return V(slli_epi16)(V(cvtepi8_epi16)(load_half_vector(codes)), 7) & each_word(0xbf80);
 }

@@ -11,21 +11,21 @@ typedef struct {
     Plan plan;
     GpuNetwork ends;
     ShaderProgram program;
-} Comparison;
+} ShaderCheck;
 
 /* Every tensor lives to the end, so that one submission is enough. */
-static bool prepare(Comparison *comparison, const Half *features, Error *error)
+static bool prepare(ShaderCheck *check, const Half *features, Error *error)
 {
-    Gpu *gpu = comparison->gpu;
-    Plan *plan = &comparison->plan;
+    Gpu *gpu = check->gpu;
+    Plan *plan = &check->plan;
     for (int i = 0; i < plan->tensor_count; i++) {
         plan->tensors[i].first_step = 0;
         plan->tensors[i].last_step = plan->step_count;
     }
-    comparison->pool = pool_open(1, error);
-    return comparison->pool && gpu_network_open_ends(&comparison->ends, gpu, plan, error) &&
-           shader_program_open(&comparison->program, gpu, plan, &comparison->ends, error) &&
-           gpu_upload(gpu, gpu_whole(&comparison->ends.features), features, error);
+    check->pool = pool_open(1, error);
+    return check->pool && gpu_network_open_ends(&check->ends, gpu, plan, error) &&
+           shader_program_open(&check->program, gpu, plan, &check->ends, error) &&
+           gpu_upload(gpu, gpu_whole(&check->ends.features), features, error);
 }
 
 static bool run_shaders(const ShaderDevice *device, const ShaderWeights *weights,
@@ -43,20 +43,20 @@ static bool run_shaders(const ShaderDevice *device, const ShaderWeights *weights
     return ok;
 }
 
-static bool compare_tensor(const Comparison *comparison, const Step *step, int index, const void *expected,
+static bool compare_tensor(const ShaderCheck *check, const Step *step, int index, const void *expected,
                            Error *error)
 {
     if (index == NO_TENSOR)
         return true;
     const uint32_t *wanted = expected;
-    uint32_t *words = shader_read_tensor(&comparison->program, comparison->gpu, index, error);
-    const size_t count = tensor_bytes(&comparison->plan.tensors[index]) / sizeof *words;
+    uint32_t *words = shader_read_tensor(&check->program, check->gpu, index, error);
+    const size_t count = tensor_bytes(&check->plan.tensors[index]) / sizeof *words;
     bool ok = words;
     for (size_t i = 0; ok && i < count; i++) {
         if (words[i] == wanted[i])
             continue;
         char label[48];
-        step_describe(&comparison->plan, step, label, sizeof label);
+        step_describe(&check->plan, step, label, sizeof label);
         ok = FAIL_WITH(error, STATUS_UNAVAILABLE, "word %zu of '%s' is %08x, and plain C has %08x", i, label,
                        words[i], wanted[i]);
     }
@@ -66,30 +66,30 @@ static bool compare_tensor(const Comparison *comparison, const Step *step, int i
 
 static bool compare_step(void *context, const Step *step, const StepTensors *tensors, Error *error)
 {
-    const Comparison *comparison = context;
-    return reference_step(comparison->pool, ARITHMETIC_ADA, step, tensors, error) &&
-           compare_tensor(comparison, step, step->out_raw, tensors->out_raw, error) &&
-           compare_tensor(comparison, step, step->out, tensors->out, error);
+    const ShaderCheck *check = context;
+    return reference_step(check->pool, ARITHMETIC_ADA, step, tensors, error) &&
+           compare_tensor(check, step, step->out_raw, tensors->out_raw, error) &&
+           compare_tensor(check, step, step->out, tensors->out, error);
 }
 
 bool shader_compare(const ShaderDevice *device, const ShaderWeights *weights, const Plan *plan,
                     const Half *features, Error *error)
 {
-    Comparison *comparison = memory_new(1, sizeof *comparison, error);
-    if (!comparison)
+    ShaderCheck *check = memory_new(1, sizeof *check, error);
+    if (!check)
         return false;
-    comparison->gpu = device->gpu;
-    comparison->plan = *plan;
-    HostPlan *host = host_plan_open(plan, compare_step, comparison, error);
+    check->gpu = device->gpu;
+    check->plan = *plan;
+    HostPlan *host = host_plan_open(plan, compare_step, check, error);
     Half *head = host ? memory_new(tensor_bytes(&plan->tensors[plan->head]), 1, error) : NULL;
-    const bool ok = head && prepare(comparison, features, error) &&
-                    run_shaders(device, weights, &comparison->program, error) &&
+    const bool ok = head && prepare(check, features, error) &&
+                    run_shaders(device, weights, &check->program, error) &&
                     host_plan_run(host, features, head, NULL, error);
     free(head);
     host_plan_close(host);
-    shader_program_close(&comparison->program, device->gpu);
-    gpu_network_close_ends(&comparison->ends, device->gpu);
-    pool_close(comparison->pool);
-    free(comparison);
+    shader_program_close(&check->program, device->gpu);
+    gpu_network_close_ends(&check->ends, device->gpu);
+    pool_close(check->pool);
+    free(check);
     return ok;
 }

@@ -16,14 +16,14 @@ static const uint32_t pointwise_code[] = {
 
 bool shader_device_open(ShaderDevice *device, Gpu *gpu, ShaderVariant variant, Error *error)
 {
-    GpuShaderSource sources[KERNEL_COUNT] = {
+    GpuShaderSource sources[SHADER_KERNEL_COUNT] = {
         [KERNEL_PRODUCT] = {.code = product_code, .code_size = sizeof product_code},
         [KERNEL_ATTENTION] = {.code = attention_code, .code_size = sizeof attention_code},
         [KERNEL_POINTWISE] = {.code = pointwise_code, .code_size = sizeof pointwise_code},
     };
     const uint32_t constants[] = {variant.uses_fma, variant.stages_codes};
     device->gpu = gpu;
-    for (int i = 0; i < KERNEL_COUNT; i++) {
+    for (int i = 0; i < SHADER_KERNEL_COUNT; i++) {
         sources[i].buffer_count = BIND_COUNT;
         sources[i].push_size = sizeof(struct ShaderParameters);
         sources[i].constants = constants;
@@ -37,7 +37,7 @@ bool shader_device_open(ShaderDevice *device, Gpu *gpu, ShaderVariant variant, E
 
 void shader_device_close(ShaderDevice *device)
 {
-    for (int i = 0; i < KERNEL_COUNT; i++)
+    for (int i = 0; i < SHADER_KERNEL_COUNT; i++)
         gpu_shader_close(device->gpu, device->shaders[i]);
     *device = (ShaderDevice){0};
 }

@@ -13,23 +13,23 @@ typedef struct {
     Size size;
     int channels;
     int element_bytes;
-} View;
+} TensorRows;
 
 typedef struct {
     ShaderProgram *program;
     const Step *step;
     int top, bottom; /* rows of the step's result */
     int origin_y;    /* of the windows, from `top` */
-} Band;
+} StepBand;
 
 /* What a launch reads and writes. The residual is multiplied by `scale`. */
 typedef struct {
     int mode;
-    View input, residual;
+    TensorRows input, residual;
     const Half *scale, *extra;
     int part;
-    View codes, halves;
-} Operands;
+    TensorRows codes, halves;
+} LaunchOperands;
 
 static int smaller(int a, int b)
 {
@@ -41,45 +41,45 @@ static int divide_up(int a, int b)
     return (a + b - 1) / b;
 }
 
-static View tensor_rows(const Band *band, int index, int top, int bottom)
+static TensorRows tensor_rows(const StepBand *band, int index, int top, int bottom)
 {
     if (index == NO_TENSOR)
-        return (View){0};
+        return (TensorRows){0};
     const Tensor *tensor = &band->program->plan->tensors[index];
     const size_t row = tensor_bytes(tensor) / (size_t)tensor->size.height;
     const int rows = smaller(bottom, tensor->size.height) - top;
-    return (View){{band->program->homes[index], (size_t)top * row, (size_t)rows * row},
-                  {tensor->size.width, rows},
-                  tensor->channels,
-                  tensor->element == ELEMENT_HALF ? 2 : 1};
+    return (TensorRows){{band->program->homes[index], (size_t)top * row, (size_t)rows * row},
+                        {tensor->size.width, rows},
+                        tensor->channels,
+                        tensor->element == ELEMENT_HALF ? 2 : 1};
 }
 
-static View band_of(const Band *band, int index)
+static TensorRows band_of(const StepBand *band, int index)
 {
     return tensor_rows(band, index, band->top, band->bottom);
 }
 
-static View scratch(const Band *band, int which, Size size, int channels, int element_bytes)
+static TensorRows scratch(const StepBand *band, int which, Size size, int channels, int element_bytes)
 {
     GpuBuffer *buffer = &band->program->buffers[which];
     const size_t bytes = size_area(size) * (size_t)channels * (size_t)element_bytes;
     if (bytes > buffer->size)
         buffer->size = bytes;
-    return (View){{buffer, 0, bytes}, size, channels, element_bytes};
+    return (TensorRows){{buffer, 0, bytes}, size, channels, element_bytes};
 }
 
-static Operands to_results(const Band *band, Operands operands)
+static LaunchOperands to_results(const StepBand *band, LaunchOperands operands)
 {
     operands.codes = band_of(band, band->step->out);
     operands.halves = band_of(band, band->step->out_raw);
     return operands;
 }
 
-static ShaderLaunch new_launch(const Band *band, ShaderKernel kernel, const char *name,
-                               const Operands *operands)
+static ShaderLaunch new_launch(const StepBand *band, ShaderKernel kernel, const char *name,
+                               const LaunchOperands *operands)
 {
     const BlockWeights *weights = band->step->weights;
-    const View *result = operands->codes.channels ? &operands->codes : &operands->halves;
+    const TensorRows *result = operands->codes.channels ? &operands->codes : &operands->halves;
     return (ShaderLaunch){
         .kernel = kernel,
         .name = name,
@@ -134,7 +134,7 @@ static void append(ShaderProgram *program, ShaderLaunch *launch, int groups_x, i
     }
 }
 
-static void add_product(const Band *band, const char *name, const Matrix *matrix, Operands operands)
+static void add_product(const StepBand *band, const char *name, const Matrix *matrix, LaunchOperands operands)
 {
     ShaderLaunch launch = new_launch(band, KERNEL_PRODUCT, name, &operands);
     launch.parameters.matrix = shader_weight_offset(band->step->weights, matrix->bytes);
@@ -145,7 +145,7 @@ static void add_product(const Band *band, const char *name, const Matrix *matrix
            divide_up(token_count(&launch), TILE_ROWS), matrix->rows);
 }
 
-static void add_attention(const Band *band, Operands operands)
+static void add_attention(const StepBand *band, LaunchOperands operands)
 {
     ShaderLaunch launch = new_launch(band, KERNEL_ATTENTION, "attention", &operands);
     const struct ShaderParameters *job = &launch.parameters;
@@ -157,7 +157,7 @@ static void add_attention(const Band *band, Operands operands)
            2 * (is_global ? token_count(&launch) : WINDOW_TOKENS));
 }
 
-static void add_pointwise(const Band *band, const char *name, const Half *matrix, Operands operands)
+static void add_pointwise(const StepBand *band, const char *name, const Half *matrix, LaunchOperands operands)
 {
     operands = to_results(band, operands);
     ShaderLaunch launch = new_launch(band, KERNEL_POINTWISE, name, &operands);
@@ -168,19 +168,19 @@ static void add_pointwise(const Band *band, const char *name, const Half *matrix
 }
 
 /* `y` has the outputs. */
-static void add_feed_forward(const Band *band, View x, Operands y)
+static void add_feed_forward(const StepBand *band, TensorRows x, LaunchOperands y)
 {
     const BlockWeights *weights = band->step->weights;
-    const View narrow = scratch(band, SCRATCH_NARROW, x.size, x.channels, 1);
-    const View hidden = scratch(band, SCRATCH_WIDE, x.size, weights->w1.count * weights->w1.columns, 1);
+    const TensorRows narrow = scratch(band, SCRATCH_NARROW, x.size, x.channels, 1);
+    const TensorRows hidden = scratch(band, SCRATCH_WIDE, x.size, weights->w1.count * weights->w1.columns, 1);
     y.residual = band->step->raw == NO_TENSOR ? x : band_of(band, band->step->raw);
     y.scale = weights->ffn_scale;
     if (weights->w0.bytes)
-        add_product(band, "w0", &weights->w0, (Operands){.input = x, .codes = narrow});
+        add_product(band, "w0", &weights->w0, (LaunchOperands){.input = x, .codes = narrow});
     add_product(band, "w1", &weights->w1,
-                (Operands){PRODUCT_ACTIVATE, weights->w0.bytes ? narrow : x, .codes = hidden});
+                (LaunchOperands){PRODUCT_ACTIVATE, weights->w0.bytes ? narrow : x, .codes = hidden});
     if (weights->w3.bytes) {
-        add_product(band, "w2", &weights->w2, (Operands){.input = hidden, .codes = narrow});
+        add_product(band, "w2", &weights->w2, (LaunchOperands){.input = hidden, .codes = narrow});
         y.input = narrow;
         add_product(band, "w3", &weights->w3, y);
     } else {
@@ -190,54 +190,56 @@ static void add_feed_forward(const Band *band, View x, Operands y)
     }
 }
 
-static void add_block(const Band *band)
+static void add_block(const StepBand *band)
 {
     const BlockWeights *weights = band->step->weights;
     const bool is_global = band->step->kind == STEP_GLOBAL_BLOCK;
     const bool keeps_raw_y = weights->feed == FEED_DENSE;
-    const View x = band_of(band, band->step->x);
-    const View y = scratch(band, SCRATCH_Y, x.size, x.channels, 1);
-    const View raw_y = keeps_raw_y ? scratch(band, SCRATCH_RAW_Y, x.size, x.channels, 2) : (View){0};
-    const View heads = scratch(band, SCRATCH_WIDE, x.size, 3 * x.channels, 1);
-    const View attended = scratch(band, SCRATCH_NARROW, x.size, x.channels, 1);
+    const TensorRows x = band_of(band, band->step->x);
+    const TensorRows y = scratch(band, SCRATCH_Y, x.size, x.channels, 1);
+    const TensorRows raw_y =
+        keeps_raw_y ? scratch(band, SCRATCH_RAW_Y, x.size, x.channels, 2) : (TensorRows){0};
+    const TensorRows heads = scratch(band, SCRATCH_WIDE, x.size, 3 * x.channels, 1);
+    const TensorRows attended = scratch(band, SCRATCH_NARROW, x.size, x.channels, 1);
 
-    add_feed_forward(band, x, (Operands){.codes = y, .halves = raw_y});
+    add_feed_forward(band, x, (LaunchOperands){.codes = y, .halves = raw_y});
     add_product(band, "qkv", &weights->qkv,
-                (Operands){is_global ? PRODUCT_GLOBAL_HEADS : PRODUCT_WINDOW_HEADS, y,
-                           .extra = weights->temperature, .part = is_global ? VIT_QKV_PART : 0,
-                           .codes = heads});
-    add_attention(band, (Operands){is_global ? ATTENTION_GLOBAL : ATTENTION_WINDOW, heads,
-                                   .extra = weights->prior, .codes = attended});
-    add_product(band, "proj", &weights->proj,
-                to_results(band, (Operands){PRODUCT_PLAIN, attended, keeps_raw_y ? raw_y : y,
-                                            weights->attn_scale, .part = is_global ? VIT_PROJ_PART : 0}));
+                (LaunchOperands){is_global ? PRODUCT_GLOBAL_HEADS : PRODUCT_WINDOW_HEADS, y,
+                                 .extra = weights->temperature, .part = is_global ? VIT_QKV_PART : 0,
+                                 .codes = heads});
+    add_attention(band, (LaunchOperands){is_global ? ATTENTION_GLOBAL : ATTENTION_WINDOW, heads,
+                                         .extra = weights->prior, .codes = attended});
+    add_product(
+        band, "proj", &weights->proj,
+        to_results(band, (LaunchOperands){PRODUCT_PLAIN, attended, keeps_raw_y ? raw_y : y,
+                                          weights->attn_scale, .part = is_global ? VIT_PROJ_PART : 0}));
 }
 
-static void add_merge(const Band *band)
+static void add_merge(const StepBand *band)
 {
     const Step *step = band->step;
     const BlockWeights *weights = step->weights;
-    const View x = tensor_rows(band, step->x, band->top / 2, band->bottom / 2);
-    Operands merge = {POINTWISE_MERGE, x, band_of(band, step->skip), .scale = weights->skip_scale};
+    const TensorRows x = tensor_rows(band, step->x, band->top / 2, band->bottom / 2);
+    LaunchOperands merge = {POINTWISE_MERGE, x, band_of(band, step->skip), .scale = weights->skip_scale};
     if (step->kind == STEP_POST_MERGE) {
         merge.mode = POINTWISE_POST_MERGE;
         merge.extra = weights->up_scale;
     } else if (step->x != NO_TENSOR) {
         merge.input = scratch(band, SCRATCH_WIDE, x.size, weights->channels, 2);
         add_product(band, "up", &weights->up,
-                    (Operands){.input = x, .part = step->part, .halves = merge.input});
+                    (LaunchOperands){.input = x, .part = step->part, .halves = merge.input});
     }
     add_pointwise(band, "merge", NULL, merge);
 }
 
-static void add_band(const Band *band)
+static void add_band(const StepBand *band)
 {
     const Step *step = band->step;
     switch (step->kind) {
     case STEP_ADAPTER:
     case STEP_HEAD:
         add_pointwise(band, "dot16", step->kind == STEP_HEAD ? step->weights->head : step->weights->adapter,
-                      (Operands){POINTWISE_DOT16, .input = band_of(band, step->raw)});
+                      (LaunchOperands){POINTWISE_DOT16, .input = band_of(band, step->raw)});
         break;
     case STEP_WINDOW_BLOCK:
     case STEP_GLOBAL_BLOCK:
@@ -245,12 +247,12 @@ static void add_band(const Band *band)
         break;
     case STEP_POOL:
         add_pointwise(band, "pool", NULL,
-                      (Operands){POINTWISE_POOL,
-                                 .input = tensor_rows(band, step->raw, 2 * band->top, 2 * band->bottom)});
+                      (LaunchOperands){POINTWISE_POOL, .input = tensor_rows(band, step->raw, 2 * band->top,
+                                                                            2 * band->bottom)});
         break;
     case STEP_DOWN:
         add_product(band, "down", &step->weights->down,
-                    to_results(band, (Operands){.input = band_of(band, step->x)}));
+                    to_results(band, (LaunchOperands){.input = band_of(band, step->x)}));
         break;
     case STEP_MERGE:
     case STEP_POST_MERGE:
@@ -279,7 +281,7 @@ void shader_program_list_launches(ShaderProgram *program)
         const Size size = step_result(plan, step)->size;
         const int height = band_height(program, step, size);
         for (int top = step->origin_y; top < size.height; top += height)
-            add_band(&(Band){program, step, top < 0 ? 0 : top, smaller(top + height, size.height),
-                             smaller(top, 0)});
+            add_band(&(StepBand){program, step, top < 0 ? 0 : top, smaller(top + height, size.height),
+                                 smaller(top, 0)});
     }
 }

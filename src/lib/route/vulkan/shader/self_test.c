@@ -5,14 +5,14 @@
 #include "model/synthetic.h"
 #include "route/vulkan/shader/shader.h"
 
-enum { WIDTH = 8, HEIGHT = 4, HIDDEN = 128, BLOCKS = 2 };
+enum { WIDTH = 8, HEIGHT = 4, HIDDEN = 128, SAMPLE_BLOCKS = 2 };
 
 typedef struct {
     E4m3 codes[HEAD_CHANNELS * HIDDEN + 1]; /* the weights are views of these two, each from another start */
     Half halves[WINDOW_TOKENS * WINDOW_TOKENS];
     Half skip_scale[HEAD_CHANNELS], up_scale[HEAD_CHANNELS];
     Half features[WIDTH * HEIGHT * FEATURE_LANES];
-    BlockWeights blocks[BLOCKS];
+    BlockWeights blocks[SAMPLE_BLOCKS];
     Model model;
     Plan plan;
 } Sample;
@@ -41,7 +41,7 @@ static void draw_numbers(Sample *sample)
 static void build_network(Sample *sample)
 {
     const Half *halves = sample->halves;
-    for (int i = 0; i < BLOCKS; i++)
+    for (int i = 0; i < SAMPLE_BLOCKS; i++)
         sample->blocks[i] = (BlockWeights){
             .feed = FEED_DENSE,
             .channels = HEAD_CHANNELS,
@@ -58,7 +58,7 @@ static void build_network(Sample *sample)
     sample->blocks[1].skip_scale = sample->skip_scale;
     sample->blocks[1].up_scale = sample->up_scale;
     sample->blocks[1].head = halves + 5;
-    sample->model = (Model){.block_count = BLOCKS, .blocks = sample->blocks};
+    sample->model = (Model){.block_count = SAMPLE_BLOCKS, .blocks = sample->blocks};
     const Geometry geometry = {.field = {WIDTH, HEIGHT}, .levels = {{4, 4}}};
     plan_build(&sample->plan, &sample->model, &geometry, PLAN_ALL_TENSORS);
 }

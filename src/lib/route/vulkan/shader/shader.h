@@ -8,7 +8,7 @@
 /* The most work in a launch, and in a submission: a fraction of a second on a small integrated GPU. */
 #define SUBMISSION_FLOP 16e9
 
-typedef enum { KERNEL_PRODUCT, KERNEL_ATTENTION, KERNEL_POINTWISE, KERNEL_COUNT } ShaderKernel;
+typedef enum { KERNEL_PRODUCT, KERNEL_ATTENTION, KERNEL_POINTWISE, SHADER_KERNEL_COUNT } ShaderKernel;
 
 /* Ways to the same bytes, which tile.glsl explains. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Gpu *gpu;
-    GpuShader *shaders[KERNEL_COUNT];
+    GpuShader *shaders[SHADER_KERNEL_COUNT];
 } ShaderDevice;
 
 /* Here and below, the caller zeroes the object first, and closes it after a failed open too. */

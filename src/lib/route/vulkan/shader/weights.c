@@ -3,27 +3,27 @@
 #include "base/memory.h"
 #include "route/vulkan/shader/shader.h"
 
-enum { VECTOR_COUNT = 8, PART_COUNT = VECTOR_COUNT + 8 };
+enum { VECTOR_COUNT = 8, ARRAY_COUNT = VECTOR_COUNT + 8 };
 
 typedef struct {
     const void *source; /* NULL if the block lacks it */
     int offset, words;
-} Part;
+} WeightArray;
 
 typedef struct {
-    Part parts[PART_COUNT]; /* the arrays of halves, then the matrices */
+    WeightArray parts[ARRAY_COUNT]; /* the arrays of halves, then the matrices */
     int words;
-} Layout;
+} WeightArrays;
 
-static Part matrix_part(const Matrix *matrix)
+static WeightArray matrix_part(const Matrix *matrix)
 {
-    return (Part){matrix->bytes, .words = matrix->count * matrix->rows * matrix->columns / 4};
+    return (WeightArray){matrix->bytes, .words = matrix->count * matrix->rows * matrix->columns / 4};
 }
 
-static Layout lay_out(const BlockWeights *block)
+static WeightArrays lay_out(const BlockWeights *block)
 {
     const int heads = block->channels / HEAD_CHANNELS;
-    Layout layout = {
+    WeightArrays layout = {
         .parts =
             {
                 {block->ffn_scale, .words = block->channels},
@@ -45,7 +45,7 @@ static Layout lay_out(const BlockWeights *block)
             },
         .words = TABLE_WORDS,
     };
-    for (Part *part = layout.parts; part < layout.parts + PART_COUNT; part++) {
+    for (WeightArray *part = layout.parts; part < layout.parts + ARRAY_COUNT; part++) {
         part->offset = layout.words;
         part->words = part->source ? part->words : 0;
         layout.words += (part->words + 31) / 32 * 32; /* whole cache lines */
@@ -55,8 +55,8 @@ static Layout lay_out(const BlockWeights *block)
 
 int shader_weight_offset(const BlockWeights *block, const void *part)
 {
-    const Layout layout = lay_out(block);
-    for (int i = 0; i < PART_COUNT; i++)
+    const WeightArrays layout = lay_out(block);
+    for (int i = 0; i < ARRAY_COUNT; i++)
         if (layout.parts[i].source == part)
             return layout.parts[i].offset;
     return 0;
@@ -71,13 +71,13 @@ size_t shader_weights_size(const Model *model)
 }
 
 /* rcp's entries are not yet rounded to half, since its result may be subnormal. */
-static void fill_floats(const Layout *layout, float *floats)
+static void fill_floats(const WeightArrays *layout, float *floats)
 {
     for (int i = RCP_TABLE; i < RSQRT_TABLE; i++)
         floats[i] = 1.0F / half_to_float((Half)(HALF_ONE + i - RCP_TABLE));
     for (int i = RSQRT_TABLE; i < TABLE_WORDS; i++)
         floats[i] = half_to_float(half_rsqrt((Half)(HALF_ONE + i - RSQRT_TABLE)));
-    for (const Part *part = layout->parts; part < layout->parts + VECTOR_COUNT; part++)
+    for (const WeightArray *part = layout->parts; part < layout->parts + VECTOR_COUNT; part++)
         for (int i = 0; i < part->words; i++)
             floats[part->offset + i] = half_to_float(((const Half *)part->source)[i]);
 }
@@ -89,15 +89,15 @@ static GpuRange words_of(const GpuBuffer *buffer, int offset, int words)
 
 static bool upload_block(Gpu *gpu, const BlockWeights *block, GpuBuffer *buffer, Error *error)
 {
-    const Layout layout = lay_out(block);
-    const Part *matrices = layout.parts + VECTOR_COUNT;
+    const WeightArrays layout = lay_out(block);
+    const WeightArray *matrices = layout.parts + VECTOR_COUNT;
     float *floats = memory_new((size_t)matrices->offset, sizeof *floats, error);
     if (!floats)
         return false;
     fill_floats(&layout, floats);
     bool ok = gpu_buffer_open(gpu, buffer, (size_t)layout.words * sizeof(float), GPU_MEMORY_DEVICE, error) &&
               gpu_upload(gpu, words_of(buffer, 0, matrices->offset), floats, error);
-    for (const Part *part = matrices; ok && part < layout.parts + PART_COUNT; part++)
+    for (const WeightArray *part = matrices; ok && part < layout.parts + ARRAY_COUNT; part++)
         ok = gpu_upload(gpu, words_of(buffer, part->offset, part->words), part->source, error);
     free(floats);
     return ok;

@@ -3,18 +3,23 @@
 #include "model/synthetic.h"
 #include "route/vulkan/tensor/packing.h"
 
-enum { ROWS = 64, DEPTH = PROBE_SLABS * GROUP_CHANNELS, COLUMNS = GROUP_CHANNELS, SUMS = ROWS * COLUMNS };
+enum {
+    ROWS = 64,
+    DEPTH = PROBE_SLABS * GROUP_CHANNELS,
+    PROBE_COLUMNS = GROUP_CHANNELS,
+    SUMS = ROWS * PROBE_COLUMNS
+};
 
 /* What all rounds share, in plain form and packed. The rounds follow it. */
 typedef struct {
-    uint8_t weights[DEPTH * COLUMNS];
-    Half adapter[FEATURE_LANES * COLUMNS];
-    uint8_t packed[4 * DEPTH * COLUMNS];
+    uint8_t weights[DEPTH * PROBE_COLUMNS];
+    Half adapter[FEATURE_LANES * PROBE_COLUMNS];
+    uint8_t packed[4 * DEPTH * PROBE_COLUMNS];
 } Shared;
 
 static Matrix matrix_of(const Shared *shared)
 {
-    return (Matrix){shared->weights, DEPTH, COLUMNS, 1};
+    return (Matrix){shared->weights, DEPTH, PROBE_COLUMNS, 1};
 }
 
 size_t probe_size(int rounds)
@@ -29,7 +34,7 @@ static size_t row_code(int row, int k)
 
 static size_t row_sum(int row, int column)
 {
-    return (size_t)row / TILE_TOKENS * TILE_TOKENS * COLUMNS + sum_index(row % TILE_TOKENS, column);
+    return (size_t)row / TILE_TOKENS * TILE_TOKENS * PROBE_COLUMNS + sum_index(row % TILE_TOKENS, column);
 }
 
 /* Exponents far apart make the cut below the leading one show. `fields` bounds the exponent field. */
@@ -66,15 +71,15 @@ KernelLaunch probe_prepare(void *bytes, int rounds, Address address)
     Draws draws = draws_start(1);
     for (size_t i = 0; i < sizeof shared->weights; i++)
         shared->weights[i] = draw_code(&draws, 13);
-    for (int i = 0; i < FEATURE_LANES * COLUMNS; i++)
-        shared->adapter[i] = draw_half(&draws, i % COLUMNS < 4 ? 8 : 18);
+    for (int i = 0; i < FEATURE_LANES * PROBE_COLUMNS; i++)
+        shared->adapter[i] = draw_half(&draws, i % PROBE_COLUMNS < 4 ? 8 : 18);
     for (int number = 0; number < rounds; number++)
         fill_round((ProbeRound *)(shared + 1) + number, number, &draws);
 
     Packer packer = {bytes, offsetof(Shared, packed)};
     const Matrix matrix = matrix_of(shared);
-    pack_slabs(&packer, &matrix, 0, PROBE_SLABS, 0, COLUMNS);
-    const HalfMatrix adapter = pack_half_matrix(&packer, shared->adapter, FEATURE_LANES, COLUMNS);
+    pack_slabs(&packer, &matrix, 0, PROBE_SLABS, 0, PROBE_COLUMNS);
+    const HalfMatrix adapter = pack_half_matrix(&packer, shared->adapter, FEATURE_LANES, PROBE_COLUMNS);
     return (KernelLaunch){KERNEL_PROBE, (uint32_t)rounds, WARPGROUP,
                           .argument.probe = {address + offsetof(Shared, packed),
                                              {address + adapter.fragments, address + adapter.columns},
@@ -89,9 +94,9 @@ static bool is_same(Half a, Half b)
 static int wrong_products(const Shared *shared, const ProbeRound *round, Arithmetic arithmetic)
 {
     const Matrix matrix = matrix_of(shared);
-    Factors columns[COLUMNS][PROBE_SLABS];
+    Factors columns[PROBE_COLUMNS][PROBE_SLABS];
     E4m3 codes[DEPTH];
-    for (int n = 0; n < COLUMNS; n++) {
+    for (int n = 0; n < PROBE_COLUMNS; n++) {
         for (int k = 0; k < DEPTH; k++)
             codes[k] = matrix_at(&matrix, k, n);
         factors_from_e4m3(codes, DEPTH, columns[n]);
@@ -102,7 +107,7 @@ static int wrong_products(const Shared *shared, const ProbeRound *round, Arithme
         for (int k = 0; k < DEPTH; k++)
             codes[k] = round->codes[row_code(row, k)];
         factors_from_e4m3(codes, DEPTH, factors);
-        for (int n = 0; n < COLUMNS; n++)
+        for (int n = 0; n < PROBE_COLUMNS; n++)
             wrong +=
                 !is_same(round->sums[row_sum(row, n)],
                          dot_factors(arithmetic, factors, columns[n], DEPTH, round->seeds[row_sum(row, n)]));
@@ -117,11 +122,11 @@ static int wrong_half_dots(const Shared *shared, const ProbeRound *round)
         Half row[FEATURE_LANES];
         Half column[FEATURE_LANES];
         for (int k = 0; k < FEATURE_LANES; k++) {
-            row[k] = round->features[row_sum(i / COLUMNS, k)];
-            column[k] = shared->adapter[k * COLUMNS + i % COLUMNS];
+            row[k] = round->features[row_sum(i / PROBE_COLUMNS, k)];
+            column[k] = shared->adapter[k * PROBE_COLUMNS + i % PROBE_COLUMNS];
         }
         for (Arithmetic arithmetic = ARITHMETIC_ADA; arithmetic <= ARITHMETIC_BLACKWELL; arithmetic++)
-            wrong += !is_same(round->adapted[arithmetic][row_sum(i / COLUMNS, i % COLUMNS)],
+            wrong += !is_same(round->adapted[arithmetic][row_sum(i / PROBE_COLUMNS, i % PROBE_COLUMNS)],
                               dot_half(arithmetic, row, column, FEATURE_LANES));
     }
     return wrong;
