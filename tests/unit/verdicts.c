@@ -66,9 +66,9 @@ static int close_bench(void **state)
 
 static bool passes(const Bench *bench, const Tensor *tensor, Error *error)
 {
-    Tally tally = {.file = bench->sink, .labels = {"expected", "got"}};
-    assert_true(tally_add(&tally, fixture_find(bench->fixture, tensor->name), bench->ones, error));
-    return tally_finish(&tally, error);
+    Verdicts verdicts = {.file = bench->sink, .labels = {"expected", "got"}};
+    assert_true(verdicts_add(&verdicts, fixture_find(bench->fixture, tensor->name), bench->ones, error));
+    return verdicts_finish(&verdicts, error);
 }
 
 static void assert_flip_is_found(const Bench *bench, const Tensor *tensor, int x, int y, int channel, int bit)
@@ -121,7 +121,7 @@ static void an_instrumented_head_must_equal_the_fused_one(void **state)
 
 static Comparison compare_pixel(SampleKind kind, bool has_alpha, const void *a, const void *b)
 {
-    return samples_compare(&(Shape){kind, {1, 1}, RGBA_CHANNELS, has_alpha}, a, b);
+    return samples_compare(&(SampleShape){kind, {1, 1}, RGBA_CHANNELS, has_alpha}, a, b);
 }
 
 static void each_kind_of_difference_gets_its_verdict(void **state)

@@ -8,7 +8,7 @@
 #include "check/device/bench.h"
 #include "check/device/digests.h"
 
-enum { BLOCKS = 71, SEED = 1, SIDE = 64, LISTING_SIZE = 4096, GPU_FRAMES = 10 };
+enum { TEST_BLOCKS = 71, SEED = 1, SIDE = 64, LISTING_SIZE = 4096, TIMED_FRAMES = 10 };
 
 static const char published[] =
 #include "digests.inc"
@@ -76,7 +76,7 @@ static bool print_time(const Selftest *test, Route *route, Error *error)
         return false;
     if (bench.median_milliseconds < quick_milliseconds &&
         !(geometry_init(&large, 1920, 1080, error) &&
-          bench_run(&bench, route, &large, GPU_FRAMES, false, error)))
+          bench_run(&bench, route, &large, TIMED_FRAMES, false, error)))
         return false;
     fprintf(test->file, "  time     %.2f ms at %dx%d, in %zu MiB\n", bench.median_milliseconds,
             bench.geometry.picture.width, bench.geometry.picture.height, bench.memory >> 20);
@@ -128,7 +128,7 @@ bool selftest_run(FILE *file, const RouteRequest *request, const Log *log, Error
     uname(&system);
     fprintf(file, "nrfilter %s on %s %s, %s\n", NR_VERSION, system.sysname, system.release, system.machine);
     route_print_devices(file, log);
-    Selftest test = {.file = file, .log = log, .model = model_synthesize(BLOCKS, SEED, error)};
+    Selftest test = {.file = file, .log = log, .model = model_synthesize(TEST_BLOCKS, SEED, error)};
     const bool ok =
         test.model && geometry_init(&test.geometry, SIDE, SIDE, error) && test_routes(&test, request, error);
     model_close(test.model);

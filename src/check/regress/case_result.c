@@ -17,26 +17,26 @@ const char *cause_name(Cause cause)
     return names[cause];
 }
 
-bool outcome_init(Outcome *outcome, const char *set_name, const char *video, Error *error)
+bool case_result_init(CaseResult *outcome, const char *set_name, const char *video, Error *error)
 {
-    *outcome = (Outcome){.set_name = set_name,
-                         .video = memory_printf(error, "%s", video),
-                         .wrong_frame = NO_FRAME,
-                         .wrong_tensor_frame = NO_FRAME,
-                         .wrong_block = NO_BLOCK};
+    *outcome = (CaseResult){.set_name = set_name,
+                            .video = memory_printf(error, "%s", video),
+                            .wrong_frame = NO_FRAME,
+                            .wrong_tensor_frame = NO_FRAME,
+                            .wrong_block = NO_BLOCK};
     return outcome->video != NULL;
 }
 
-void outcome_clear(Outcome *outcome)
+void case_result_clear(CaseResult *outcome)
 {
     for (int view = 0; view < VIEW_COUNT; view++)
         free(outcome->views[view].bytes);
     free(outcome->measures);
     free(outcome->video);
-    *outcome = (Outcome){0};
+    *outcome = (CaseResult){0};
 }
 
-__attribute__((format(printf, 2, 0))) static void add_clause(Outcome *outcome, const char *format,
+__attribute__((format(printf, 2, 0))) static void add_clause(CaseResult *outcome, const char *format,
                                                              va_list arguments)
 {
     char clause[sizeof outcome->message / 2];
@@ -45,7 +45,7 @@ __attribute__((format(printf, 2, 0))) static void add_clause(Outcome *outcome, c
     snprintf(outcome->message + used, sizeof outcome->message - used, "%s%s", used ? "; " : "", clause);
 }
 
-__attribute__((format(printf, 2, 3))) static void say(Outcome *outcome, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void say(CaseResult *outcome, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -53,7 +53,7 @@ __attribute__((format(printf, 2, 3))) static void say(Outcome *outcome, const ch
     va_end(arguments);
 }
 
-void outcome_blame(Outcome *outcome, Cause cause, const char *format, ...)
+void case_result_blame(CaseResult *outcome, Cause cause, const char *format, ...)
 {
     outcome->causes |= 1U << cause;
     va_list arguments;
@@ -62,7 +62,7 @@ void outcome_blame(Outcome *outcome, Cause cause, const char *format, ...)
     va_end(arguments);
 }
 
-static void judge_facts(Outcome *outcome, const Baseline *then, const Baseline *now)
+static void judge_facts(CaseResult *outcome, const Baseline *then, const Baseline *now)
 {
     static const struct {
         Fact fact;
@@ -81,12 +81,12 @@ static void judge_facts(Outcome *outcome, const Baseline *then, const Baseline *
         const char *before = then->facts[facts[i].fact];
         const char *after = now->facts[facts[i].fact];
         if (strcmp(before, after) != 0) {
-            outcome_blame(outcome, facts[i].cause, "%s changed from \"%.*s\" to \"%.*s\"", facts[i].subject,
-                          facts[i].shown, before, facts[i].shown, after);
+            case_result_blame(outcome, facts[i].cause, "%s changed from \"%.*s\" to \"%.*s\"",
+                              facts[i].subject, facts[i].shown, before, facts[i].shown, after);
         }
     }
     if (*now->facts[FACT_TENSORS] && !*then->facts[FACT_TENSORS])
-        outcome_blame(outcome, CAUSE_OPTIONS, "the suite asks for digests, but the baseline has none");
+        case_result_blame(outcome, CAUSE_OPTIONS, "the suite asks for digests, but the baseline has none");
 }
 
 static size_t first_changed_source(const Baseline *then, const Baseline *now, size_t count)
@@ -101,7 +101,7 @@ static size_t first_changed_source(const Baseline *then, const Baseline *now, si
     return NOWHERE;
 }
 
-static size_t find_wrong_frame(Outcome *outcome, const Baseline *then, const Baseline *now, size_t count)
+static size_t find_wrong_frame(CaseResult *outcome, const Baseline *then, const Baseline *now, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (strcmp(then->frames[i].result, now->frames[i].result) != 0) {
@@ -112,7 +112,7 @@ static size_t find_wrong_frame(Outcome *outcome, const Baseline *then, const Bas
     return NOWHERE;
 }
 
-static size_t find_wrong_tensor(Outcome *outcome, const Baseline *then, const Baseline *now, size_t count,
+static size_t find_wrong_tensor(CaseResult *outcome, const Baseline *then, const Baseline *now, size_t count,
                                 const TensorList *list)
 {
     if (strcmp(then->facts[FACT_TENSORS], now->facts[FACT_TENSORS]) != 0)
@@ -131,7 +131,7 @@ static size_t find_wrong_tensor(Outcome *outcome, const Baseline *then, const Ba
     return NOWHERE;
 }
 
-static void say_where(Outcome *outcome)
+static void say_where(CaseResult *outcome)
 {
     if (outcome->wrong_frame != NO_FRAME)
         say(outcome, "first wrong frame: %" PRId64, outcome->wrong_frame);
@@ -146,7 +146,8 @@ static void say_where(Outcome *outcome)
     }
 }
 
-void outcome_judge(Outcome *outcome, const Baseline *then, const Baseline *now, const TensorList *tensors)
+void case_result_judge(CaseResult *outcome, const Baseline *then, const Baseline *now,
+                       const TensorList *tensors)
 {
     const size_t count = then->frame_count < now->frame_count ? then->frame_count : now->frame_count;
     const size_t source = first_changed_source(then, now, count);
@@ -155,15 +156,16 @@ void outcome_judge(Outcome *outcome, const Baseline *then, const Baseline *now, 
     judge_facts(outcome, then, now);
     /* A changed source frame accounts only for what comes from there on. */
     if (!outcome->causes && (frame < source || tensor < source))
-        outcome_blame(outcome, CAUSE_RESULT, "the result changed, with the same input, model and options");
+        case_result_blame(outcome, CAUSE_RESULT,
+                          "the result changed, with the same input, model and options");
     /* Options such as --start choose other frames of the same input. */
     if (!(outcome->causes & (1U << CAUSE_OPTIONS | 1U << CAUSE_INPUT))) {
         if (source != NOWHERE) {
-            outcome_blame(outcome, CAUSE_INPUT, "the input changed, first at frame %" PRId64,
-                          now->frames[source].index);
+            case_result_blame(outcome, CAUSE_INPUT, "the input changed, first at frame %" PRId64,
+                              now->frames[source].index);
         } else if (then->frame_count != now->frame_count) {
-            outcome_blame(outcome, CAUSE_INPUT, "the input changed from %zu frames to %zu", then->frame_count,
-                          now->frame_count);
+            case_result_blame(outcome, CAUSE_INPUT, "the input changed from %zu frames to %zu",
+                              then->frame_count, now->frame_count);
         }
     }
     say_where(outcome);

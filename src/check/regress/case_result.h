@@ -37,7 +37,7 @@ typedef enum {
     MEASURE_COUNT,
 } Measure;
 
-typedef enum { VIEW_SOURCE, VIEW_RESULT, VIEW_DIFFERENCE, VIEW_COUNT } View;
+typedef enum { VIEW_SOURCE, VIEW_RESULT, VIEW_DIFFERENCE, VIEW_COUNT } ReportView;
 
 typedef struct {
     uint8_t *bytes; /* NULL if there is no such picture */
@@ -63,16 +63,17 @@ typedef struct {
     int64_t shown_frame;
     PngFile views[VIEW_COUNT];
     int largest_difference; /* between the shown result and the baseline's picture, in codes */
-} Outcome;
+} CaseResult;
 
-bool outcome_init(Outcome *outcome, const char *set_name, const char *video, Error *error);
-void outcome_clear(Outcome *outcome);
+bool case_result_init(CaseResult *outcome, const char *set_name, const char *video, Error *error);
+void case_result_clear(CaseResult *outcome);
 
 /* Records a cause, and adds to the message. */
-void outcome_blame(Outcome *outcome, Cause cause, const char *format, ...)
+void case_result_blame(CaseResult *outcome, Cause cause, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Finds what changed from `then` to `now`. `tensors` names the digests of `now`. */
-void outcome_judge(Outcome *outcome, const Baseline *then, const Baseline *now, const TensorList *tensors);
+void case_result_judge(CaseResult *outcome, const Baseline *then, const Baseline *now,
+                       const TensorList *tensors);
 
 #endif

@@ -17,8 +17,8 @@
 enum { LIST_SIZE = MAX_TENSORS * 24, MEASURE_BATCH = 1024 };
 
 typedef struct {
-    const TrialRequest *request;
-    Outcome *outcome;
+    const CaseRequest *request;
+    CaseResult *outcome;
     char *video_path, *baseline_path, *pictures_path;
     Baseline then, now; /* `then` stays empty while recording */
     Job *job;
@@ -29,7 +29,7 @@ typedef struct {
     Preview *preview;
     size_t shown; /* the place of the frame that the report pictures */
     bool has_gone_wrong;
-} Trial;
+} CaseRun;
 
 static void append_word(char list[LIST_SIZE], const char *word)
 {
@@ -39,11 +39,11 @@ static void append_word(char list[LIST_SIZE], const char *word)
 
 static bool add_digest(void *context, const Tensor *tensor, const void *bytes, Error *error)
 {
-    Trial *trial = context;
+    CaseRun *run = context;
     char digest[DIGEST_HEX_SIZE];
     if (!tensor_digest(tensor, bytes, digest, error))
         return false;
-    append_word(trial->digests, digest);
+    append_word(run->digests, digest);
     return true;
 }
 
@@ -65,19 +65,19 @@ static void digest_source(Sha256 *hash, const JobFrame *frame, char digest[BASEL
 }
 
 /* Named by the result's hash, so that a baseline can never be shown with another run's picture. */
-static char *picture_path(const Trial *trial, const char *result, Error *error)
+static char *picture_path(const CaseRun *run, const char *result, Error *error)
 {
-    return memory_printf(error, "%s/%.*s" PICTURE_SUFFIX, trial->pictures_path, BASELINE_DIGITS, result);
+    return memory_printf(error, "%s/%.*s" PICTURE_SUFFIX, run->pictures_path, BASELINE_DIGITS, result);
 }
 
-static bool keeps_pictures(const Trial *trial)
+static bool keeps_pictures(const CaseRun *run)
 {
-    return trial->request->recording && trial->request->set->pictures;
+    return run->request->recording && run->request->set->pictures;
 }
 
-static bool look_at_frame(Trial *trial, const JobFrame *frame, Error *error)
+static bool look_at_frame(CaseRun *run, const JobFrame *frame, Error *error)
 {
-    Outcome *outcome = trial->outcome;
+    CaseResult *outcome = run->outcome;
     const size_t place = outcome->frame_count;
     if (place % MEASURE_BATCH == 0) {
         void *measures =
@@ -86,18 +86,18 @@ static bool look_at_frame(Trial *trial, const JobFrame *frame, Error *error)
             return false;
         outcome->measures = measures;
     }
-    if (!preview_see(trial->preview, frame->source, frame->result, outcome->measures[place], error))
+    if (!preview_see(run->preview, frame->source, frame->result, outcome->measures[place], error))
         return false;
-    if (!trial->has_gone_wrong) {
-        preview_keep(trial->preview);
-        trial->shown = place;
-        trial->has_gone_wrong =
-            place < trial->then.frame_count && strcmp(trial->then.frames[place].result, frame->hash) != 0;
+    if (!run->has_gone_wrong) {
+        preview_keep(run->preview);
+        run->shown = place;
+        run->has_gone_wrong =
+            place < run->then.frame_count && strcmp(run->then.frames[place].result, frame->hash) != 0;
     }
-    if (!keeps_pictures(trial))
+    if (!keeps_pictures(run))
         return true;
-    char *path = picture_path(trial, frame->hash, error);
-    const bool ok = path && preview_save(trial->preview, path, error);
+    char *path = picture_path(run, frame->hash, error);
+    const bool ok = path && preview_save(run->preview, path, error);
     free(path);
     return ok;
 }
@@ -105,30 +105,29 @@ static bool look_at_frame(Trial *trial, const JobFrame *frame, Error *error)
 static bool wants_filter(void *context, int64_t index)
 {
     (void)index;
-    return ((const Trial *)context)->replay != NULL;
+    return ((const CaseRun *)context)->replay != NULL;
 }
 
 static bool see_frame(void *context, const JobFrame *frame, Error *error)
 {
-    Trial *trial = context;
-    const TensorObserver observer = {add_digest, trial};
-    BaselineFrame entry = {.index = frame->index, .pts = frame->pts, .digests = trial->digests};
+    CaseRun *run = context;
+    const TensorObserver observer = {add_digest, run};
+    BaselineFrame entry = {.index = frame->index, .pts = frame->pts, .digests = run->digests};
     snprintf(entry.result, sizeof entry.result, "%s", frame->hash);
-    digest_source(trial->hash, frame, entry.source);
-    *trial->digests = '\0';
-    if ((trial->replay && !replay_filter(trial->replay, frame->filter, &observer, error)) ||
-        !baseline_add_frame(&trial->now, &entry, error) ||
-        (trial->preview && !look_at_frame(trial, frame, error)))
+    digest_source(run->hash, frame, entry.source);
+    *run->digests = '\0';
+    if ((run->replay && !replay_filter(run->replay, frame->filter, &observer, error)) ||
+        !baseline_add_frame(&run->now, &entry, error) || (run->preview && !look_at_frame(run, frame, error)))
         return false;
-    trial->outcome->frame_count++;
+    run->outcome->frame_count++;
     return true;
 }
 
-static void list_tensors(Trial *trial, char names[LIST_SIZE])
+static void list_tensors(CaseRun *run, char names[LIST_SIZE])
 {
-    const Plan *plan = trial->replay->plan;
-    const BlockWeights *blocks = trial->request->engine->model->blocks;
-    TensorList *list = &trial->tensors;
+    const Plan *plan = run->replay->plan;
+    const BlockWeights *blocks = run->request->engine->model->blocks;
+    TensorList *list = &run->tensors;
     for (int i = 0; i < plan->tensor_count; i++) {
         const Tensor *tensor = &plan->tensors[i];
         if (!replay_shows(plan, tensor))
@@ -156,22 +155,22 @@ static void describe_picture(FILE *file, const PictureFormat *format)
         fprintf(file, "%s%.4f,%.4f", i ? "," : " primaries=", points[i].x, points[i].y);
 }
 
-static bool set_facts(Trial *trial, Error *error)
+static bool set_facts(CaseRun *run, Error *error)
 {
-    const TrialRequest *request = trial->request;
+    const CaseRequest *request = run->request;
     char picture[256] = "";
     char version[16];
     char tensors[LIST_SIZE] = "";
     FILE *file = fmemopen(picture, sizeof picture - 1, "w");
     if (!file)
         return FAIL(error, "out of memory");
-    describe_picture(file, job_format(trial->job));
+    describe_picture(file, job_format(run->job));
     fclose(file);
     snprintf(version, sizeof version, "%d", FRAME_VERSION);
-    if (trial->replay)
-        list_tensors(trial, tensors);
+    if (run->replay)
+        list_tensors(run, tensors);
     const char *const facts[FACT_COUNT] = {
-        [FACT_VIDEO] = trial->outcome->video,
+        [FACT_VIDEO] = run->outcome->video,
         [FACT_PICTURE] = picture,
         [FACT_OPTIONS] = request->set->settings.frame_options,
         [FACT_MODEL] = request->engine->model_hash,
@@ -182,129 +181,128 @@ static bool set_facts(Trial *trial, Error *error)
     };
     bool ok = true;
     for (int fact = 0; ok && fact < FACT_COUNT; fact++)
-        ok = baseline_set_fact(&trial->now, (Fact)fact, facts[fact], error);
+        ok = baseline_set_fact(&run->now, (Fact)fact, facts[fact], error);
     return ok;
 }
 
-static bool run_job(Trial *trial, Error *error)
+static bool run_job(CaseRun *run, Error *error)
 {
-    const TrialRequest *request = trial->request;
+    const CaseRequest *request = run->request;
     const JobSettings *settings = &request->set->settings;
-    trial->job =
-        job_open(&(JobRequest){.settings = settings, .input = trial->video_path, .log = request->log}, error);
-    trial->hash = trial->job ? sha256_open(error) : NULL;
-    if (!trial->hash)
+    run->job =
+        job_open(&(JobRequest){.settings = settings, .input = run->video_path, .log = request->log}, error);
+    run->hash = run->job ? sha256_open(error) : NULL;
+    if (!run->hash)
         return false;
-    trial->outcome->first_frame = job_first_frame(trial->job);
+    run->outcome->first_frame = job_first_frame(run->job);
     if (request->set->digests && settings->look.intensity != 0) {
-        trial->replay = replay_open(request->engine->route, job_geometry(trial->job), error);
-        if (!trial->replay)
+        run->replay = replay_open(request->engine->route, job_geometry(run->job), error);
+        if (!run->replay)
             return false;
     }
-    if (request->reporting || keeps_pictures(trial)) {
-        trial->preview = preview_open(job_format(trial->job), &settings->look, error);
-        if (!trial->preview)
+    if (request->reporting || keeps_pictures(run)) {
+        run->preview = preview_open(job_format(run->job), &settings->look, error);
+        if (!run->preview)
             return false;
     }
-    const JobHook hook = {.wants_filter = wants_filter, .see = see_frame, .context = trial};
-    return set_facts(trial, error) &&
+    const JobHook hook = {.wants_filter = wants_filter, .see = see_frame, .context = run};
+    return set_facts(run, error) &&
            (!request->recording ||
-            file_make_directories(keeps_pictures(trial) ? trial->pictures_path : request->set->baselines,
+            file_make_directories(keeps_pictures(run) ? run->pictures_path : request->set->baselines,
                                   error)) &&
-           job_run(trial->job, request->engine, &hook, error);
+           job_run(run->job, request->engine, &hook, error);
 }
 
-static bool is_stale_picture(const Trial *trial, const char *name)
+static bool is_stale_picture(const CaseRun *run, const char *name)
 {
     if (strspn(name, "0123456789abcdef") != BASELINE_DIGITS ||
         strcmp(name + BASELINE_DIGITS, PICTURE_SUFFIX) != 0)
         return false;
-    for (size_t i = 0; keeps_pictures(trial) && i < trial->now.frame_count; i++) {
-        if (!memcmp(trial->now.frames[i].result, name, BASELINE_DIGITS))
+    for (size_t i = 0; keeps_pictures(run) && i < run->now.frame_count; i++) {
+        if (!memcmp(run->now.frames[i].result, name, BASELINE_DIGITS))
             return false;
     }
     return true;
 }
 
-static void remove_stale_pictures(const Trial *trial)
+static void remove_stale_pictures(const CaseRun *run)
 {
-    DIR *directory = opendir(trial->pictures_path);
+    DIR *directory = opendir(run->pictures_path);
     if (!directory)
         return;
     const int fd = dirfd(directory);
     for (const struct dirent *entry = readdir(directory); entry && fd >= 0; entry = readdir(directory)) {
-        if (is_stale_picture(trial, entry->d_name))
+        if (is_stale_picture(run, entry->d_name))
             unlinkat(fd, entry->d_name, 0);
     }
     closedir(directory);
-    rmdir(trial->pictures_path); /* if that left it empty */
+    rmdir(run->pictures_path); /* if that left it empty */
 }
 
-static bool show_frame(const Trial *trial, Error *error)
+static bool show_frame(const CaseRun *run, Error *error)
 {
-    Outcome *outcome = trial->outcome;
-    outcome->shown_frame = trial->now.frames[trial->shown].index;
+    CaseResult *outcome = run->outcome;
+    outcome->shown_frame = run->now.frames[run->shown].index;
     char *saved = NULL;
-    if (trial->shown < trial->then.frame_count &&
-        !strcmp(trial->then.facts[FACT_PICTURE], trial->now.facts[FACT_PICTURE])) {
-        saved = picture_path(trial, trial->then.frames[trial->shown].result, error);
+    if (run->shown < run->then.frame_count &&
+        !strcmp(run->then.facts[FACT_PICTURE], run->now.facts[FACT_PICTURE])) {
+        saved = picture_path(run, run->then.frames[run->shown].result, error);
         if (!saved)
             return false;
     }
-    const bool ok =
-        preview_show(trial->preview, saved && !access(saved, F_OK) ? saved : NULL, outcome, error);
+    const bool ok = preview_show(run->preview, saved && !access(saved, F_OK) ? saved : NULL, outcome, error);
     free(saved);
     return ok;
 }
 
-static bool run(Trial *trial, Error *error)
+static bool run_case(CaseRun *run, Error *error)
 {
-    const TrialRequest *request = trial->request;
-    Outcome *outcome = trial->outcome;
-    if (!request->set->settings.source.sequence && access(trial->video_path, F_OK)) {
-        outcome_blame(outcome, CAUSE_MISSING_VIDEO, "the video is missing: nothing matches %s",
-                      trial->video_path);
+    const CaseRequest *request = run->request;
+    CaseResult *outcome = run->outcome;
+    if (!request->set->settings.source.sequence && access(run->video_path, F_OK)) {
+        case_result_blame(outcome, CAUSE_MISSING_VIDEO, "the video is missing: nothing matches %s",
+                          run->video_path);
         return true;
     }
-    if (!request->recording && access(trial->baseline_path, F_OK)) {
-        outcome_blame(outcome, CAUSE_MISSING_BASELINE,
-                      "the baseline %s is missing; 'nrtool regress record' makes it", trial->baseline_path);
+    if (!request->recording && access(run->baseline_path, F_OK)) {
+        case_result_blame(outcome, CAUSE_MISSING_BASELINE,
+                          "the baseline %s is missing; 'nrtool regress record' makes it", run->baseline_path);
         return true;
     }
-    if ((!request->recording && !baseline_load(&trial->then, trial->baseline_path, error)) ||
-        !request->suit_engine(request->context, edition_for_hash(trial->then.facts[FACT_MODEL]), error) ||
-        !run_job(trial, error))
+    if ((!request->recording && !baseline_load(&run->then, run->baseline_path, error)) ||
+        !request->suit_engine(request->context, edition_for_hash(run->then.facts[FACT_MODEL]), error) ||
+        !run_job(run, error))
         return false;
     if (!request->recording)
-        outcome_judge(outcome, &trial->then, &trial->now, &trial->tensors);
-    else if (baseline_save(&trial->now, trial->baseline_path, error))
-        remove_stale_pictures(trial);
+        case_result_judge(outcome, &run->then, &run->now, &run->tensors);
+    else if (baseline_save(&run->now, run->baseline_path, error))
+        remove_stale_pictures(run);
     else
         return false;
-    return !request->reporting || show_frame(trial, error);
+    return !request->reporting || show_frame(run, error);
 }
 
-bool trial_run(const TrialRequest *request, Outcome *outcome, Error *error)
+bool case_run(const CaseRequest *request, CaseResult *outcome, Error *error)
 {
     const char *baselines = request->set->baselines;
     const double start = clock_seconds();
-    Trial trial = {.request = request,
+    CaseRun run = {.request = request,
                    .outcome = outcome,
                    .video_path = path_join(request->suite->directory, outcome->video, error),
                    .baseline_path = suite_entry_path(baselines, outcome->video, BASELINE_SUFFIX, error),
                    .pictures_path = suite_entry_path(baselines, outcome->video, PICTURES_SUFFIX, error)};
-    const bool ok = trial.video_path && trial.baseline_path && trial.pictures_path && run(&trial, error);
+    const bool ok = run.video_path && run.baseline_path && run.pictures_path && run_case(&run, error);
     if (!ok)
-        outcome_blame(outcome, CAUSE_ERROR, "%s", error->message);
+        case_result_blame(outcome, CAUSE_ERROR, "%s", error->message);
     outcome->seconds = clock_seconds() - start;
-    preview_close(trial.preview);
-    replay_close(trial.replay);
-    sha256_close(trial.hash);
-    job_close(trial.job);
-    baseline_clear(&trial.then);
-    baseline_clear(&trial.now);
-    free(trial.video_path);
-    free(trial.baseline_path);
-    free(trial.pictures_path);
+    preview_close(run.preview);
+    replay_close(run.replay);
+    sha256_close(run.hash);
+    job_close(run.job);
+    baseline_clear(&run.then);
+    baseline_clear(&run.now);
+    free(run.video_path);
+    free(run.baseline_path);
+    free(run.pictures_path);
     return ok || error->status != STATUS_UNAVAILABLE;
 }

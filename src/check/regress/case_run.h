@@ -16,9 +16,9 @@ typedef struct {
     /* Gives the engine a model that suits this edition. */
     bool (*suit_engine)(void *context, int edition, Error *error);
     void *context;
-} TrialRequest;
+} CaseRequest;
 
 /* The outcome names the video. Whatever is wrong with this one case goes there; false ends the whole run. */
-bool trial_run(const TrialRequest *request, Outcome *outcome, Error *error);
+bool case_run(const CaseRequest *request, CaseResult *outcome, Error *error);
 
 #endif

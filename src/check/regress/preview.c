@@ -132,7 +132,7 @@ static int subtract(const Preview *preview, uint8_t *saved)
     return largest;
 }
 
-static bool show_difference(const Preview *preview, const char *path, Outcome *outcome, Error *error)
+static bool show_difference(const Preview *preview, const char *path, CaseResult *outcome, Error *error)
 {
     size_t size = 0;
     void *png = file_read(path, MAX_PNG_BYTES, &size, error);
@@ -149,7 +149,7 @@ static bool show_difference(const Preview *preview, const char *path, Outcome *o
     return ok;
 }
 
-bool preview_show(const Preview *preview, const char *saved, Outcome *outcome, Error *error)
+bool preview_show(const Preview *preview, const char *saved, CaseResult *outcome, Error *error)
 {
     return encode(preview, preview->kept[VIEW_SOURCE], &outcome->views[VIEW_SOURCE], error) &&
            encode(preview, preview->kept[VIEW_RESULT], &outcome->views[VIEW_RESULT], error) &&

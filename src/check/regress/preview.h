@@ -23,6 +23,6 @@ bool preview_save(const Preview *preview, const char *path, Error *error);
 void preview_keep(Preview *preview);
 
 /* Fills the outcome's views with the chosen frame. `saved` is an earlier preview_save of it, or NULL. */
-bool preview_show(const Preview *preview, const char *saved, Outcome *outcome, Error *error);
+bool preview_show(const Preview *preview, const char *saved, CaseResult *outcome, Error *error);
 
 #endif

@@ -16,16 +16,16 @@ typedef struct {
     Model *model;
     Engine engine;
     Error model_error; /* why the engine has no model */
-} Run;
+} SuiteRun;
 
-static Outcome *add_outcome(Summary *summary, const OptionSet *set, const char *video, Error *error)
+static CaseResult *add_outcome(Summary *summary, const OptionSet *set, const char *video, Error *error)
 {
-    Outcome *outcomes = memory_resize(summary->outcomes, summary->count + 1, sizeof *outcomes, error);
+    CaseResult *outcomes = memory_resize(summary->outcomes, summary->count + 1, sizeof *outcomes, error);
     if (!outcomes)
         return NULL;
     summary->outcomes = outcomes;
-    return outcome_init(&outcomes[summary->count], set->name, video, error) ? &outcomes[summary->count++]
-                                                                            : NULL;
+    return case_result_init(&outcomes[summary->count], set->name, video, error) ? &outcomes[summary->count++]
+                                                                                : NULL;
 }
 
 /* A file's name must not break the line, or steer the terminal. */
@@ -35,7 +35,7 @@ static void print_on_line(FILE *file, const char *text)
         fputc((unsigned char)*text < ' ' ? '?' : *text, file);
 }
 
-static void announce(Run *run, const Outcome *outcome)
+static void announce(SuiteRun *run, const CaseResult *outcome)
 {
     FILE *file = run->request->file;
     const char *const parts[] = {
@@ -48,7 +48,7 @@ static void announce(Run *run, const Outcome *outcome)
     fflush(file);
 }
 
-static void close_engine(Run *run)
+static void close_engine(SuiteRun *run)
 {
     route_close(run->engine.route);
     model_close(run->model);
@@ -56,7 +56,7 @@ static void close_engine(Run *run)
     run->model = NULL;
 }
 
-static bool open_route(Run *run, Error *error)
+static bool open_route(SuiteRun *run, Error *error)
 {
     RouteRequest route = run->request->route;
     job_route_needs(&run->first_set->settings, &route);
@@ -72,7 +72,7 @@ static bool open_route(Run *run, Error *error)
 }
 
 /* A model that cannot be read is no failure here: it fails each of its cases. */
-static bool open_engine(Run *run, int edition, Error *error)
+static bool open_engine(SuiteRun *run, int edition, Error *error)
 {
     const RegressRequest *request = run->request;
     const char *name = request->model ? request->model : run->first_set->model_path;
@@ -83,7 +83,7 @@ static bool open_engine(Run *run, int edition, Error *error)
 
 static bool suit_engine(void *context, int edition, Error *error)
 {
-    Run *run = context;
+    SuiteRun *run = context;
     if (model_suits(run->model, edition))
         return true;
     close_engine(run);
@@ -94,32 +94,32 @@ static bool suit_engine(void *context, int edition, Error *error)
     return run->model != NULL;
 }
 
-static bool run_case(Run *run, const OptionSet *set, const char *video, Error *error)
+static bool run_case(SuiteRun *run, const OptionSet *set, const char *video, Error *error)
 {
     const RegressRequest *request = run->request;
-    const TrialRequest trial = {.suite = request->suite,
-                                .set = set,
-                                .recording = request->recording,
-                                .reporting = request->report != NULL,
-                                .engine = &run->engine,
-                                .log = request->log,
-                                .suit_engine = suit_engine,
-                                .context = run};
+    const CaseRequest trial = {.suite = request->suite,
+                               .set = set,
+                               .recording = request->recording,
+                               .reporting = request->report != NULL,
+                               .engine = &run->engine,
+                               .log = request->log,
+                               .suit_engine = suit_engine,
+                               .context = run};
     if (run->place++ % (size_t)request->shards != (size_t)request->shard)
         return true;
-    Outcome *outcome = add_outcome(&run->summary, set, video, error);
+    CaseResult *outcome = add_outcome(&run->summary, set, video, error);
     if (!outcome)
         return false;
     if (!run->engine.model)
-        outcome_blame(outcome, CAUSE_ERROR, "%s", run->model_error.message);
-    else if (!trial_run(&trial, outcome, error))
+        case_result_blame(outcome, CAUSE_ERROR, "%s", run->model_error.message);
+    else if (!case_run(&trial, outcome, error))
         return false;
     announce(run, outcome);
     return true;
 }
 
 /* A glob that has lost one of its videos still matches the others: only the baseline tells. */
-static bool note_orphan(Run *run, const OptionSet *set, const char *path, Error *error)
+static bool note_orphan(SuiteRun *run, const OptionSet *set, const char *path, Error *error)
 {
     Baseline baseline = {0};
     Error ignored = {0};
@@ -130,11 +130,11 @@ static bool note_orphan(Run *run, const OptionSet *set, const char *path, Error 
         log_print(run->request->log, LOG_WARNING,
                   "%s has no video in the suite; 'check' fails until it is deleted", path);
     } else if (video) {
-        Outcome *outcome = add_outcome(&run->summary, set, video, error);
+        CaseResult *outcome = add_outcome(&run->summary, set, video, error);
         ok = outcome != NULL;
         if (ok) {
-            outcome_blame(outcome, CAUSE_MISSING_VIDEO,
-                          "the video is missing from the suite; restore it, or delete %s", path);
+            case_result_blame(outcome, CAUSE_MISSING_VIDEO,
+                              "the video is missing from the suite; restore it, or delete %s", path);
             announce(run, outcome);
         }
     }
@@ -148,7 +148,7 @@ static int is_baseline(const struct dirent *entry)
     return suffix && !strcmp(suffix, BASELINE_SUFFIX);
 }
 
-static bool find_orphans(Run *run, const OptionSet *set, const VideoList *videos, Error *error)
+static bool find_orphans(SuiteRun *run, const OptionSet *set, const VideoList *videos, Error *error)
 {
     struct dirent **entries = NULL;
     const int count = scandir(set->baselines, &entries, is_baseline, alphasort);
@@ -174,7 +174,7 @@ static bool find_orphans(Run *run, const OptionSet *set, const VideoList *videos
     return ok;
 }
 
-static bool run_set(Run *run, const OptionSet *set, Error *error)
+static bool run_set(SuiteRun *run, const OptionSet *set, Error *error)
 {
     VideoList videos = {0};
     bool ok = suite_list_videos(run->request->suite, set, &videos, error);
@@ -193,7 +193,7 @@ static bool same_model(const RegressRequest *request, const OptionSet *a, const 
 }
 
 /* Runs `first` and all later sets that have its model. */
-static bool run_model(Run *run, const OptionSet *first, Error *error)
+static bool run_model(SuiteRun *run, const OptionSet *first, Error *error)
 {
     const RegressRequest *request = run->request;
     run->first_set = first;
@@ -204,7 +204,7 @@ static bool run_model(Run *run, const OptionSet *first, Error *error)
     return ok;
 }
 
-static bool run_models(Run *run, Error *error)
+static bool run_models(SuiteRun *run, Error *error)
 {
     const Suite *suite = run->request->suite;
     bool ok = true;
@@ -219,15 +219,15 @@ static bool run_models(Run *run, Error *error)
 
 bool regress_run(const RegressRequest *request, Error *error)
 {
-    Run run = {.request = request,
-               .summary = {.suite = request->suite->path, .recording = request->recording}};
+    SuiteRun run = {.request = request,
+                    .summary = {.suite = request->suite->path, .recording = request->recording}};
     const Summary *summary = &run.summary;
     bool ok = (!request->report || file_make_directories(request->report, error)) &&
               run_models(&run, error) && (!request->report || summary_write(summary, request->report, error));
     if (ok && summary->failures)
         ok = FAIL(error, "%s: %zu of %zu cases failed", summary->suite, summary->failures, summary->count);
     for (size_t i = 0; i < summary->count; i++)
-        outcome_clear(&summary->outcomes[i]);
+        case_result_clear(&summary->outcomes[i]);
     free(summary->outcomes);
     return ok;
 }

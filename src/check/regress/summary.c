@@ -24,14 +24,14 @@ void markup_print(FILE *file, const char *text)
     }
 }
 
-const char *summary_status(const Summary *summary, const Outcome *outcome)
+const char *summary_status(const Summary *summary, const CaseResult *outcome)
 {
     if (outcome->causes)
         return "failed";
     return summary->recording ? "recorded" : "passed";
 }
 
-static void add_measures(JsonBuilder *json, cJSON *entry, const Outcome *outcome)
+static void add_measures(JsonBuilder *json, cJSON *entry, const CaseResult *outcome)
 {
     static const char *const names[MEASURE_COUNT] = {"change", "flicker"};
     for (int measure = 0; measure < MEASURE_COUNT; measure++) {
@@ -41,7 +41,7 @@ static void add_measures(JsonBuilder *json, cJSON *entry, const Outcome *outcome
     }
 }
 
-static void add_case(JsonBuilder *json, cJSON *entry, const Summary *summary, const Outcome *outcome)
+static void add_case(JsonBuilder *json, cJSON *entry, const Summary *summary, const CaseResult *outcome)
 {
     json_add_text(json, entry, "video", outcome->video);
     json_add_text(json, entry, "optionSet", outcome->set_name);
@@ -93,7 +93,7 @@ static void print_attribute(FILE *file, const char *name, const char *value)
     fputc('"', file);
 }
 
-static void print_testcase(FILE *file, const Outcome *outcome)
+static void print_testcase(FILE *file, const CaseResult *outcome)
 {
     fputs("    <testcase", file);
     print_attribute(file, "classname", outcome->set_name);

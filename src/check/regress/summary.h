@@ -11,7 +11,7 @@ typedef struct {
     const char *suite;
     bool recording;
     RouteInfo route; /* its kind is ROUTE_AUTO if nothing ran */
-    Outcome *outcomes;
+    CaseResult *outcomes;
     size_t count, failures;
 } Summary;
 
@@ -20,7 +20,7 @@ bool summary_write(const Summary *summary, const char *directory, Error *error);
 
 /* For the writers of the three. */
 
-const char *summary_status(const Summary *summary, const Outcome *outcome);
+const char *summary_status(const Summary *summary, const CaseResult *outcome);
 void summary_print_html(FILE *file, const Summary *summary);
 
 /* As XML or HTML text, or an attribute's value. Bytes that neither can hold become U+FFFD. */

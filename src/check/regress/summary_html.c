@@ -35,7 +35,7 @@ static const char PAGE_START[] =
     "line { stroke: var(--rule) } line.wrong { stroke: var(--bad); stroke-dasharray: 4 3 }\n"
     "</style>\n";
 
-static void print_status(FILE *file, const Summary *summary, const Outcome *outcome)
+static void print_status(FILE *file, const Summary *summary, const CaseResult *outcome)
 {
     const char *status = summary_status(summary, outcome);
     fprintf(file, "<span class=\"status %s\">%s</span>", status, status);
@@ -43,7 +43,7 @@ static void print_status(FILE *file, const Summary *summary, const Outcome *outc
 
 static void print_row(FILE *file, const Summary *summary, size_t number)
 {
-    const Outcome *outcome = &summary->outcomes[number];
+    const CaseResult *outcome = &summary->outcomes[number];
     fputs("<tr><td>", file);
     print_status(file, summary, outcome);
     fprintf(file, "<td><a href=\"#case-%zu\">", number);
@@ -70,7 +70,7 @@ static void print_base64(FILE *file, const PngFile *png)
     }
 }
 
-static void print_view(FILE *file, const Outcome *outcome, View view)
+static void print_view(FILE *file, const CaseResult *outcome, ReportView view)
 {
     static const char *const names[VIEW_COUNT] = {"Source", "Result", "Difference from the baseline"};
     if (!outcome->views[view].bytes)
@@ -85,13 +85,13 @@ static void print_view(FILE *file, const Outcome *outcome, View view)
     fputs("</figcaption></figure>\n", file);
 }
 
-static double plot_x(const Outcome *outcome, size_t frame)
+static double plot_x(const CaseResult *outcome, size_t frame)
 {
     const double share = outcome->frame_count > 1 ? (double)frame / (double)(outcome->frame_count - 1) : 0;
     return PLOT_LEFT + PLOT_WIDTH * share;
 }
 
-static double peak(const Outcome *outcome, Measure measure, size_t start, size_t count)
+static double peak(const CaseResult *outcome, Measure measure, size_t start, size_t count)
 {
     double largest = 0;
     for (size_t i = start; i < start + count && i < outcome->frame_count; i++)
@@ -109,7 +109,7 @@ static double axis_top(double value)
     return unit * (leading > 1 ? 2 : 1);
 }
 
-static void print_axes(FILE *file, const Outcome *outcome, double top)
+static void print_axes(FILE *file, const CaseResult *outcome, double top)
 {
     for (int half = 0; half <= 2; half++) {
         const int y = PLOT_TOP + PLOT_HEIGHT - half * PLOT_HEIGHT / 2;
@@ -132,7 +132,7 @@ static void print_axes(FILE *file, const Outcome *outcome, double top)
 }
 
 /* A long video has more frames than the plot has room: each point is then the peak of several. */
-static void print_points(FILE *file, const Outcome *outcome, Measure measure, double top, bool as_dots)
+static void print_points(FILE *file, const CaseResult *outcome, Measure measure, double top, bool as_dots)
 {
     const size_t step = outcome->frame_count / (2 * (size_t)PLOT_WIDTH) + 1;
     for (size_t i = measure == MEASURE_FLICKER; i < outcome->frame_count; i += step) {
@@ -142,7 +142,7 @@ static void print_points(FILE *file, const Outcome *outcome, Measure measure, do
     }
 }
 
-static void print_plot(FILE *file, const Outcome *outcome, Measure measure)
+static void print_plot(FILE *file, const CaseResult *outcome, Measure measure)
 {
     static const char *const titles[MEASURE_COUNT] = {"Change from the source", "Flicker"};
     const double top = axis_top(peak(outcome, measure, 0, outcome->frame_count));
@@ -161,7 +161,7 @@ static void print_plot(FILE *file, const Outcome *outcome, Measure measure)
 
 static void print_section(FILE *file, const Summary *summary, size_t number)
 {
-    const Outcome *outcome = &summary->outcomes[number];
+    const CaseResult *outcome = &summary->outcomes[number];
     fprintf(file, "<section id=\"case-%zu\"><h2><bdi>", number);
     markup_print(file, outcome->video);
     fputs("</bdi> <span class=\"quiet\">with ", file);
@@ -172,7 +172,7 @@ static void print_section(FILE *file, const Summary *summary, size_t number)
     markup_print(file, outcome->message);
     fputs("</p>\n<div class=\"row\">\n", file);
     for (int view = 0; view < VIEW_COUNT; view++)
-        print_view(file, outcome, (View)view);
+        print_view(file, outcome, (ReportView)view);
     fputs("</div>\n<div class=\"row plots\">\n", file);
     for (int measure = 0; outcome->frame_count && measure < MEASURE_COUNT; measure++)
         print_plot(file, outcome, (Measure)measure);
