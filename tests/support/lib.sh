@@ -32,6 +32,17 @@ expect_equal() {
     [ "$1" = "$2" ] || fail "got '$1', wanted '$2'"
 }
 
+# expect_same JUDGE FILE FILE [ARGUMENT]...: the function JUDGE prints the same for both files, and something.
+expect_same() {
+    local first second
+    first=$("$1" "$2" "${@:4}")
+    second=$("$1" "$3" "${@:4}")
+    [ -n "$first" ] || fail "$1 says nothing of $2"
+    diff - <(echo "$second") <<<"$first" || fail "$1: $2 and $3 differ"
+}
+
+ff() { ffmpeg -nostdin -v error -y "$@"; }
+
 # expect_failure STATUS PATTERN COMMAND...: the command exits so, and its stderr matches.
 expect_failure() {
     local wanted=$1 pattern=$2 status=0

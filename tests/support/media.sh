@@ -8,10 +8,6 @@ export NRFILTER_MODEL=$SCRATCH/model
 # shellcheck disable=SC2034 # used by the tests
 VIDEO=(-f lavfi -i testsrc2=s=96x64:r=24:d=1) SOUND=(-f lavfi -i sine=r=48000:d=1)
 
-ff() {
-    ffmpeg -nostdin -v error -y "$@"
-}
-
 # The whole way through, colour path included, but for the network. Messages go to log.txt too.
 pass() {
     local status=0
@@ -69,14 +65,6 @@ frame_sums() {
 # packet_sum FILE STREAM
 packet_sum() {
     ff -i "file:$1" -map "0:$2" -c copy -f md5 - || echo "no $2 in $1"
-}
-
-# expect_same JUDGE FILE FILE [ARGUMENTS...]
-expect_same() {
-    local first
-    first=$("$1" "$2" "${@:4}")
-    [ -n "$first" ] || fail "$1 says nothing of $2"
-    expect_equal "$("$1" "$3" "${@:4}")" "$first"
 }
 
 # expect_near GOT WANTED TOLERANCE: the first two are lists of numbers.

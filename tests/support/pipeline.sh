@@ -10,8 +10,6 @@ export NRFILTER_MODEL=$SCRATCH/shallow
 plain() { nrfilter --route cpu --intensity 0 "$@"; }
 filter() { nrfilter --route cpu "$@"; }
 
-ff() { ffmpeg -v error -nostdin -y "$@"; }
-
 # make_clip FILE FRAMES [FFMPEG-OPTION]...: one shot, with sound.
 make_clip() {
     ff -f lavfi -i "testsrc2=s=96x64:r=25,trim=end_frame=$2" -f lavfi -i "sine,atrim=end_sample=$(($2 * 1764))" \
@@ -35,14 +33,6 @@ frame_lines() { grep -hv '^#' "$@"; }
 video_sums() { ff -i "$1" -map 0:v -fps_mode passthrough -f framemd5 - | grep -v '^#'; }
 sound_sums() { ff -i "$1" -map 0:a -c copy -f framemd5 - | grep -v '^#' | cut -d, -f5,6; }
 video_times() { ffprobe -v error -select_streams v -show_entries frame=pts_time -of default=nw=1:nk=1 "$1"; }
-
-# expect_same FUNCTION FILE FILE: the function prints the same for both, and something.
-expect_same() {
-    "$1" "$2" >"$SCRATCH/first.txt"
-    "$1" "$3" >"$SCRATCH/second.txt"
-    [ -s "$SCRATCH/first.txt" ] || fail "$1 $2 printed nothing"
-    diff "$SCRATCH/first.txt" "$SCRATCH/second.txt" || fail "$1: $2 and $3 differ"
-}
 
 # expect_files NAME...: the folder holds these, in order, and nothing else but stderr.txt.
 expect_files() {

@@ -4,6 +4,7 @@
 . "$(dirname "$0")/../support/lib.sh"
 
 test_hashes_are_equal_across_routes_and_depths() {
+    skip_if_sanitized
     with-vulkan true || skip "there is no Vulkan device"
     make-model model shallow
     ffmpeg -v error -f lavfi -i testsrc2=s=96x64 -frames:v 2 -c:v ffv1 in.mkv

@@ -1,0 +1,66 @@
+#!/bin/bash
+# What users stored with commit 53085d5 still opens whole. tests/stored/make-archive had it write these files.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/pipeline.sh
+. "$SOURCE/tests/support/pipeline.sh"
+unset NRFILTER_MODEL
+
+unpack() { tar -xf "$SOURCE/tests/stored/53085d5.tar.xz" --no-same-owner; }
+
+test_a_model_and_a_capture() {
+    skip_if_sanitized
+    unpack
+    expect_equal "$(nrtool model info model | awk '$1 == "hash" { print $2 }')" "$(cat model.hash)"
+    nrtool parity --route cpu -m model captures/frame-000001 | grep '^PASS: 36 bit-exact'
+}
+
+test_baselines() {
+    unpack
+    expect_equal "$(nrtool regress check --route cpu suite.json | grep -c '^passed')" 4
+}
+
+test_a_baseline_and_a_checkpoint_of_the_built_in_model() {
+    skip_if_sanitized
+    unpack
+    nrtool regress check --route cpu denoised.json | grep '^passed'
+    filter --resume -c ffv1 --frames 5 --hashes resumed.txt --stats stats.json shots.mkv denoised.mkv
+    expect_equal "$(jq .resumed_at stats.json)" 2
+    cmp resumed.txt denoised.txt
+}
+
+test_checkpoints_of_a_broadcast_and_a_playlist() {
+    unpack
+    local input name
+    for input in late.ts list.m3u8; do
+        name=${input%.*}
+        plain --resume -c ffv1 --hashes resumed.txt --stats stats.json $input "$name.mkv"
+        expect_equal "$(jq .resumed_at stats.json)" 2
+        cmp resumed.txt "$name.txt"
+        plain -y -c ffv1 $input whole.mkv
+        expect_same video_sums "$name.mkv" whole.mkv
+        expect_same sound_sums "$name.mkv" whole.mkv
+    done
+}
+
+test_old_chunks_join_new_ones() {
+    unpack
+    plain -c ffv1 --plan plan.json --chunk 1 shots.mkv chunk-1.mkv
+    plain -c ffv1 --plan plan.json --chunk 2 shots.mkv chunk-2.mkv
+    nrtool join --input shots.mkv plan.json out.mkv chunk-?.mkv
+    expect_same video_sums out.mkv shots.mkv
+    expect_same sound_sums out.mkv shots.mkv
+
+    plain -c ffv1 --plan late-plan.json --chunk 1 late.ts late-1.nut
+    nrtool join --input late.ts late-plan.json late.mkv late-?.nut
+    plain -c ffv1 late.ts whole.mkv
+    expect_same video_sums late.mkv whole.mkv
+}
+
+test_finished_outputs_are_not_made_again() {
+    unpack
+    expect_failure 0 '0 filtered, 1 skipped' plain --resume --out-dir finished shots.mkv
+    expect_failure 0 'skipped' plain --resume -c ffv1 --plan plan.json --chunk 0 shots.mkv chunk-0.mkv
+}
+
+run_tests "$@"
