@@ -1,8 +1,10 @@
+#include "cli/descriptors.h"
 #include "cli/filter_command.h"
 #include "cli/signals.h"
 
 int main(int argc, char **argv)
 {
+    reserve_standard_descriptors();
     JobOptions options;
     Error error = {0};
     bool ok = job_options_parse(&options, argc, argv, &error);
@@ -14,5 +16,6 @@ int main(int argc, char **argv)
     if (ok)
         return STATUS_OK;
     log_print(&log, LOG_ERROR, "%s", error.message);
+    signals_pass_on();
     return (int)error.status;
 }

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/descriptors.h"
+#include "cli/signals.h"
 
 static const Command *const tables[] = {network_commands, model_commands, check_commands, chunk_commands};
 
@@ -93,6 +95,7 @@ static bool run(Call *call, Error *error)
 
 int main(int argc, char **argv)
 {
+    reserve_standard_descriptors();
     /* So that a failed write is an error like any other, and temporary files are cleared away. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -105,5 +108,7 @@ int main(int argc, char **argv)
         file_error(&error, "standard output", errno);
     if (error.message[0] && error.status != STATUS_BROKEN_PIPE)
         log_print(&(Log){.program = "nrtool"}, LOG_ERROR, "%s", error.message);
+    if (!ok)
+        signals_pass_on();
     return (int)error.status;
 }

@@ -9,6 +9,25 @@ enum { PATIENCE_SECONDS = 3, ECHO_MILLISECONDS = 100 };
 
 static StopFlag stop;
 
+/* A shell ends its loop only if the program died of the signal; an exit status of 130 is not enough. */
+static void die_of(int number)
+{
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    signal(number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number); /* the first process of a container cannot signal itself */
+}
+
+void signals_pass_on(void)
+{
+    const int status = atomic_load(&stop);
+    if (status)
+        die_of(status == STATUS_TERMINATED ? SIGTERM : SIGINT);
+}
+
 /* timeout(1) signals the process and then its group: that is one request, not two. */
 static void ask_to_stop(int number)
 {
@@ -19,7 +38,7 @@ static void ask_to_stop(int number)
     if (atomic_compare_exchange_strong(&first_time, &first, now))
         atomic_store(&stop, status);
     else if (now - first > ECHO_MILLISECONDS)
-        _exit(status);
+        die_of(number);
 }
 
 static void ask_to_stop_soon(int number)
@@ -30,8 +49,8 @@ static void ask_to_stop_soon(int number)
 
 static void give_up(int number)
 {
-    const int status = atomic_load(&stop);
-    _exit(status ? status : 128 + number);
+    signals_pass_on();
+    die_of(number);
 }
 
 const StopFlag *signals_catch(bool has_work_to_save)

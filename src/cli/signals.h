@@ -10,4 +10,7 @@
  */
 const StopFlag *signals_catch(bool has_work_to_save);
 
+/* Once the program has cleared up: if a signal asked it to stop, it now dies of that signal. */
+void signals_pass_on(void);
+
 #endif

@@ -13,8 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "base/sha256.h"
 #include "tests/support/scratch.h"
 

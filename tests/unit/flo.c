@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#include "base/file.h"
+#include "base/output_file.h"
 #include "frame/flo.h"
 #include "tests/support/scratch.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 
 #define BASELINE_FORMAT "nrfilter-baseline"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "check/fixture/samples.h"
 #include "frame/still.h"
 #include "media/picture/png.h"

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static bool is_interrupted(void *context)
 {
@@ -91,11 +90,4 @@ bool feed_next(Feed *feed, MediaItem **item, Error *error)
     }
     *item = next;
     return true;
-}
-
-bool path_is_stream(const char *path)
-{
-    struct stat status;
-    return !strcmp(path, "-") ||
-           (!stat(path, &status) && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }

@@ -37,7 +37,4 @@ void feed_close(Feed *feed);
 /* As reader_next. */
 bool feed_next(Feed *feed, MediaItem **item, Error *error);
 
-/* Whether it is "-", a pipe or a device: not a regular file, a directory or a name that is free. */
-bool path_is_stream(const char *path);
-
 #endif

@@ -24,6 +24,9 @@ bool file_same(const char *a, const char *b);
 /* Like mkdir -p. */
 bool file_make_directories(const char *path, Error *error);
 
+/* What follows the last slash. It points into `path`. */
+const char *path_name(const char *path);
+
 /* The directory that holds `path`; "." for a bare name. */
 char *path_directory(const char *path, Error *error);
 
@@ -36,40 +39,16 @@ char *path_join(const char *directory, const char *name, Error *error);
  */
 char *path_inside(const char *directory, const char *name, Error *error);
 
-enum {
-    OUTPUT_OVERWRITE = 1, /* an existing regular file may be replaced; it keeps its permissions */
-    OUTPUT_DURABLE = 2,   /* the bytes reach the disk before the name does */
-};
+enum { NOT_A_DESCRIPTOR = -1 };
 
-/*
- * A regular file appears whole or not at all, at the end of any symbolic links.
- * Devices, FIFOs, /dev/fd/N and "-" are written in place. Write to `fd` or to `stream`, and close neither.
- */
-typedef struct {
-    int fd;
-    FILE *stream;
-    char *name;      /* for messages */
-    char *temporary; /* opens the bytes until the commit; NULL if they are written in place */
-    char *target;
-    int flags;
-    bool has_name; /* `temporary` is an entry of the target's directory */
-} OutputFile;
+/* N for /dev/fd/N, or else NOT_A_DESCRIPTOR. */
+int path_descriptor(const char *path);
 
-OutputFile *output_file_open(const char *path, int flags, Error *error);
+/* Where symbolic links lead. Unlike realpath, it follows one to a file that is not there yet. It stops at
+ * /dev/fd/N. */
+char *path_follow_links(const char *path, Error *error);
 
-/* Writes to `stream`. */
-bool output_file_write(OutputFile *file, const void *bytes, size_t size, Error *error);
-
-/* Flushes `stream`, and reports any write to it that failed. */
-bool output_file_flush(OutputFile *file, Error *error);
-
-/* Flushes, and gives the file its name, without allocating. Only output_file_close may follow. */
-bool output_file_commit(OutputFile *file, Error *error);
-
-/* Without a commit, nothing is left behind. */
-void output_file_close(OutputFile *file);
-
-/* Open, write, commit and close in one call. */
-bool file_write(const char *path, int flags, const void *bytes, size_t size, Error *error);
+/* Whether it is "-", a pipe or a device: not a regular file, a directory or a name that is free. */
+bool path_is_stream(const char *path);
 
 #endif

@@ -8,7 +8,7 @@
 #include <cjson/cJSON.h>
 
 #include "base/error.h"
-#include "base/file.h"
+#include "base/output_file.h"
 
 enum { JSON_MAX_BYTES = 16 << 20, JSON_MAX_DEPTH = 64 };
 
@@ -44,6 +44,9 @@ bool json_choice(const cJSON *object, const char *key, const char *const *names,
  * `newest`.
  */
 bool json_check_format(const cJSON *object, const char *format, int newest, Error *error);
+
+/* How such a file starts, for side_file_open. */
+#define JSON_SIGNATURE(format) "{\"format\": \"" format "\""
 
 /* A tree being built. It remembers a failed allocation for json_write, so no other call needs a check. */
 typedef struct {

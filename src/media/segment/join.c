@@ -1,7 +1,7 @@
 #include "media/segment/segment.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "media/compat.h"
 #include "media/segment/label.h"
 #include "media/write/trim.h"

@@ -10,8 +10,8 @@
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "media/compat.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20 };

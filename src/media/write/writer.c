@@ -1,7 +1,7 @@
 #include "media/write/writer.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/output_file.h"
 #include "media/segment/label.h"
 #include "media/segment/segment.h"
 #include "media/write/writer_parts.h"
