@@ -1,0 +1,41 @@
+#!/bin/bash
+# Inputs that are made of several files.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/media.sh
+. "$SOURCE/tests/support/media.sh"
+
+# Three members of a second each, in the folder $1. The rest are ffmpeg's options for the output.
+make_playlist() {
+    mkdir "$1"
+    [ -e "$SCRATCH/long.mp4" ] || ff -f lavfi -i testsrc2=s=96x64:r=8:d=3 -f lavfi -i sine=d=3:r=8000 -g 8 "$SCRATCH/long.mp4"
+    ff -i "$SCRATCH/long.mp4" -c copy "${@:2}"
+}
+
+# expect_files PLAYLIST: it consists of all that is in its folder.
+expect_files() {
+    expect_equal "$(media-probe files "$1" | head -n 1)" "$1"
+    expect_equal "$(media-probe files "$1" | sort)" "$(find "$(dirname "$1")" -type f | sort)"
+}
+
+test_every_member_is_found() {
+    make_playlist hls -hls_time 1 -hls_list_size 0 -hls_segment_type fmp4 -master_pl_name all.m3u8 -b:v 1M hls/a.m3u8
+    sed -i 's/$/\r/' hls/a.m3u8
+    expect_files hls/all.m3u8
+    make_playlist 'dash[1]' -seg_duration 1 'dash[1]/a.mpd'
+    expect_files 'dash[1]/a.mpd'
+    make_playlist single -single_file 1 single/a.mpd
+    expect_files single/a.mpd
+    make_playlist list -use_template 0 -seg_duration 1 list/a.mpd
+    mkdir list/below
+    mv list/*.m4s list/below
+    sed -i 's|<Period [^>]*>|&<BaseURL>below/</BaseURL>|' list/a.mpd
+    expect_files list/a.mpd
+
+    printf "ffconcat version 1.0\n# file no.mp4\n  file 'a b.mp4'\nfile hls/all.m3u8\nfile ./self\n" >self
+    expect_equal "$(media-probe files self | head -n 5 | paste -sd,)" 'self,a b.mp4,hls/all.m3u8,./self,hls/a.m3u8'
+    touch f{2,3,4}.png
+    expect_equal "$(media-probe files f%d.png | xargs)" 'f2.png f3.png f4.png'
+}
+
+run_tests "$@"
