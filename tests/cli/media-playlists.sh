@@ -12,10 +12,9 @@ make_playlist() {
     ff -i "$SCRATCH/long.mp4" -c copy "${@:2}"
 }
 
-# expect_files PLAYLIST: it consists of all that is in its folder.
+# expect_files PLAYLIST: it names all else that is in its folder.
 expect_files() {
-    expect_equal "$(media-probe files "$1" | head -n 1)" "$1"
-    expect_equal "$(media-probe files "$1" | sort)" "$(find "$(dirname "$1")" -type f | sort)"
+    expect_equal "$(media-probe files "$1" | sort)" "$(find "$(dirname "$1")" -type f ! -samefile "$1" | sort)"
 }
 
 test_every_member_is_found() {
@@ -33,9 +32,8 @@ test_every_member_is_found() {
     expect_files list/a.mpd
 
     printf "ffconcat version 1.0\n# file no.mp4\n  file 'a b.mp4'\nfile hls/all.m3u8\nfile ./self\n" >self
-    expect_equal "$(media-probe files self | head -n 5 | paste -sd,)" 'self,a b.mp4,hls/all.m3u8,./self,hls/a.m3u8'
-    touch f{2,3,4}.png
-    expect_equal "$(media-probe files f%d.png | xargs)" 'f2.png f3.png f4.png'
+    expect_equal "$(media-probe files self | head -n 4 | paste -sd,)" 'a b.mp4,hls/all.m3u8,./self,hls/a.m3u8'
+    expect_equal "$(media-probe files "$SCRATCH/long.mp4")" ''
 }
 
 run_tests "$@"

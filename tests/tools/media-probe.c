@@ -1,7 +1,7 @@
 /*
  * Shows what the reader hands to a route.
  *
- *   media-probe files FILE    the files that the input consists of
+ *   media-probe files FILE    the files that a playlist names
  *   media-probe format FILE   how the samples are to be read
  *   media-probe planes FILE   the first picture's planes
  *   media-probe seek FILE N   seeks to every Nth frame, and fails unless all that follow are the right ones
@@ -12,7 +12,7 @@
 
 #include "base/memory.h"
 #include "media/losses.h"
-#include "media/read/input_files.h"
+#include "media/read/playlist.h"
 #include "media/read/reader.h"
 
 enum { MOST_FRAMES = 1000 };
@@ -92,15 +92,15 @@ static bool check_seeks(Reader *whole, const char *path, const MediaOptions *med
     return right;
 }
 
-static int print_files(const char *path, const MediaOptions *media)
+static int print_files(const char *path, const Log *log)
 {
-    InputFiles files = {0};
+    PathList files = {0};
     Error error = {0};
-    if (!input_files_find(&files, path, media, &error))
-        log_print(media->log, LOG_ERROR, "%s", error.message);
+    if (!input_members(path, &files, &error))
+        log_print(log, LOG_ERROR, "%s", error.message);
     for (size_t i = 0; i < files.count; i++)
         puts(files.paths[i]);
-    input_files_release(&files);
+    path_list_clear(&files);
     return (int)error.status;
 }
 
@@ -116,7 +116,7 @@ int main(int count, char **words)
     media.losses = &losses;
     media.sequence = true;
     if (!strcmp(words[1], "files"))
-        return print_files(words[2], &media);
+        return print_files(words[2], &log);
     media_start(&(Log){.level = LOG_ERROR});
     Error error = {0};
     Reader *reader = reader_open(words[2], &media, &INPUT_DEFAULTS, NULL, &error);

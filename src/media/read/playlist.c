@@ -1,6 +1,6 @@
 /* libav opens a playlist's members only as it comes to them, and has no call to list them. So we read the
  * names. */
-#include "media/read/input_files.h"
+#include "media/read/playlist.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -14,14 +14,13 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "media/sequence.h"
 
 enum { HEAD_BYTES = 2048, MOST_PLAYLIST_BYTES = 64 << 20 };
 
 #define SPACE " \t\r\n"
 
 typedef struct {
-    InputFiles *files;
+    PathList *files;
     void *seen; /* a tsearch tree of the paths */
     const char *playlist;
     Error *error;
@@ -34,19 +33,12 @@ static int compare_paths(const void *a, const void *b)
 
 static bool add_path(Listing *listing, const char *path)
 {
-    InputFiles *files = listing->files;
+    PathList *files = listing->files;
     if (tfind(path, &listing->seen, compare_paths))
         return true;
-    char **paths =
-        (char **)memory_resize((void *)files->paths, files->count + 1, sizeof *paths, listing->error);
-    if (!paths)
-        return false;
-    files->paths = paths;
-    char *copy = memory_printf(listing->error, "%s", path);
-    if (!copy)
-        return false;
-    paths[files->count++] = copy;
-    return tsearch(copy, &listing->seen, compare_paths) || FAIL(listing->error, "out of memory");
+    return path_list_add(files, path, listing->error) &&
+           (tsearch(files->paths[files->count - 1], &listing->seen, compare_paths) ||
+            FAIL(listing->error, "out of memory"));
 }
 
 static void end_listing(Listing *listing)
@@ -169,7 +161,7 @@ static bool add_dash_name(Listing *listing, const char *text, const char *path)
     return true;
 }
 
-static bool is_listed_before(const InputFiles *files, size_t index)
+static bool is_listed_before(const PathList *files, size_t index)
 {
     for (size_t earlier = 0; earlier < index; earlier++)
         if (file_same(files->paths[earlier], files->paths[index]))
@@ -202,13 +194,13 @@ static bool add_dash_names(Listing *listing, Listing *bases, const char *text, c
  */
 static bool add_dash(Listing *listing, const char *text)
 {
-    InputFiles folders = {0};
+    PathList folders = {0};
     Listing bases = {.files = &folders, .error = listing->error};
     bool added = add_path(&bases, listing->playlist);
     for (size_t i = 0; added && i < folders.count; i++)
         added = is_listed_before(&folders, i) || add_dash_names(listing, &bases, text, folders.paths[i]);
     end_listing(&bases);
-    input_files_release(&folders);
+    path_list_clear(&folders);
     return added;
 }
 
@@ -276,37 +268,14 @@ static bool add_with_members(Listing *listing, const char *path)
     return true;
 }
 
-static bool add_sequence(Listing *listing, const char *pattern, int start_number)
+bool input_members(const char *path, PathList *members, Error *error)
 {
-    NumberRun run;
-    if (!sequence_scan(pattern, start_number, &run, listing->error)) {
-        error_prefix(listing->error, "%s", pattern);
-        return false;
-    }
-    char name[PATH_MAX];
-    for (int i = 0; i < run.count; i++)
-        if (!media_numbered_name(pattern, run.first + i, name, sizeof name, listing->error) ||
-            !add_path(listing, name))
-            return false;
-    return true;
-}
-
-bool input_files_find(InputFiles *files, const char *path, const MediaOptions *media, Error *error)
-{
-    Listing listing = {.files = files, .error = error};
-    if (!strcmp(path, "-"))
-        return true;
-    const bool found = media->sequence && media_is_pattern(path)
-                           ? add_sequence(&listing, path, media->start_number)
-                           : add_with_members(&listing, path);
+    PathList files = {0};
+    Listing listing = {.files = &files, .error = error};
+    bool found = !strcmp(path, "-") || add_with_members(&listing, path);
+    for (size_t i = 1; found && i < files.count; i++)
+        found = path_list_add(members, files.paths[i], error);
     end_listing(&listing);
+    path_list_clear(&files);
     return found;
-}
-
-void input_files_release(InputFiles *files)
-{
-    for (size_t i = 0; i < files->count; i++)
-        free(files->paths[i]);
-    free((void *)files->paths);
-    *files = (InputFiles){0};
 }
