@@ -50,11 +50,11 @@ test_untagged_video_is_guessed() {
 }
 
 test_tags_can_be_corrected() {
-    pass --in-matrix bt2020nc --in-range pc --in-transfer arib-std-b67 --in-primaries bt2020 -c ffv1 "$(plain)" out.mkv
+    pass --in-matrix bt2020nc --in-range pc --in-transfer arib-std-b67 --in-primaries bt2020 -c ffv1 "$(plain_clip)" out.mkv
     expect_equal "$(probe out.mkv v:0 $TAGS)" 'pc bt2020nc arib-std-b67 bt2020 left'
     expect_equal "$(media-probe format out.mkv)" '96x64 yuv 8 full kr=0.2627 hlg red=0.708 site=0,1'
-    expect_same frame_sums "$(plain)" out.mkv
-    refuse 2 "--in-matrix: unknown name 'bt7090'" --in-matrix bt7090 "$(plain)" none.mkv
+    expect_same frame_sums "$(plain_clip)" out.mkv
+    refuse 2 "--in-matrix: unknown name 'bt7090'" --in-matrix bt7090 "$(plain_clip)" none.mkv
 }
 
 test_full_range_keeps_its_span() {

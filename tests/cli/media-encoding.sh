@@ -28,49 +28,49 @@ test_defaults_look_like_the_source_and_keep_its_depth() {
 test_encoders_by_name() {
     for case in prores_ks:mov:prores mpeg4:mp4:mpeg4 hevc:mkv:hevc mjpeg:avi:mjpeg gif:gif:gif; do
         IFS=: read -r encoder extension codec <<<"$case"
-        pass -q --frames 3 -c "$encoder" "$(plain)" "out.$extension"
+        pass -q --frames 3 -c "$encoder" "$(plain_clip)" "out.$extension"
         expect_equal "$(cat log.txt)" ''
         expect_equal "$(probe "out.$extension" v:0 stream=codec_name,nb_read_frames -count_frames)" "$codec 3"
     done
 }
 
 test_options_reach_the_encoder() {
-    pass --crf 40 -e preset=ultrafast -e x264-params=keyint=7 "$(plain)" out.mp4
+    pass --crf 40 -e preset=ultrafast -e x264-params=keyint=7 "$(plain_clip)" out.mp4
     grep -aq 'cabac=0 .* keyint=7 .* crf=40.0' out.mp4
-    pass -e b=50k "$(plain)" out.mp4
+    pass -e b=50k "$(plain_clip)" out.mp4
     grep -aq 'rc=abr .*bitrate=50' out.mp4
 }
 
 test_misspelt_options_are_errors() {
-    refuse 2 "no option 'prset'" -e prset=fast "$(plain)" out.mp4
-    refuse 2 "'many' for its option g" -e g=many "$(plain)" out.mp4
-    refuse 2 'keyit' -e x264-params=keyit=7 "$(plain)" out.mp4
-    refuse 2 'keyit' -c libx265 -e x265-params=keyit=7 "$(plain)" out.mp4
-    refuse 2 'KEY=VALUE' -e preset "$(plain)" out.mp4
-    refuse 2 "'libx246'" -c libx246 "$(plain)" out.mp4
-    refuse 2 'has no --crf' -c ffv1 --crf 3 "$(plain)" out.mkv
-    refuse 2 'cannot hold the pixel format rgb24' --pix-fmt rgb24 "$(plain)" out.mp4
-    refuse 2 'does not tell the format' "$(plain)" out.mp5
-    refuse 1 'out.webm: webm cannot hold' -c libx264 "$(plain)" out.webm
+    refuse 2 "no option 'prset'" -e prset=fast "$(plain_clip)" out.mp4
+    refuse 2 "'many' for its option g" -e g=many "$(plain_clip)" out.mp4
+    refuse 2 'keyit' -e x264-params=keyit=7 "$(plain_clip)" out.mp4
+    refuse 2 'keyit' -c libx265 -e x265-params=keyit=7 "$(plain_clip)" out.mp4
+    refuse 2 'KEY=VALUE' -e preset "$(plain_clip)" out.mp4
+    refuse 2 "'libx246'" -c libx246 "$(plain_clip)" out.mp4
+    refuse 2 'has no --crf' -c ffv1 --crf 3 "$(plain_clip)" out.mkv
+    refuse 2 'cannot hold the pixel format rgb24' --pix-fmt rgb24 "$(plain_clip)" out.mp4
+    refuse 2 'does not tell the format' "$(plain_clip)" out.mp5
+    refuse 1 'out.webm: webm cannot hold' -c libx264 "$(plain_clip)" out.webm
 }
 
 test_exact_files_do_not_depend_on_threads() {
     for threads in 1 3; do
-        pass --exact -j $threads "$(plain)" $threads.mkv
+        pass --exact -j $threads "$(plain_clip)" $threads.mkv
     done
     cmp 1.mkv 3.mkv
 }
 
 test_hashes_are_of_the_encoders_frames() {
-    pass --frames 1 --pix-fmt yuv444p10le --hashes hashes.txt -f rawvideo "$(plain)" out.raw
+    pass --frames 1 --pix-fmt yuv444p10le --hashes hashes.txt -f rawvideo "$(plain_clip)" out.raw
     expect_equal "$(grep -v '^#' hashes.txt)" "0 0 $(sha256sum <out.raw | cut -d' ' -f1)"
 }
 
 test_compare() {
     skip_if_sanitized
-    nrfilter --route cpu --frames 1 -c ffv1 "$(plain)" result.mkv
-    nrfilter --route cpu --frames 1 -c ffv1 --compare "$(plain)" both.mkv
-    expect_equal "$(frame_sums both.mkv -vf crop=96:64:0:0)" "$(frame_sums "$(plain)" -frames:v 1)"
+    nrfilter --route cpu --frames 1 -c ffv1 "$(plain_clip)" result.mkv
+    nrfilter --route cpu --frames 1 -c ffv1 --compare "$(plain_clip)" both.mkv
+    expect_equal "$(frame_sums both.mkv -vf crop=96:64:0:0)" "$(frame_sums "$(plain_clip)" -frames:v 1)"
     expect_equal "$(frame_sums both.mkv -vf crop=96:64:96:0)" "$(frame_sums result.mkv)"
 }
 

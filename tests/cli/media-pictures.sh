@@ -32,7 +32,7 @@ test_png_keeps_its_colour_chunks() {
     pass in.png out.png
     expect_same chunk in.png out.png cHRM 32
     expect_same chunk in.png out.png gAMA 4
-    pass --frames 1 --in-transfer smpte2084 "$(plain)" hdr.png
+    pass --frames 1 --in-transfer smpte2084 "$(plain_clip)" hdr.png
     media-probe format hdr.png | grep -q 'pq red=0.708'
 }
 
@@ -113,7 +113,7 @@ test_sequences_both_ways() {
     expect_same frame_sums '100% [a]/f1003.png' out/g01003.png
     pass --sequence --start-number 1003 --fps 10 '100% [a]/f%04d.png' out.mp4
     expect_equal "$(frame_times out.mp4)" '0 100 200 '
-    pass --sequence --start-number 0 --frames 2 "$(plain)" v%d.jpg
+    pass --sequence --start-number 0 --frames 2 "$(plain_clip)" v%d.jpg
     expect_equal "$(echo v*)" 'v0.jpg v1.jpg'
 }
 
@@ -121,7 +121,7 @@ test_sequences_lose_nothing() {
     ff "${VIDEO[@]}" -frames:v 5 f%d.png
     refuse 1 'overwrit' -y --sequence f%d.png ./f%d.png
     refuse 1 'add --sequence' f%d.png out.mkv
-    refuse 1 'several frames.*--sequence' "$(plain)" one.png
+    refuse 1 'several frames.*--sequence' "$(plain_clip)" one.png
     refuse 2 'only pictures' --sequence f%d.png out%d.mp4
     rm f4.png
     refuse 1 'f4.png is missing' --sequence f%d.png out.mkv

@@ -7,18 +7,18 @@
 
 test_formats_through_pipes() {
     for format in yuv4mpegpipe nut matroska; do
-        uncompressed $format -i "$(plain)" - | pass -f $format - - | cat >out.$format
-        expect_same frame_sums "$(plain)" out.$format
+        uncompressed $format -i "$(plain_clip)" - | pass -f $format - - | cat >out.$format
+        expect_same frame_sums "$(plain_clip)" out.$format
     done
     expect_equal "$(probe out.nut a stream=codec_type) $(probe out.matroska a stream=codec_type)" 'audio audio'
-    pass "$(plain)" - | cat >default.y4m
+    pass "$(plain_clip)" - | cat >default.y4m
     expect_equal "$(head -c 9 default.y4m)" YUV4MPEG2
-    pass -f mp4 "$(plain)" - | cat >fragments.mp4
+    pass -f mp4 "$(plain_clip)" - | cat >fragments.mp4
     expect_equal "$(frame_count fragments.mp4)" 24
 }
 
 test_fifos_and_descriptors() {
-    ff -i "$(plain)" in.y4m
+    ff -i "$(plain_clip)" in.y4m
     mkfifo in out
     cat in.y4m >in &
     cat out >fifo.y4m &
@@ -52,14 +52,14 @@ test_a_short_last_frame_fails() {
         refuse 1 'standard input: .*cut short' "${raw[@]}" - out.mkv < <(cat short)
         refuse 1 'short: .*cut short' "${raw[@]}" short out.mkv
     done
-    ff -i "$(plain)" -c copy -movflags faststart whole.mp4
+    ff -i "$(plain_clip)" -c copy -movflags faststart whole.mp4
     head -c -3000 whole.mp4 >short.mp4
     refuse 1 'short.mp4: .*cut short' short.mp4 out.mkv
 }
 
 test_a_full_disk_or_a_closed_pipe_fails() {
     for format in mp4 matroska yuv4mpegpipe image2pipe; do
-        expect_failure 1 '/dev/full: No space left' pass -f $format "$(plain)" /dev/full
+        expect_failure 1 '/dev/full: No space left' pass -f $format "$(plain_clip)" /dev/full
     done
     local status=0
     ff -f lavfi -i testsrc2=s=320x240:d=2 -c:v mpeg4 in.mkv
@@ -70,7 +70,7 @@ test_a_full_disk_or_a_closed_pipe_fails() {
 test_names_are_literal() {
     ff "${VIDEO[@]}" -frames:v 1 in.jpg
     for name in 'pipe:1' 'concat:a|b' 'f%03d*' 'vidéo 映像'; do
-        cp "$(plain)" "./$name.mp4"
+        cp "$(plain_clip)" "./$name.mp4"
         cp in.jpg "./$name.jpg"
         pass "$name.mp4" "$name.mkv"
         pass "$name.jpg" "$name.png"
@@ -90,7 +90,7 @@ name_the_listener() {
 }
 
 test_no_input_reaches_the_network() {
-    cp "$(plain)" in.mp4
+    cp "$(plain_clip)" in.mp4
     export -f name_the_listener
     listen bash -c 'name_the_listener nrfilter --route cpu --intensity 0'
     # The same playlist does make ffprobe connect.
@@ -99,11 +99,11 @@ test_no_input_reaches_the_network() {
 }
 
 test_the_input_is_never_overwritten() {
-    cp "$(plain)" in.mp4
+    cp "$(plain_clip)" in.mp4
     ln in.mp4 link.mp4
     expect_failure 1 'input' pass in.mp4 link.mp4
     expect_failure 1 'input' pass - link.mp4 <in.mp4
-    cmp in.mp4 "$(plain)"
+    cmp in.mp4 "$(plain_clip)"
 }
 
 run_tests "$@"

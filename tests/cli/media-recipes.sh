@@ -11,7 +11,7 @@ recipe() {
 
 test_pipe() {
     skip_if_sanitized
-    ff -i "$(plain)" -vf interlace -flags +ildct -c:v mpeg2video -colorspace bt709 -c:a copy in.mkv
+    ff -i "$(plain_clip)" -vf interlace -flags +ildct -c:v mpeg2video -colorspace bt709 -c:a copy in.mkv
     recipe pipe in.mkv out.mkv
     expect_equal "$(probe out.mkv v:0 stream=color_space,field_order,nb_read_frames -count_frames)" 'bt709 progressive 12'
     expect_same packet_sum in.mkv out.mkv a

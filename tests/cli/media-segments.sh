@@ -38,15 +38,15 @@ test_variable_rate_hevc_with_converted_sound() {
 }
 
 test_chunks_that_differ_are_refused() {
-    in_chunks "$(plain)" mkv joined.mkv
-    pass --plan plan.json --chunk 1 "$(plain)" chunk1.webm
+    in_chunks "$(plain_clip)" mkv joined.mkv
+    pass --plan plan.json --chunk 1 "$(plain_clip)" chunk1.webm
     expect_failure 1 'chunk1.webm: .*same settings' nrtool join plan.json mixed.mkv chunk0.mkv chunk1.webm
 }
 
 test_resumable_jobs_in_every_container() {
     for extension in mov webm ts y4m; do
-        pass "$(plain)" whole.$extension
-        pass --resume --checkpoint 0.001 "$(plain)" joined.$extension
+        pass "$(plain_clip)" whole.$extension
+        pass --resume --checkpoint 0.001 "$(plain_clip)" joined.$extension
         expect_same codecs whole.$extension joined.$extension
         expect_same description whole.$extension joined.$extension
     done
@@ -54,14 +54,14 @@ test_resumable_jobs_in_every_container() {
 }
 
 test_resumable_raw_streams_have_their_headers() {
-    pass --resume --checkpoint 0 --frames 3 -e qp=0 "$(plain)" out.h264
-    expect_same frame_sums "$(plain)" out.h264 -frames:v 3
+    pass --resume --checkpoint 0 --frames 3 -e qp=0 "$(plain_clip)" out.h264
+    expect_same frame_sums "$(plain_clip)" out.h264 -frames:v 3
 }
 
 test_resumable_animations_are_written_whole() {
     for extension in gif apng; do
-        pass --frames 3 "$(plain)" whole.$extension
-        pass --frames 3 --resume --checkpoint 0 "$(plain)" out.$extension
+        pass --frames 3 "$(plain_clip)" whole.$extension
+        pass --frames 3 --resume --checkpoint 0 "$(plain_clip)" out.$extension
         cmp whole.$extension out.$extension
     done
 }

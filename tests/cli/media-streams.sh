@@ -11,7 +11,7 @@ make_subtitles() {
 
 test_text_subtitles_change_container() {
     make_subtitles
-    ff -i "$(plain)" -i text.srt -c copy -c:s mov_text in.mp4 -c copy -c:s ass in.mkv
+    ff -i "$(plain_clip)" -i text.srt -c copy -c:s mov_text in.mp4 -c copy -c:s ass in.mkv
     for pair in in.mp4:out.mkv in.mkv:out.mp4 in.mkv:out.webm in.mp4:same.mp4; do
         pass --strict "${pair%:*}" "${pair#*:}"
         ff -copyts -i "${pair%:*}" -f srt before.srt
@@ -24,7 +24,7 @@ test_text_subtitles_change_container() {
 test_tags_chapters_languages_and_attachments() {
     make_subtitles
     printf ';FFMETADATA1\ntitle=Tïtle\nmood=calm\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=0\nEND=500\ntitle=one\n' >tags.txt
-    ff -i "$(plain)" -i tags.txt -map 0:a -map 0:v -map 0:a -map_metadata 1 -map_chapters 1 -c copy \
+    ff -i "$(plain_clip)" -i tags.txt -map 0:a -map 0:v -map 0:a -map_metadata 1 -map_chapters 1 -c copy \
         -metadata:s:a:0 language=jpn -metadata:s:a:1 language=eng -metadata:s:v language=fra \
         -disposition:a:0 0 -disposition:a:1 default -attach text.srt -metadata:s:t mimetype=text/plain in.mkv
     pass --strict in.mkv out.mkv
@@ -46,7 +46,7 @@ test_tags_chapters_languages_and_attachments() {
 
 test_cover_art_and_a_second_video() {
     ff -f lavfi -i color=red:s=32x32 -frames:v 1 cover.jpg
-    ff -i "$(plain)" -i cover.jpg -map 0:v -map 0:v -map 1 -c copy -disposition:v:2 attached_pic in.mp4
+    ff -i "$(plain_clip)" -i cover.jpg -map 0:v -map 0:v -map 1 -c copy -disposition:v:2 attached_pic in.mp4
     pass --strict in.mp4 out.mkv
     pass --strict out.mkv out.mp4
     for out in out.mkv out.mp4; do
@@ -57,7 +57,7 @@ test_cover_art_and_a_second_video() {
 }
 
 test_camera_sound_and_timecode() {
-    ff -i "$(plain)" -c:v copy -c:a pcm_s24be -ac 6 -timecode 01:00:00:00 in.mov
+    ff -i "$(plain_clip)" -c:v copy -c:a pcm_s24be -ac 6 -timecode 01:00:00:00 in.mov
     for out in out.mov out.mp4 out.mkv; do
         pass --strict in.mov $out
         expect_equal "$(probe $out v:0 stream_tags=timecode)" 01:00:00:00
@@ -85,16 +85,16 @@ test_converted_sound_stays_in_step() {
 }
 
 test_formats_of_video_alone() {
-    pass "$(plain)" out.y4m
+    pass "$(plain_clip)" out.y4m
     expect_log 'stream 1 \(audio, aac\) is dropped'
-    pass --strict -f null "$(plain)" -
+    pass --strict -f null "$(plain_clip)" -
 }
 
 test_inputs_without_video() {
     ff "${SOUND[@]}" sound.wav
     echo 'some words' >words.mp4
     : >empty.mkv
-    head -c 2000 "$(plain)" >short.mp4
+    head -c 2000 "$(plain_clip)" >short.mp4
     mkdir folder
     refuse 1 'sound.wav: it has no video stream' sound.wav out.mp4
     refuse 1 'words.mp4: ' words.mp4 out.mp4

@@ -12,8 +12,8 @@ expect_times_kept() {
 
 test_every_frame_and_every_packet_of_sound() {
     for out in out.mp4 out.mkv out.mov; do
-        expect_times_kept "$(plain)" $out
-        expect_same packet_sum "$(plain)" $out a
+        expect_times_kept "$(plain_clip)" $out
+        expect_same packet_sum "$(plain_clip)" $out a
         expect_no_warning
     done
 }
@@ -38,9 +38,9 @@ test_sound_that_ends_first() {
 
 test_late_video_and_late_sound() {
     skip_if_sanitized
-    ff -i "$(plain)" -itsoffset 0.3 -i "$(plain)" -map 1:v -map 0:a -c copy late-video.mkv
-    ff -i "$(plain)" -itsoffset 0.3 -i "$(plain)" -map 0:v -map 1:a -c copy late-sound.mkv
-    ff -i "$(plain)" -c copy -output_ts_offset 5000 late-both.ts
+    ff -i "$(plain_clip)" -itsoffset 0.3 -i "$(plain_clip)" -map 1:v -map 0:a -c copy late-video.mkv
+    ff -i "$(plain_clip)" -itsoffset 0.3 -i "$(plain_clip)" -map 0:v -map 1:a -c copy late-sound.mkv
+    ff -i "$(plain_clip)" -c copy -output_ts_offset 5000 late-both.ts
     for in in late-*; do
         for out in out.mkv out.mp4; do
             expect_times_kept "$in" $out 1
@@ -50,7 +50,7 @@ test_late_video_and_late_sound() {
 }
 
 test_edit_list() {
-    ff -ss 0.5 -i "$(plain)" -c copy in.mp4
+    ff -ss 0.5 -i "$(plain_clip)" -c copy in.mp4
     expect_equal "$(frame_count in.mp4)" 12
     expect_times_kept in.mp4 out.mkv
     expect_times_kept in.mp4 out.mp4
@@ -58,9 +58,9 @@ test_edit_list() {
 }
 
 test_no_timestamps() {
-    ff -i "$(plain)" -an -c copy in.h264
+    ff -i "$(plain_clip)" -an -c copy in.h264
     pass in.h264 out.mp4
-    expect_same frame_times "$(plain)" out.mp4
+    expect_same frame_times "$(plain_clip)" out.mp4
     pass --fps 10 in.h264 slow.mkv
     expect_near "$(frame_times slow.mkv)" "$(seq -s' ' 0 100 2300)" 0
     ff "${VIDEO[@]}" -c:v mpeg4 -bf 2 in.avi
@@ -69,7 +69,7 @@ test_no_timestamps() {
 }
 
 test_timestamps_that_start_again() {
-    ff -i "$(plain)" -c copy part.ts
+    ff -i "$(plain_clip)" -c copy part.ts
     cat part.ts part.ts >in.ts
     pass in.ts out.mkv
     expect_equal "$(frame_count out.mkv)" 48
@@ -103,7 +103,7 @@ test_damage_that_the_decoder_hides() {
 test_trimming() {
     printf '1\n00:00:00,000 --> 00:00:00,100\nbefore\n\n2\n00:00:00,200 --> 00:00:00,900\nacross\n' >text.srt
     printf ';FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=%d\nEND=%d\n' 0 2 2 5 5 8 8 10 >chapters.txt
-    ff -i "$(plain)" -i text.srt -i chapters.txt -map 0 -map 1 -map_chapters 2 -c:v copy -c:a pcm_s16le \
+    ff -i "$(plain_clip)" -i text.srt -i chapters.txt -map 0 -map 1 -map_chapters 2 -c:v copy -c:a pcm_s16le \
         -timecode 01:00:00:00 in.mkv
     pass --start 6 --frames 12 -c ffv1 in.mkv out.mkv
     expect_equal "$(frame_sums out.mkv)" "$(frame_sums in.mkv | sed -n 7,18p)"
@@ -113,7 +113,7 @@ test_trimming() {
     expect_near "$(probe out.mkv '' chapter=start_time,end_time)" '0 0.25 0.25 0.5' 0.002
     expect_equal "$(probe out.mkv v:0 stream_tags=timecode)" 01:00:00:06
 
-    pass --start 6 --frames 12 "$(plain)" out.mp4
+    pass --start 6 --frames 12 "$(plain_clip)" out.mp4
     expect_near "$(probe out.mp4 '' stream=start_time,duration)" '0 0.5 0 0.5' 0.022
     refuse 1 'past the end: there are 24 frames' --start 24 in.mkv none.mkv
 }

@@ -32,7 +32,7 @@ refuse() {
 }
 
 # 24 frames of H.264 with B-frames, and AAC. Prints its name.
-plain() {
+plain_clip() {
     [ -e "$SCRATCH/plain.mp4" ] || ff "${VIDEO[@]}" "${SOUND[@]}" -c:v libx264 -g 24 -bf 3 -c:a aac "$SCRATCH/plain.mp4"
     echo "$SCRATCH/plain.mp4"
 }
