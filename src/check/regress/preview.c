@@ -8,7 +8,7 @@
 #include "base/output_file.h"
 #include "check/fixture/samples.h"
 #include "frame/still.h"
-#include "media/picture/png.h"
+#include "media/picture/png/rgb.h"
 
 enum { COLOURS = 3, MAX_PREVIEW_SIDE = 512, MAX_PNG_BYTES = 4 << 20 };
 enum { SMALL_BYTES = MAX_PREVIEW_SIDE * MAX_PREVIEW_SIDE * COLOURS };
@@ -100,7 +100,7 @@ bool preview_see(Preview *preview, const Picture *source, const Picture *result,
 
 static bool encode(const Preview *preview, const uint8_t *small, PngFile *png, Error *error)
 {
-    png->bytes = png_from_rgb(small, preview->small.width, preview->small.height, &png->size, error);
+    png->bytes = rgb_to_png(small, preview->small.width, preview->small.height, &png->size, error);
     return png->bytes != NULL;
 }
 
@@ -138,7 +138,7 @@ static bool show_difference(const Preview *preview, const char *path, CaseResult
     void *png = file_read(path, MAX_PNG_BYTES, &size, error);
     if (!png)
         return false;
-    uint8_t *saved = png_to_rgb(png, size, preview->small.width, preview->small.height, error);
+    uint8_t *saved = rgb_from_png(png, size, preview->small.width, preview->small.height, error);
     if (saved)
         outcome->largest_difference = subtract(preview, saved);
     else

@@ -16,7 +16,7 @@ typedef struct {
     float values[MOST_COMPONENTS][RUN];
     uint16_t codes[RUN];
     int x, y, length;
-} Run;
+} PixelRun;
 
 enum AVPixelFormat light_code_format(enum AVPixelFormat floats)
 {
@@ -25,7 +25,7 @@ enum AVPixelFormat light_code_format(enum AVPixelFormat floats)
     return format_has_alpha(floats) ? AV_PIX_FMT_GBRAP16 : AV_PIX_FMT_GBRP16;
 }
 
-static Samples run_in_frame(const Run *run, const AVFrame *frame, int component)
+static Samples run_in_frame(const PixelRun *run, const AVFrame *frame, int component)
 {
     Samples samples = frame_samples(frame, component);
     samples.origin += run->x * samples.step_x + run->y * samples.step_y;
@@ -34,7 +34,7 @@ static Samples run_in_frame(const Run *run, const AVFrame *frame, int component)
     return samples;
 }
 
-static Samples run_samples(Run *run, int component, bool floating)
+static Samples run_samples(PixelRun *run, int component, bool floating)
 {
     const int bytes = floating ? sizeof(float) : sizeof(uint16_t);
     return (Samples){.origin = floating ? (uint8_t *)run->values[component] : (uint8_t *)run->codes,
@@ -47,7 +47,7 @@ static Samples run_samples(Run *run, int component, bool floating)
                      .floating = floating};
 }
 
-static void load_run(Run *run, const AVFrame *frame, int component)
+static void load_run(PixelRun *run, const AVFrame *frame, int component)
 {
     const Samples from = run_in_frame(run, frame, component);
     samples_copy(run_samples(run, component, from.floating), from);
@@ -55,7 +55,7 @@ static void load_run(Run *run, const AVFrame *frame, int component)
         run->values[component][i] = (float)run->codes[i] / UINT16_MAX;
 }
 
-static void store_run(Run *run, AVFrame *frame, int component)
+static void store_run(PixelRun *run, AVFrame *frame, int component)
 {
     const Samples to = run_in_frame(run, frame, component);
     for (int i = 0; !to.floating && i < run->length; i++)
@@ -89,7 +89,7 @@ void light_convert(AVFrame *to, const AVFrame *from)
     const int blue = 2 * green;
     const Transfer to_curve = frame_transfer(to);
     const Transfer from_curve = frame_transfer(from);
-    Run run = {0};
+    PixelRun run = {0};
     for (run.y = 0; run.y < to->height; run.y++) {
         for (run.x = 0; run.x < to->width; run.x += RUN) {
             run.length = FFMIN(RUN, to->width - run.x);

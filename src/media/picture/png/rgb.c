@@ -1,11 +1,11 @@
-#include "media/picture/png.h"
+#include "media/picture/png/rgb.h"
 
 #include <png.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 
-uint8_t *png_from_rgb(const uint8_t *rgb, int width, int height, size_t *size, Error *error)
+uint8_t *rgb_to_png(const uint8_t *rgb, int width, int height, size_t *size, Error *error)
 {
     png_image image = {
         .version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGB};
@@ -35,7 +35,7 @@ static bool read_rgb(png_image *image, const void *bytes, size_t size, uint8_t *
            FAIL(error, "not a sound PNG: %s", image->message);
 }
 
-uint8_t *png_to_rgb(const void *bytes, size_t size, int width, int height, Error *error)
+uint8_t *rgb_from_png(const void *bytes, size_t size, int width, int height, Error *error)
 {
     png_image image = {.version = PNG_IMAGE_VERSION, .width = width, .height = height};
     uint8_t *rgb = memory_new((size_t)width * height, 3, error);
