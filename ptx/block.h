@@ -30,7 +30,7 @@ INLINE void merge_skip(const Block *block, Pair *sums, const Quad *skip)
 {
     UNROLL
     for (int group = 0; group < block->groups; group++)
-        merge_group(&sums[group * GROUP_PAIRS], skip[group], load_scales(block->phase->skip_scale, group));
+        merge_group(&sums[group * GROUP_PAIRS], skip[group], load_scales(block->phase->addend_scale, group));
 }
 
 /* sums = fma(skip, skip_scale, grow(x) * up). Growing first repeats the product, but saves a pass. */
@@ -42,7 +42,7 @@ INLINE void enter_from_below(const Block *block, Pair *sums)
     Quad grown[2 * MAX_GROUPS];
     Quad skip[MAX_GROUPS];
     load_grown_groups(grown, grown_address(phase, tile, slabs), slabs);
-    load_groups(skip, source_address(phase, phase->skip, tile, block->groups), block->groups);
+    load_groups(skip, source_address(phase, phase->addend, tile, block->groups), block->groups);
     multiply(block->stream, sums, block->groups * GROUP_CHANNELS, grown, slabs, true);
     stream_align(block->stream);
     merge_skip(block, sums, skip);

@@ -153,7 +153,7 @@ INLINE void run_filler(const Workspace *space, Control *control, Ring ring)
             return;
         }
         const uint32_t chunks = item->phase.chunks;
-        const Address from = item->phase.weights + (Address)item->column * chunks * CHUNK_BYTES;
+        const Address from = item->phase.stream + (Address)item->column * chunks * CHUNK_BYTES;
         const uint32_t early = chunks > ring.slots + LEAD_CHUNKS ? chunks - LEAD_CHUNKS : chunks;
         /* Keys and values are this launch's own work, where weights can be had at any time. */
         if (item->phase.kind == PHASE_GLOBAL_HEAD)

@@ -72,36 +72,50 @@ typedef struct {
 } HalfMatrix;
 
 /*
- * One pass over a level, cut into items: `columns` of them for each block's worth of tiles or windows.
+ * One pass over a level of the network. In a chain it is cut into items, each of which is one column (a share
+ * of the output's channels, or one head) for the tiles or windows that one block of threads holds at a time.
  * A tensor's address is 0 where the phase has no use for it.
  */
 typedef struct {
-    _Alignas(16) Address weights; /* `chunks` chunks for each column */
-    Address zeros;                /* ZERO_PAGE_BYTES of them, which tiles outside a tensor read */
+    /* The products' B operands, `chunks` chunks for each column: weights, or the ViT's keys and values. */
+    _Alignas(16) Address stream;
+    Address zeros; /* ZERO_PAGE_BYTES of them, which tiles outside a tensor read */
+
+    /* Tensors */
     Address in, out;
-    Address skip;                          /* or the residual */
-    Address pooled;                        /* on the level below */
-    Address keys;                          /* the ViT's keys and values */
-    Address entry_out, entry_raw, out_raw; /* stored only for an instrumented run */
-    Address ffn_scale, attn_scale, skip_scale, up_scale;
+    Address addend; /* is added to a product, times `addend_scale`: a merge's skip, or a residual */
+    Address pooled; /* gets pool(out), on the level below */
+    Address keys;   /* gets the keys and values that PHASE_GLOBAL_QKV makes */
+    Address entry_out, entry_raw, out_raw; /* the plan's tensors of these names; only for an observer */
+
+    /* The weights that are not streamed, named as in BlockWeights */
+    Address ffn_scale, attn_scale, addend_scale, up_scale;
     Address prior, temperature;
     HalfMatrix half_matrix;
 
-    uint32_t kind;
+    uint32_t kind; /* a PhaseKind */
+
+    /* Its items, in a chain */
     uint32_t first_ticket, end_ticket;
     uint32_t columns, chunks;
-    uint32_t is_by_window;
+    uint32_t is_by_window;    /* a warpgroup takes a window, and not the next four tiles */
     uint32_t progress_needed; /* what a tile's counter shows once the earlier phases are done with it */
+
+    /* The product's K, and the length of the parts that are summed apart, both in groups of 32 channels */
     uint32_t slabs, part_slabs;
+
+    /* The level */
     uint32_t tiles_x, tiles_y, tile_count;
-    uint32_t counted_tiles; /* in the ViT, the padding too */
+    uint32_t counted_tiles; /* those with a counter: in the ViT, also the padding up to a chunk of keys */
     uint32_t windows_x, windows_y;
-    uint32_t stride_x, stride_y;  /* from a warpgroup's window to its next, where there are no tickets */
-    uint32_t shift_x, shift_y;    /* of the window grid, in tiles */
-    uint32_t lower_width;         /* of the level below, in tokens */
-    uint32_t lower_is_row_major;  /* the level below is the ViT's */
+    uint32_t stride_x, stride_y; /* from a warpgroup's window to its next, outside a chain */
+    uint32_t shift_x, shift_y;   /* 1 where the grid of windows starts a tile before the level does */
+    uint32_t lower_width;        /* of the level below, in tokens */
+    uint32_t lower_is_row_major; /* the level below is the ViT's */
+
+    /* The arithmetic */
     uint32_t may_meet_nan;        /* the weights do not rule out an overflow that ends in NaN */
-    uint32_t blackwell_half_dots; /* the adapter and the head use that arithmetic */
+    uint32_t blackwell_half_dots; /* the adapter and the head use that generation's rounding */
 } Phase;
 
 /*

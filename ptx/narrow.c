@@ -39,7 +39,7 @@ INLINE void enter_post(const Block *block, Pair *raw)
     Quad grown;
     Quad skip;
     load_grown_groups(&grown, grown_address(phase, tile, 1), 1);
-    load_groups(&skip, source_address(phase, phase->skip, tile, 1), 1);
+    load_groups(&skip, source_address(phase, phase->addend, tile, 1), 1);
     seed_group(raw, grown, load_scales(phase->up_scale, 0));
     merge_skip(block, raw, &skip);
     if (__builtin_expect(phase->entry_raw != 0, 0))
@@ -86,7 +86,7 @@ INLINE void run_window(Block *block, PhaseKind kind)
 INLINE void run_windows(const Workspace *space, const Phase *phase, PhaseKind kind)
 {
     workspace_init(space);
-    load_resident_weights(space, phase->weights, NARROW_GROUPS * WARPGROUP);
+    load_resident_weights(space, phase->stream, NARROW_GROUPS * WARPGROUP);
     operands_written();
     sync_block();
 

@@ -9,10 +9,10 @@ INLINE void run_merge(WorkingWarp *worker, Tile tile)
     Quad skip[LINEAR_GROUPS];
     Pair sums[MAX_SUMS];
     accumulate_from_zero(worker, tile, (Product){LINEAR_GROUPS, SHORT_BATCH, true, true}, sums);
-    load_item(worker, worker->phase->skip, tile, skip, LINEAR_GROUPS);
+    load_item(worker, worker->phase->addend, tile, skip, LINEAR_GROUPS);
     UNROLL
     for (int i = 0; i < LINEAR_GROUPS; i++)
-        merge_group(&sums[i * GROUP_PAIRS], skip[i], load_skip_scales(worker, i));
+        merge_group(&sums[i * GROUP_PAIRS], skip[i], load_addend_scales(worker, i));
     quantize_and_store(worker, tile, sums);
 }
 

@@ -91,19 +91,19 @@ INLINE void quantize_and_store(const WorkingWarp *worker, Tile tile, const Pair 
     store_item(worker, tile, codes, LINEAR_GROUPS);
 }
 
-INLINE Quad load_skip_scales(const WorkingWarp *worker, int group)
+INLINE Quad load_addend_scales(const WorkingWarp *worker, int group)
 {
-    return load_scales(worker->phase->skip_scale, worker->item->column * LINEAR_GROUPS + group);
+    return load_scales(worker->phase->addend_scale, worker->item->column * LINEAR_GROUPS + group);
 }
 
 /* sums = dot(in, weights, skip * skip_scale), and `out` is its Q. */
 INLINE void run_linear(WorkingWarp *worker, Tile tile, Pair *sums, bool has_parts)
 {
     Quad residual[LINEAR_GROUPS];
-    load_item(worker, worker->phase->skip, tile, residual, LINEAR_GROUPS);
+    load_item(worker, worker->phase->addend, tile, residual, LINEAR_GROUPS);
     UNROLL
     for (int i = 0; i < LINEAR_GROUPS; i++)
-        seed_group(&sums[i * GROUP_PAIRS], residual[i], load_skip_scales(worker, i));
+        seed_group(&sums[i * GROUP_PAIRS], residual[i], load_addend_scales(worker, i));
     accumulate(worker, tile, (Product){LINEAR_GROUPS, WIDE_BATCH, .has_parts = has_parts}, sums);
     quantize_and_store(worker, tile, sums);
 }

@@ -29,6 +29,16 @@ typedef struct {
 
 extern const KernelShape kernel_shapes[KERNEL_COUNT];
 
+static inline bool kernel_takes_chain(Kernel kernel)
+{
+    return kernel_shapes[kernel].items_per_window > 0;
+}
+
+static inline uint32_t divide_up(uint32_t count, uint32_t unit)
+{
+    return (count + unit - 1) / unit;
+}
+
 /* Every kernel takes one structure. */
 typedef struct {
     Kernel kernel;
