@@ -1,11 +1,16 @@
-// One group of 16 of the ada matrix product, for a tile of 64 rows and 32 columns.
+// One group of 16 terms of the ada matrix product, for a tile of 64 rows and 32 columns.
 // A thread sums rows row_lane() + 16i and columns column_lane() + 8j, in sums[i][j].
 //
-// A multiply-add takes four float instructions, and no conversion or integer maximum, which are slower:
-//  - One finds the group's exponent. Each factor has a `power`, 256 to its exponent, and 16 products of
+// The definition is add_group() in net/arithmetic.c. With E the largest exponent among the old sum and the
+// products, each of those is truncated to a multiple of the `unit` 2^(E - 13), and they are added exactly.
+// Here a term takes four float instructions, and no conversion or integer maximum, which are slower:
+//  - One finds E. Each factor has a `power`, which is 256 to its exponent but for a constant. 16 products of
 //    powers cannot add up to the next power of 256, so their sum shows the largest.
-//  - Three add the product, truncated. The sum is kept so large that its last bit is the group's unit, and a
+//  - Three add the product, truncated. The sum is kept so large that its last bit is the unit, and a
 //    product's magnitude goes in less nearly half a unit, so that rounding to nearest truncates it.
+
+// A float's exponent field starts at bit 23, and holds the exponent plus 127.
+#define FLOAT_FIELD(value) (uint(value) << 23)
 
 // A line is a row, or a column after the rows. Its quad t holds terms 2t, 2t + 1, 2t + 8 and 2t + 9, as the
 // weights do. A quad's values are staged at t * STRIDE + line, and its powers POWERS further on.
@@ -35,12 +40,16 @@ int column_lane()
     return thread() >> 1 & 7;
 }
 
+// 2^(8e - 11) for a code whose exponent is e, and 0 for a zero. The code's bits 0x78 hold 8 (e + 7), and a
+// subnormal has the e of the least normal; adding 60 gives the field 8e - 11 + 127. The 11 keeps every product
+// of two powers a normal float.
 vec4 powers_of(uint quad)
 {
     uvec4 codes = bytes_of(quad) & 0x7fu;
     return FLOATS(mix((max(codes & 0x78u, 8u) + 60u) << 23, uvec4(0), equal(codes, uvec4(0))));
 }
 
+// Each of 64 threads decodes four codes in a row. A barrier must follow.
 void fill_decoded()
 {
     if (!STAGES_CODES && thread() < 64) {
@@ -142,11 +151,19 @@ vec4 mul_add(vec4 a, vec4 b, vec4 c)
     return USES_FMA ? fma(a, b, c) : apart;
 }
 
+// 1 or -1, by the sign bit.
 vec4 signs_of(vec4 x)
 {
     return with_sign(vec4(job.one), BITS(x));
 }
 
+// A float from 1024 to 2048 tops has a last bit of one unit, and a group's terms add up to less than 64 tops
+// either way. So any anchor near 1536 tops would do. This one, 1530, is a whole number of margins, which lets
+// the margins take it off again, and `top` need not stay in a register.
+#define MARGINS_IN_ANCHOR (3 << 23)
+#define ANCHOR (MARGINS_IN_ANCHOR * (255.0 / 512.0 / 8192.0))
+
+// sums = sums + the products of the staged rows and columns, rounded to half.
 void add_group(inout mat4 sums)
 {
     if (STAGES_CODES) {
@@ -163,15 +180,21 @@ void add_group(inout mat4 sums)
                 powers[i] = fma(vec4(rows[i][k]), columns[k], powers[i]);
     }
 
-    // The unit is top / 8192. A product has 8 bits, so 255/512 of a unit is near enough to a half.
+    // `top` is 2^E, so the unit is top / 8192.
+    // largest: a sum of powers has a field from 8E + 105 to 8E + 109. Shifted by 3 that is E + 13, and it
+    //          takes 114 more to give a float of exponent E. An infinite sum is held to 65536.
+    // units:   the old sum, truncated. Taking top's field from 2 * 127 + 13 gives 2^(13 - E), or 1 / unit.
+    // margins: a product has 8 significant bits, so its fraction of a unit is at most 255/256. Less 255/512,
+    //          every such fraction is nearer to 0 than half a unit, and never a tie.
+    // totals:  start at ANCHOR tops above the old sum.
     precise mat4 margins;
     precise mat4 totals;
     [[unroll]] for (int i = 0; i < 4; i++) {
-        vec4 largest = FLOATS((BITS(powers[i]) >> 3) + (114u << 23));
+        vec4 largest = FLOATS((BITS(powers[i]) >> 3) + FLOAT_FIELD(127 - 13));
         vec4 top = binade(min(max(largest, abs(sums[i])), 65536.0));
-        vec4 units = trunc(sums[i] * FLOATS((267u << 23) - BITS(top)));
+        vec4 units = trunc(sums[i] * FLOATS(FLOAT_FIELD(2 * 127 + 13) - BITS(top)));
         margins[i] = top * (-255.0 / 512.0 / 8192.0);
-        totals[i] = fma(units, vec4(1.0 / 8192.0), vec4(1530.0)) * top;
+        totals[i] = fma(units, vec4(1.0 / 8192.0), vec4(ANCHOR)) * top;
     }
 
     [[dont_unroll]] for (int t = 0; t < 4; t++) {
@@ -186,12 +209,13 @@ void add_group(inout mat4 sums)
         }
     }
 
-    // This many margins cancel the 1530 tops.
+    // Takes the anchor off again, exactly: the margins are negative.
     [[unroll]] for (int i = 0; i < 4; i++)
-        sums[i] = round_sum(mul_add(margins[i], vec4(3 << 23), totals[i]));
+        sums[i] = round_sum(mul_add(margins[i], vec4(MARGINS_IN_ANCHOR), totals[i]));
 }
 
 // Hands each row's 32 values to thread number `row`, which reads them with gathered(). Has barriers.
+// A row takes 9 places for its 8 vectors, which spreads the reads over the banks.
 void gather_rows(mat4 values)
 {
     barrier();

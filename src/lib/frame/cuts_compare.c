@@ -1,3 +1,14 @@
+/*
+ * How unlike two sketches are. Edges are compared, and not levels, so that a change of light counts for
+ * little:
+ *
+ *     1. Find the shift of the whole picture that matches the edges best. Its length is CHANGE_TRAVEL.
+ *     2. Let each block move a little further. The share of the edges still unmatched is CHANGE_SHAPE.
+ *     3. Do both again with the one picture's histogram matched to the other's, and keep the better result.
+ *
+ * Lengths are in cells of a sketch, and levels go from 0 to 255. The limits are empirical, as those of
+ * cuts.c.
+ */
 #include "frame/cuts_sketch.h"
 
 #include <limits.h>
@@ -11,15 +22,20 @@ enum {
     BLOCK_CELLS = BLOCK_WIDTH * BLOCK_HEIGHT,
     REACH_X = SKETCH_WIDTH / 4, /* of the whole picture's shift */
     REACH_Y = SKETCH_HEIGHT / 3,
-    BLOCK_REACH = 2, /* of a block's own, on top of that */
-    NO_EDGE = 128,
-    STRONGEST_EDGE = 24,
-    /* Added to the edges of each block's row, and of the picture, so that faint ones count for little. */
+    BLOCK_REACH = 2,     /* of a block's own, on top of that */
+    NO_EDGE = 128,       /* is added to a slope, to make it a byte */
+    STRONGEST_EDGE = 24, /* in levels over two cells */
+    /* Added to the total of each block's row, and of the picture, so that mere noise has a small share. */
     FAINT_ROW = 16,
     FAINT_PICTURE = 4000,
+    SEARCH_ROW_STEP = 3, /* to save time, the search for the shift reads every third row */
+    TRAVEL_COST = 2,     /* in 255ths of the edges, for each cell of a shift */
+    BURNT_LEVEL = 225,   /* a block is burnt out if it is this bright in one picture, */
+    BURNT_RISE = 30,     /* and this much darker in the other */
 };
 
-/* Each cell's slope across and down, about NO_EDGE. Strong ones are clipped, so that no few decide. */
+/* Each cell's slope across and down, plus NO_EDGE. They are clipped, so that a few strong ones do not decide.
+ */
 typedef struct {
     uint8_t rows[SKETCH_HEIGHT][2 * SKETCH_WIDTH];
 } Edges;
@@ -62,6 +78,7 @@ typedef struct {
     int unmatched, total;
 } EdgeSums;
 
+/* From 0 to 255. */
 static int share(EdgeSums sums)
 {
     return 255 * sums.unmatched / (sums.total + 1);
@@ -85,7 +102,8 @@ static void add_block(const Edges *a, Cell in_a, const Edges *b, Cell in_b, int 
     }
 }
 
-/* The even shift that fits the whole picture best; of two nearly as good, the shorter. */
+/* The shift, by an even number of cells each way, that fits the whole picture best. Short ones are favoured.
+ */
 static Cell find_shift(const Edges *a, const Edges *b)
 {
     Cell best = {0, 0};
@@ -97,10 +115,10 @@ static Cell find_shift(const Edges *a, const Edges *b)
                 for (int x = 0; x < SKETCH_WIDTH; x += BLOCK_WIDTH) {
                     const Cell moved = {x + shift.x, y + shift.y};
                     if (is_inside(moved))
-                        add_block(a, (Cell){x, y}, b, moved, 3, &sums);
+                        add_block(a, (Cell){x, y}, b, moved, SEARCH_ROW_STEP, &sums);
                 }
             }
-            const int cost = share(sums) + 2 * (abs(shift.x) + abs(shift.y));
+            const int cost = share(sums) + TRAVEL_COST * (abs(shift.x) + abs(shift.y));
             if (cost < least) {
                 least = cost;
                 best = shift;
@@ -138,10 +156,10 @@ static int block_brightness(const uint8_t *luma, Cell block)
     return sum / BLOCK_CELLS;
 }
 
-/* A flash can burn out part of a picture, which then tells nothing. */
+/* A flash can clip part of a picture to white. Its edges are then lost, and say nothing about a cut. */
 static bool is_burnt_out(int one, int other)
 {
-    return (one >= 225 || other >= 225) && abs(one - other) >= 30;
+    return (one >= BURNT_LEVEL || other >= BURNT_LEVEL) && abs(one - other) >= BURNT_RISE;
 }
 
 static Change compare_luma(const uint8_t *luma_a, const uint8_t *luma_b)
@@ -167,10 +185,7 @@ static Change compare_luma(const uint8_t *luma_a, const uint8_t *luma_b)
         {[CHANGE_SHAPE] = (uint8_t)share(sum), [CHANGE_TRAVEL] = (uint8_t)(abs(shift.x) + abs(shift.y))}};
 }
 
-/*
- * Returns a number that rises as the levels crowd together, as they do when a picture is dimmed or
- * clipped.
- */
+/* Fills the histogram. Returns the number of pairs of equal cells, which dimming or clipping raises. */
 static int count_levels(const uint8_t *luma, int counts[256])
 {
     int crowding = 0;
@@ -179,7 +194,7 @@ static int count_levels(const uint8_t *luma, int counts[256])
     return crowding;
 }
 
-/* Maps the levels, keeping their order, so that they are counted as in `wanted`. */
+/* Histogram matching: each level goes to the one that has the same rank in the histogram `wanted`. */
 static void relight(const uint8_t *luma, const int counts[256], const int wanted[256], uint8_t *relit)
 {
     uint8_t map[256];
@@ -196,7 +211,7 @@ static void relight(const uint8_t *luma, const int counts[256], const int wanted
         relit[i] = map[luma[i]];
 }
 
-/* The picture with more levels to tell apart gets the other's lighting. */
+/* Levels that have merged cannot be parted again, so the less crowded picture is the one that is relit. */
 static Change compare_relit(const uint8_t *a, const uint8_t *b)
 {
     int counts_a[256] = {0};

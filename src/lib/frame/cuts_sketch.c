@@ -1,3 +1,5 @@
+/* Shrinks a picture of any format to a sketch, in which each cell is the mean of 6x6 evenly spread samples.
+ */
 #include "frame/cuts_sketch.h"
 
 #include <stdlib.h>
@@ -9,7 +11,10 @@ enum {
     FULL_SCALE = 1 << 16, /* a full-scale sample */
 };
 
-/* Reads a row of samples, on the scale of FULL_SCALE. Floats may be up to 64 times as bright. */
+/*
+ * Adds a row's samples at `columns` to `sums`, with white as FULL_SCALE. Floats are clipped at 64 times
+ * white, so that 255 times a cell's mean fits in an int.
+ */
 static void gather(const uint8_t *row, int depth, const int *columns, int count, int *sums)
 {
     if (depth == 8) {
@@ -33,11 +38,13 @@ static void gather(const uint8_t *row, int depth, const int *columns, int count,
 
 static uint8_t grey_level(int value, bool linear)
 {
-    /* Near enough to a display's curve, and it leaves room for highlights. */
+    /* For linear light, v / (v + 1/6): an 18% grey gives about half, as on a display, and highlights never
+     * clip. */
     const int level = linear ? 255 * value / (value + FULL_SCALE / 6) : (value + 128) >> 8;
     return (uint8_t)(level < 255 ? level : 255);
 }
 
+/* The middle of the `index`th of cells * CELL_SAMPLES equal parts of `size`. */
 static int sample_position(int index, int cells, int size)
 {
     return (2 * index + 1) * size / (2 * cells * CELL_SAMPLES);
@@ -83,7 +90,7 @@ static void draw_tints(Sketch *sketch, const PictureFormat *format, const Pictur
     }
 }
 
-/* By 1 2 1 along one axis, on which cells are `step` apart. */
+/* Filters by (1 2 1) / 4 along one axis, which has `size` cells that lie `step` apart in memory. */
 static void blur(const uint8_t *from, int step, int size, uint8_t *to)
 {
     for (int line = 0; line < CELLS; line += step * size) {
