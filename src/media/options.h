@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "base/output_file.h"
 
 enum { MEDIA_MAX_SIDE = 8192, MEDIA_NOT_GIVEN = -1 };
 
@@ -38,6 +39,14 @@ typedef struct {
     int64_t frames; /* not given: all */
 } InputOptions;
 
+/* Lets a job see the files that a writer makes, and stop it. Either function may be NULL. */
+typedef struct {
+    bool (*before_picture)(void *context, const char *path, int64_t number, Error *error); /* of a sequence */
+    bool (*before_naming)(void *context, OutputFile *file,
+                          Error *error); /* any other file, once it is whole */
+    void *context;
+} OutputWatch;
+
 typedef struct {
     const char *format, *codec, *pixel_format;
     const char *crf;
@@ -45,6 +54,8 @@ typedef struct {
     size_t encoder_option_count;
     bool compare;
     bool overwrite;
+    bool keep_equal; /* see OUTPUT_KEEP_EQUAL; for the pictures of a sequence */
+    OutputWatch watch;
     bool unchanged;      /* results will equal their sources, so that even a palette can be kept */
     int64_t first_frame; /* the index of the first frame to come, if later than the reader's first */
 } OutputOptions;

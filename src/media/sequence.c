@@ -130,6 +130,17 @@ bool media_sequence_has(const char *pattern, const char *path, bool *has, Error 
     return true;
 }
 
+bool sequence_list(const char *pattern, PathList *files, Error *error)
+{
+    glob_t found = {0};
+    bool ok = find_names(pattern, &found, error);
+    for (size_t i = 0; ok && i < found.gl_pathc; i++)
+        if (number_of(pattern, found.gl_pathv[i]) >= 0)
+            ok = path_list_add(files, found.gl_pathv[i], error);
+    globfree(&found);
+    return ok;
+}
+
 bool sequence_scan(const char *pattern, int first, NumberRun *run, Error *error)
 {
     glob_t found = {0};

@@ -43,6 +43,39 @@ test_chunks_that_differ_are_refused() {
     expect_failure 1 'chunk1.webm: .*same settings' nrtool join plan.json mixed.mkv chunk0.mkv chunk1.webm
 }
 
+test_a_long_last_frame_keeps_its_length() {
+    ff "${VIDEO[@]}" -bf 0 even.mp4
+    ff -i even.mp4 -c copy -bsf:v 'setts=duration=if(eq(N\,23)\,12288*3\,DURATION)' in.mp4
+    pass --resume --checkpoint 0.001 in.mp4 resumed.mp4
+    in_chunks in.mp4 nut joined.mp4 -c libx264
+    expect_near "$(probe resumed.mp4 '' format=duration) $(probe joined.mp4 '' format=duration)" '3.958 3.958' 0.002
+}
+
+test_any_damaged_byte_of_a_chunk_is_found() {
+    local extension size place
+    RANDOM=14
+    for extension in mkv mp4 nut; do
+        in_chunks "$(plain_clip)" $extension joined.mkv -c libx264
+        expect_equal "$(frame_sums chunk1.$extension -xerror)" "$(frame_sums joined.mkv | tail -n 12)"
+        size=$(stat -c %s chunk1.$extension)
+        for place in $((RANDOM % size)) $((RANDOM % size)) $((size - 20)) $((size - 45)); do
+            cp chunk1.$extension damaged
+            printf '\x5a\xa5' | dd of=damaged bs=1 seek=$place conv=notrunc status=none
+            expect_failure 1 'damaged: ' nrtool join plan.json out.mkv chunk0.$extension damaged
+        done
+    done
+}
+
+test_a_chunk_from_a_pipe_has_a_checksum_too() {
+    in_chunks "$(plain_clip)" mkv joined.mkv -c ffv1
+    pass --plan plan.json --chunk 1 -c ffv1 -f matroska "$(plain_clip)" - | cat >chunk1.mkv
+    pass --plan plan.json --chunk 0 -c ffv1 -f matroska "$(plain_clip)" - >chunk0.mkv
+    nrtool join plan.json piped.mkv chunk0.mkv chunk1.mkv
+    expect_same frame_sums joined.mkv piped.mkv
+    printf '\x5a\xa5' | dd of=chunk1.mkv bs=1 seek=9000 conv=notrunc status=none
+    expect_failure 1 'chunk1.mkv: it is damaged' nrtool join plan.json out.mkv chunk0.mkv chunk1.mkv
+}
+
 test_resumable_jobs_in_every_container() {
     for extension in mov webm ts y4m; do
         pass "$(plain_clip)" whole.$extension

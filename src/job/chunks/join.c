@@ -74,16 +74,32 @@ static bool check_apart(const JoinRequest *request, const char *input, Error *er
     return !is_read || FAIL(error, "%s: the output would overwrite an input", request->output);
 }
 
+/* Only the source knows how long that frame is shown. */
+static bool read_last_frame(Join *join, Error *error)
+{
+    const ChunkPlan *plan = &join->plan;
+    const Chunk *last = &plan->chunks[plan->chunk_count - 1];
+    const int64_t end = last->first + last->frames;
+    bool ok = feed_open(&join->feed, &(FeedPart){end - 1, end, plan->marks, plan->mark_count}, error);
+    for (bool more = true; ok && more;) {
+        MediaItem *item = NULL;
+        ok = feed_next(&join->feed, &item, error);
+        more = item != NULL;
+        item_free(item);
+    }
+    return ok;
+}
+
 static bool write_output(Join *join, Error *error)
 {
     const JoinRequest *request = join->request;
     const OutputOptions options = settings_output(request->settings);
     if (strstr(join->identity.file_options, "--exact"))
         join->feed.media.exact = join->feed.media.strict = true;
-    if (!feed_open(&join->feed, NULL, error))
+    if (!read_last_frame(join, error))
         return false;
-    Writer *writer = segments_join(request->output, join->segments, (size_t)join->plan.chunk_count,
-                                   join->feed.reader, &options, error);
+    const SegmentList list = {join->segments, (size_t)join->plan.chunk_count, join->feed.last_duration};
+    Writer *writer = segments_join(request->output, NULL, &list, join->feed.reader, &options, error);
     const bool ok = writer && writer_finish(writer, error);
     writer_close(writer);
     if (ok && chunk_plan_split_shots(&join->plan))

@@ -78,6 +78,8 @@ bool feed_next(Feed *feed, MediaItem **item, Error *error)
         item_free(next);
         if (!stop_check(feed->stop, error) || !reader_next(feed->reader, &next, error))
             return false;
+        if (next && item_is_frame(next))
+            feed->last_duration = item_duration(next);
     } while (next && is_before_part(feed, next));
 
     if (!next)

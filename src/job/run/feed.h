@@ -21,6 +21,7 @@ typedef struct {
     InputOptions options;
     FeedPart part;
     int64_t next_index;
+    int64_t last_duration; /* of the latest frame that was read, even if that lay before the part */
     const StopFlag *stop;
     atomic_bool abandoned; /* ends a read that waits for a pipe */
     Reader *reader;

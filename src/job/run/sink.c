@@ -175,12 +175,10 @@ static bool join_segments(Sink *sink, Error *error)
                                     segment_label(sink, place, texts[place].label),
                                     checkpoint_frames_before(checkpoint, place + 1) -
                                         checkpoint_frames_before(checkpoint, place)};
-    const Reader *reader = sink->feed->reader;
-    if (texts && is_chunk(sink))
+    const SegmentList list = {segments, count, sink->feed->last_duration};
+    if (texts)
         sink->writer =
-            segments_merge(sink->path, sink->chunk_label, segments, count, reader, &sink->options, error);
-    else if (texts)
-        sink->writer = segments_join(sink->path, segments, count, reader, &sink->options, error);
+            segments_join(sink->path, sink->chunk_label, &list, sink->feed->reader, &sink->options, error);
     free(texts);
     free(segments);
     return sink->writer != NULL;

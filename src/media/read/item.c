@@ -22,6 +22,11 @@ int64_t item_index(const MediaItem *item)
     return item->index;
 }
 
+int64_t item_duration(const MediaItem *item)
+{
+    return item->duration;
+}
+
 bool item_breaks_history(const MediaItem *item)
 {
     return item->breaks_history;

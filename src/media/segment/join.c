@@ -3,21 +3,14 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "media/compat.h"
-#include "media/segment/label.h"
+#include "media/segment/piece.h"
 #include "media/write/trim.h"
 #include "media/write/writer_parts.h"
-
-/* A segment that is being read. */
-typedef struct {
-    Demuxer *demuxer;
-    const AVStream *stream;
-    AVPacket *packet;
-    int64_t first_pts; /* in the source */
-} Piece;
 
 typedef struct {
     const Segment *segments;
     size_t count;
+    int64_t last_duration;
     Writer *writer;
     int64_t frames;
     /* The frames' times in the source: in the order of the packets, and rising. */
@@ -29,74 +22,6 @@ typedef struct {
     TimeSpan window;
     int64_t others_time; /* how far they have been read, in microseconds */
 } Join;
-
-static void piece_release(Piece *piece)
-{
-    demuxer_close(piece->demuxer);
-    av_packet_free(&piece->packet);
-}
-
-/* Returns the label. */
-static char *piece_open(Piece *piece, const char *path, const MediaOptions *media, Error *error)
-{
-    *piece = (Piece){.demuxer = demuxer_open(path, media, NULL, error), .packet = av_packet_alloc()};
-    if (!piece->demuxer || !libav_had_memory(piece->packet, error))
-        return NULL;
-    const AVFormatContext *format = piece->demuxer->format;
-    if (!format->nb_streams || format->streams[0]->codecpar->codec_type != AVMEDIA_TYPE_VIDEO) {
-        error_set(error, STATUS_FAILED, "it is not a chunk that nrfilter made");
-        return NULL;
-    }
-    piece->stream = format->streams[0];
-    return label_read(format->metadata, &piece->first_pts, error);
-}
-
-static bool piece_open_as(Piece *piece, const Segment *segment, const MediaOptions *media, Error *error)
-{
-    char *label = piece_open(piece, segment->path, media, error);
-    const bool right = label && (!strcmp(label, segment->label) ||
-                                 FAIL(error, "it is a piece of another job, or another piece"));
-    free(label);
-    return right;
-}
-
-char *segment_read_label(const char *path, const MediaOptions *media, Error *error)
-{
-    Piece piece;
-    char *label = piece_open(&piece, path, media, error);
-    piece_release(&piece);
-    if (!label)
-        error_name_file(error, path);
-    return label;
-}
-
-/* Counts the packets. `times` gets theirs, unless it is NULL. */
-static bool piece_scan(Piece *piece, int64_t frames, int64_t *times, Error *error)
-{
-    int64_t count = 0;
-    for (bool ended = false;; count++) {
-        av_packet_unref(piece->packet);
-        if (!demuxer_read(piece->demuxer, piece->packet, &ended, error))
-            return false;
-        if (ended)
-            break;
-        if (piece->packet->pts == AV_NOPTS_VALUE || piece->packet->stream_index)
-            return FAIL(error, "it is damaged");
-        if (times && count < frames)
-            times[count] = piece->packet->pts;
-    }
-    return count == frames || FAIL(error, "it is not whole: it has %lld frames, and should have %lld",
-                                   (long long)count, (long long)frames);
-}
-
-bool segment_check(const Segment *segment, const MediaOptions *media, Error *error)
-{
-    Piece piece;
-    const bool sound =
-        piece_open_as(&piece, segment, media, error) && piece_scan(&piece, segment->frames, NULL, error);
-    piece_release(&piece);
-    return sound || error_name_file(error, segment->path);
-}
 
 /* Matroska rounds times to milliseconds. One that may have been on the frame rate's grid goes back there. */
 static void restore_times(const Piece *piece, const Source *source, int64_t *times, int64_t frames)
@@ -112,8 +37,8 @@ static void restore_times(const Piece *piece, const Source *source, int64_t *tim
         const int64_t time = av_sat_sub64(times[i], earliest);
         const int64_t on_grid = av_rescale_q(av_rescale_q(time, unit, frame), frame, source->time_base);
         const bool snap = rounded && av_rescale_q(on_grid, source->time_base, unit) == time;
-        times[i] =
-            av_sat_add64(piece->first_pts, snap ? on_grid : av_rescale_q(time, unit, source->time_base));
+        times[i] = av_sat_add64(piece->label.first_pts,
+                                snap ? on_grid : av_rescale_q(time, unit, source->time_base));
     }
 }
 
@@ -150,8 +75,8 @@ static bool survey_segment(Join *join, size_t index, int64_t *times, Error *erro
     const Segment *segment = &join->segments[index];
     Writer *writer = join->writer;
     Piece piece;
-    bool sound = piece_open_as(&piece, segment, &writer->source->media, error) &&
-                 piece_scan(&piece, segment->frames, times, error);
+    bool sound = piece_open(&piece, segment, &writer->source->media, error) &&
+                 piece_scan(&piece, segment, times, error);
     if (sound && !index)
         sound = adopt_video(writer, piece.stream, error);
     if (sound && !encoded_alike(writer->video->codecpar, piece.stream->codecpar))
@@ -211,7 +136,7 @@ static bool open_others(Join *join, Error *error)
         join->window.start = microseconds(join->sorted[0], source->time_base);
     if (source->options.frames == join->frames)
         join->window.end =
-            microseconds(join->sorted[join->frames - 1] + frame_length(source), source->time_base);
+            microseconds(join->sorted[join->frames - 1] + join->last_duration, source->time_base);
     join->others = demuxer_open(source->path, &source->media, &source->values, error);
     return join->others || error_name_file(error, source->name);
 }
@@ -251,7 +176,8 @@ static bool write_packet(Join *join, AVPacket *packet, int64_t number, Error *er
     const int64_t next = place_of(join, join->times[number]) + 1;
     packet->pts = join->times[number];
     packet->dts = decoded < 0 ? join->sorted[0] + decoded * length : join->sorted[decoded];
-    packet->duration = next < join->frames ? FFMIN(length, join->sorted[next] - packet->pts) : length;
+    packet->duration =
+        next < join->frames ? FFMIN(length, join->sorted[next] - packet->pts) : join->last_duration;
     return copy_others(join, microseconds(packet->dts, source->time_base), error) &&
            tracks_write_video(join->writer->tracks, packet, error);
 }
@@ -259,7 +185,7 @@ static bool write_packet(Join *join, AVPacket *packet, int64_t number, Error *er
 static bool copy_segment(Join *join, const Segment *segment, int64_t first, Error *error)
 {
     Piece piece;
-    bool read = piece_open_as(&piece, segment, &join->writer->source->media, error);
+    bool read = piece_open(&piece, segment, &join->writer->source->media, error);
     bool written = true;
     for (int64_t i = 0; read && written && i < segment->frames; i++) {
         bool ended = false;
@@ -300,15 +226,17 @@ static bool choose_container(Join *join, const char *path, const OutputOptions *
 static bool start_output(Join *join, const char *path, const OutputOptions *options, Error *error)
 {
     Writer *writer = join->writer;
-    writer->muxer = muxer_open(path, &writer->output, writer->source,
-                               OUTPUT_DURABLE | (options->overwrite ? OUTPUT_OVERWRITE : 0), error);
+    FileRules rules = writer_file_rules(writer, options);
+    rules.flags |= OUTPUT_DURABLE;
+    writer->muxer = muxer_open(path, &writer->output, writer->source, rules, error);
     return writer->muxer && writer_start(writer, join->sorted[0], error);
 }
 
-Writer *segments_merge(const char *path, const char *label, const Segment *segments, size_t count,
-                       const Reader *reader, const OutputOptions *options, Error *error)
+Writer *segments_join(const char *path, const char *label, const SegmentList *list, const Reader *reader,
+                      const OutputOptions *options, Error *error)
 {
-    Join join = {.segments = segments, .count = count, .writer = writer_new(path, label, reader, error)};
+    Join join = {list->segments, list->count, list->last_duration,
+                 .writer = writer_new(path, label, reader, error)};
     if (!join.writer)
         return NULL;
     join.packet = av_packet_alloc();
@@ -325,10 +253,4 @@ Writer *segments_merge(const char *path, const char *label, const Segment *segme
         return join.writer;
     writer_close(join.writer);
     return NULL;
-}
-
-Writer *segments_join(const char *path, const Segment *segments, size_t count, const Reader *reader,
-                      const OutputOptions *options, Error *error)
-{
-    return segments_merge(path, NULL, segments, count, reader, options, error);
 }

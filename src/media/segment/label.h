@@ -7,9 +7,15 @@
 /* The containers that keep the tags, and every frame's time. */
 #define SEGMENT_CONTAINERS "mp4,mov," MATROSKA_FAMILY ",nut"
 
-bool label_write(AVDictionary **tags, const char *label, int64_t first_pts, Error *error);
+typedef struct {
+    char *text;
+    int64_t first_pts;
+    bool is_sealed; /* the file must end with a checksum; see seal.h */
+} SegmentLabel;
 
-/* The caller frees the label. */
-char *label_read(const AVDictionary *tags, int64_t *first_pts, Error *error);
+bool label_write(AVDictionary **tags, const SegmentLabel *label, Error *error);
+
+/* The caller frees the text. */
+bool label_read(const AVDictionary *tags, SegmentLabel *label, Error *error);
 
 #endif

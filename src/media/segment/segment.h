@@ -19,22 +19,26 @@ typedef struct {
     int64_t frames;
 } Segment;
 
-/* Fails, naming the file, unless it has that label and that many whole frames. It reads the whole file. */
+/* Fails, naming the file, unless it is undamaged and has that label and that many frames. It reads the whole
+ * file. */
 bool segment_check(const Segment *segment, const MediaOptions *media, Error *error);
 
 /* The label that a file carries, to be freed: for putting chunks in order. */
 char *segment_read_label(const char *path, const MediaOptions *media, Error *error);
 
-/*
- * A writer for the joined output; of the options, `format` and `overwrite` count. It checks every segment,
- * and that all were encoded alike, then copies them and the source's other streams. What is left to do is
- * writer_finish. `reader` is any reader of the job's source; its place does not matter.
- */
-Writer *segments_join(const char *path, const Segment *segments, size_t count, const Reader *reader,
-                      const OutputOptions *options, Error *error);
+typedef struct {
+    const Segment *segments;
+    size_t count;
+    int64_t last_duration; /* of the last frame, in the source's time base: not every container keeps it */
+} SegmentList;
 
-/* The same, but the output is itself a segment, such as segment_open makes for a chunk. */
-Writer *segments_merge(const char *path, const char *label, const Segment *segments, size_t count,
-                       const Reader *reader, const OutputOptions *options, Error *error);
+/*
+ * A writer for the joined output; the options of the encoder are not used. It checks every segment, and that
+ * all were encoded alike, then copies them and the source's other streams. What is left to do is
+ * writer_finish. `reader` is any reader of the job's source; its place does not matter. With a `label`, the
+ * output is a chunk.
+ */
+Writer *segments_join(const char *path, const char *label, const SegmentList *list, const Reader *reader,
+                      const OutputOptions *options, Error *error);
 
 #endif

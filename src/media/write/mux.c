@@ -13,6 +13,7 @@
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "media/compat.h"
+#include "media/segment/seal.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20 };
 
@@ -20,7 +21,8 @@ struct Muxer {
     const char *path;
     const OutputFormat *output;
     const Source *source;
-    int flags;
+    FileRules rules;
+    Checksum *seal; /* or NULL */
     AVFormatContext *format;
     LibavLog log;
     OutputFile *file;
@@ -32,6 +34,8 @@ struct Muxer {
 static int write_bytes(void *context, WrittenByte *bytes, int size)
 {
     Muxer *muxer = context;
+    if (muxer->seal && !muxer->file->temporary)
+        checksum_add(muxer->seal, bytes, (size_t)size);
     for (int done = 0; done < size && !muxer->failure;) {
         const ssize_t count = write(muxer->file->fd, bytes + done, size - done);
         if (count >= 0)
@@ -78,14 +82,18 @@ static bool open_file(Muxer *muxer, int64_t index, Error *error)
     if (muxer->output->numbered) {
         const int given =
             source->media.start_number >= 0 ? source->media.start_number : source->info.first_number;
-        if (!media_numbered_name(path, (given >= 0 ? given : 1) + index, name, sizeof name, error))
+        const int64_t number = (given >= 0 ? given : 1) + index;
+        const OutputWatch *watch = &muxer->rules.watch;
+        if (!media_numbered_name(path, number, name, sizeof name, error))
+            return false;
+        if (watch->before_picture && !watch->before_picture(watch->context, name, number, error))
             return false;
         path = name;
     }
     struct stat status;
     if (!stat(path, &status) && S_ISREG(status.st_mode) && overwrites_input(source, path, index))
         return FAIL(error, "it is the input, which is never overwritten");
-    muxer->file = output_file_open(path, muxer->flags, error);
+    muxer->file = output_file_open(path, muxer->rules.flags, error);
     return muxer->file != NULL;
 }
 
@@ -95,6 +103,13 @@ static bool open_bytes(Muxer *muxer, Error *error)
     struct stat status = {0};
     muxer->seekable = !fstat(fd, &status) && (S_ISREG(status.st_mode) || S_ISCHR(status.st_mode)) &&
                       lseek(fd, 0, SEEK_CUR) == 0 && !(fcntl(fd, F_GETFL) & O_APPEND);
+    if (muxer->rules.is_sealed) {
+        /* Bytes that cannot be read back are summed as they pass, so none may be written twice. */
+        muxer->seekable &= muxer->file->temporary != NULL;
+        muxer->seal = checksum_open(error);
+        if (!muxer->seal)
+            return false;
+    }
     if (S_ISFIFO(status.st_mode))
         fcntl(fd, F_SETPIPE_SZ, PIPE_BYTES);
     uint8_t *buffer = av_malloc(BUFFER_BYTES);
@@ -116,7 +131,8 @@ static AVFormatContext *new_muxer(const AVOutputFormat *container)
     return format;
 }
 
-Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, int flags, Error *error)
+Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, FileRules rules,
+                  Error *error)
 {
     Muxer *muxer = memory_new(1, sizeof *muxer, error);
     if (!muxer)
@@ -124,7 +140,7 @@ Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *so
     *muxer = (Muxer){.path = path,
                      .output = output,
                      .source = source,
-                     .flags = flags,
+                     .rules = rules,
                      .format = new_muxer(output->container),
                      .log = LIBAV_LOG_EMPTY};
     const bool to_nowhere = !path || name_in(output->container->name, "null");
@@ -146,7 +162,13 @@ void muxer_close(Muxer *muxer)
         av_freep((void *)&io->buffer);
     avio_context_free(&io);
     output_file_close(muxer->file);
+    checksum_close(muxer->seal);
     free(muxer);
+}
+
+bool muxer_is_sealed(const Muxer *muxer)
+{
+    return muxer->seal != NULL;
 }
 
 AVFormatContext *muxer_contents(const Muxer *muxer)
@@ -249,7 +271,14 @@ bool muxer_finish(Muxer *muxer, Error *error)
 {
     if (!muxer->output->pictures && !check(muxer, av_write_trailer(muxer->format), "cannot finish it", error))
         return false;
-    return !muxer->file || muxer->output->numbered || output_file_commit(muxer->file, error);
+    if (!muxer->file || muxer->output->numbered)
+        return true;
+    if (muxer->seal && !seal_append(muxer->file, muxer->format->oformat->name, muxer->seal, error))
+        return false;
+    const OutputWatch *watch = &muxer->rules.watch;
+    if (watch->before_naming && !watch->before_naming(watch->context, muxer->file, error))
+        return false;
+    return output_file_commit(muxer->file, error);
 }
 
 void container_mend_tag(const AVOutputFormat *container, AVCodecParameters *parameters)

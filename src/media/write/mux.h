@@ -6,10 +6,18 @@
 
 typedef struct Muxer Muxer;
 
-/* `flags` are base/file.h's. A NULL path writes nothing. */
-Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, int flags,
+typedef struct {
+    int flags;      /* base/output_file.h's */
+    bool is_sealed; /* the file ends with a checksum, as a chunk does */
+    OutputWatch watch;
+} FileRules;
+
+/* A NULL path writes nothing. */
+Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, FileRules rules,
                   Error *error);
 void muxer_close(Muxer *muxer);
+
+bool muxer_is_sealed(const Muxer *muxer);
 
 /* Add the streams, chapters and tags to this, and then start. */
 AVFormatContext *muxer_contents(const Muxer *muxer);

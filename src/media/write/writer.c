@@ -53,21 +53,32 @@ bool writer_start(Writer *writer, int64_t first_pts, Error *error)
         .first_pts = first_pts,
         .video_only = writer->label || name_in(writer->output.container->name, "null"),
     };
-    if (!output_format_describe(&writer->output, writer->source, writer->video, error) ||
-        (writer->label &&
-         !label_write(&muxer_contents(writer->muxer)->metadata, writer->label, first_pts, error)))
+    if (!output_format_describe(&writer->output, writer->source, writer->video, error))
+        return false;
+    const SegmentLabel label = {writer->label, first_pts, muxer_is_sealed(writer->muxer)};
+    if (writer->label && !label_write(&muxer_contents(writer->muxer)->metadata, &label, error))
         return false;
     writer->tracks = tracks_open(&setup, error);
     return writer->tracks != NULL;
 }
 
-static bool open_parts(Writer *writer, const char *path, int flags, const OutputOptions *options,
+FileRules writer_file_rules(const Writer *writer, const OutputOptions *options)
+{
+    FileRules rules = {.flags = options->overwrite ? OUTPUT_OVERWRITE : 0,
+                       .is_sealed = writer->label != NULL,
+                       .watch = options->watch};
+    if (options->keep_equal && writer->output.numbered)
+        rules.flags |= OUTPUT_KEEP_EQUAL;
+    return rules;
+}
+
+static bool open_parts(Writer *writer, const char *path, FileRules rules, const OutputOptions *options,
                        Error *error)
 {
     const OutputFormat *output = &writer->output;
     writer->encoder = encoder_open(output, writer->source, options, writer->label != NULL, error);
     writer->output_frame = writer->encoder ? output_frame_open(output, writer->source, error) : NULL;
-    writer->muxer = writer->output_frame ? muxer_open(path, output, writer->source, flags, error) : NULL;
+    writer->muxer = writer->output_frame ? muxer_open(path, output, writer->source, rules, error) : NULL;
     return writer->muxer && encoder_describe(writer->encoder, writer->video->codecpar, error);
 }
 
@@ -84,9 +95,24 @@ Writer *writer_open(const char *path, const Reader *reader, const OutputOptions 
     if (!writer)
         return NULL;
     const bool opened = choose_target(writer, path, options, error) &&
-                        open_parts(writer, path, options->overwrite ? OUTPUT_OVERWRITE : 0, options, error) &&
+                        open_parts(writer, path, writer_file_rules(writer, options), options, error) &&
                         writer_start(writer, writer->source->first_pts, error);
     return writer_or_null(writer, opened, error);
+}
+
+bool writer_check_like(const char *path, const Reader *reader, const OutputOptions *options,
+                       const Reader *made, Error *error)
+{
+    OutputFormat output = {0};
+    if (!output_format_choose_container(&output, path, reader_source(reader), options, error) ||
+        !output_format_choose_video(&output, path, reader_source(reader), options, error))
+        return false;
+    const Source *found = reader_source(made);
+    if (found->shape.width != output.shape.width || found->shape.height != output.shape.height)
+        return FAIL(error, "its frames have another size");
+    if (!found->pictures && output.codec && found->video->codecpar->codec_id != output.codec->id)
+        return FAIL(error, "it has another codec");
+    return true;
 }
 
 Writer *segment_open(const char *path, const char *label, const char *final_path, const Reader *reader,
@@ -96,7 +122,10 @@ Writer *segment_open(const char *path, const char *label, const char *final_path
     if (!writer)
         return NULL;
     OutputFormat *output = &writer->output;
-    const int flags = OUTPUT_DURABLE | (final_path || options->overwrite ? OUTPUT_OVERWRITE : 0);
+    /* The segments of a resumable job are its own, and its checkpoint has their checksums. */
+    FileRules rules =
+        final_path ? (FileRules){.flags = OUTPUT_OVERWRITE} : writer_file_rules(writer, options);
+    rules.flags |= OUTPUT_DURABLE;
     bool opened = choose_target(writer, final_path ? final_path : path, options, error);
     if (opened && !name_in(output->container->name, SEGMENT_CONTAINERS)) {
         opened =
@@ -104,7 +133,7 @@ Writer *segment_open(const char *path, const char *label, const char *final_path
         output->container =
             av_guess_format(name_in(output->container->name, MOV_FAMILY) ? "mp4" : "nut", NULL, NULL);
     }
-    return writer_or_null(writer, opened && open_parts(writer, path, flags, options, error), error);
+    return writer_or_null(writer, opened && open_parts(writer, path, rules, options, error), error);
 }
 
 /* An encoder that reorders frames numbers its first packets' decoding times from below 0. */

@@ -15,6 +15,10 @@ typedef struct Writer Writer;
  */
 Writer *writer_open(const char *path, const Reader *reader, const OutputOptions *options, Error *error);
 
+/* Fails unless the file that `made` reads has the size and the codec that such a writer would give it. */
+bool writer_check_like(const char *path, const Reader *reader, const OutputOptions *options,
+                       const Reader *made, Error *error);
+
 /* An output that was not finished is abandoned: no file takes its name. A sequence keeps its whole files. */
 void writer_close(Writer *writer);
 

@@ -34,6 +34,9 @@ struct Writer {
 /* With nothing chosen or opened. `label` may be NULL. */
 Writer *writer_new(const char *path, const char *label, const Reader *reader, Error *error);
 
+/* What the options ask of the file, once the container is chosen. One with a label is a chunk. */
+FileRules writer_file_rules(const Writer *writer, const OutputOptions *options);
+
 /* Once `video` has its codec's parameters: describes it, and writes the header. */
 bool writer_start(Writer *writer, int64_t first_pts, Error *error);
 

@@ -1,0 +1,73 @@
+#include "media/segment/piece.h"
+
+#include <inttypes.h>
+
+#include "media/read/source.h"
+#include "media/segment/seal.h"
+
+void piece_release(Piece *piece)
+{
+    demuxer_close(piece->demuxer);
+    av_packet_free(&piece->packet);
+    free(piece->label.text);
+}
+
+static bool open_any(Piece *piece, const char *path, const MediaOptions *media, Error *error)
+{
+    *piece = (Piece){.demuxer = demuxer_open(path, media, NULL, error), .packet = av_packet_alloc()};
+    if (!piece->demuxer || !libav_had_memory(piece->packet, error))
+        return false;
+    const AVFormatContext *format = piece->demuxer->format;
+    if (!format->nb_streams || format->streams[0]->codecpar->codec_type != AVMEDIA_TYPE_VIDEO)
+        return FAIL(error, "it is not a chunk that nrfilter made");
+    piece->stream = format->streams[0];
+    return label_read(format->metadata, &piece->label, error);
+}
+
+bool piece_open(Piece *piece, const Segment *segment, const MediaOptions *media, Error *error)
+{
+    if (!open_any(piece, segment->path, media, error))
+        return false;
+    return !strcmp(piece->label.text, segment->label) ||
+           FAIL(error, "it is a piece of another job, or another piece");
+}
+
+bool piece_scan(Piece *piece, const Segment *segment, int64_t *times, Error *error)
+{
+    if (!seal_check(segment->path, piece->label.is_sealed, error))
+        return false;
+    int64_t count = 0;
+    for (bool ended = false;; count++) {
+        av_packet_unref(piece->packet);
+        if (!demuxer_read(piece->demuxer, piece->packet, &ended, error))
+            return false;
+        if (ended)
+            break;
+        if (piece->packet->pts == AV_NOPTS_VALUE || piece->packet->stream_index)
+            return FAIL(error, "it is damaged");
+        if (times && count < segment->frames)
+            times[count] = piece->packet->pts;
+    }
+    return count == segment->frames ||
+           FAIL(error, "it is not whole: it has %" PRId64 " frames, and should have %" PRId64, count,
+                segment->frames);
+}
+
+char *segment_read_label(const char *path, const MediaOptions *media, Error *error)
+{
+    Piece piece;
+    if (!open_any(&piece, path, media, error))
+        error_name_file(error, path);
+    char *text = piece.label.text;
+    piece.label.text = NULL;
+    piece_release(&piece);
+    return text;
+}
+
+bool segment_check(const Segment *segment, const MediaOptions *media, Error *error)
+{
+    Piece piece;
+    const bool sound = piece_open(&piece, segment, media, error) && piece_scan(&piece, segment, NULL, error);
+    piece_release(&piece);
+    return sound || error_name_file(error, segment->path);
+}
