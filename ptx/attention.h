@@ -36,6 +36,7 @@ INLINE bool normalize(Pair *qk)
             *pair = pair_mul(*pair, row_scale);
         }
     }
+    /* Unsigned, so this holds for a scale of 0 as well as for infinity and NaN. */
     return any_lane(scale - 1 >= PAIR_EXPONENTS - 1);
 }
 

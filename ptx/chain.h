@@ -36,7 +36,7 @@ typedef struct {
     const Phase *phase;
 } WorkingWarp;
 
-/* Far longer than any launch runs: only a fault in the kernels gets there, and it must not hang the GPU. */
+/* 2^25 polls take far longer than any launch. Only a bug gets there, and it must not hang the GPU. */
 INLINE void count_poll(uint32_t *polls)
 {
     if (++*polls == 1U << 25)
@@ -44,7 +44,7 @@ INLINE void count_poll(uint32_t *polls)
     pause_briefly();
 }
 
-/* Whatever might be stuck, a helper ends up waiting for it, so only their waits are counted. */
+/* If any warp is stuck, a helper ends up waiting for it. So only the helpers' waits need a limit. */
 INLINE void helper_wait(uint32_t barrier, uint32_t parity)
 {
     ROLLED
@@ -155,7 +155,7 @@ INLINE void run_filler(const Workspace *space, Control *control, Ring ring)
         const uint32_t chunks = item->phase.chunks;
         const Address from = item->phase.stream + (Address)item->column * chunks * CHUNK_BYTES;
         const uint32_t early = chunks > ring.slots + LEAD_CHUNKS ? chunks - LEAD_CHUNKS : chunks;
-        /* Keys and values are this launch's own work, where weights can be had at any time. */
+        /* Weights can be fetched at any time, but keys and values only once this launch has made them. */
         if (item->phase.kind == PHASE_GLOBAL_HEAD)
             helper_wait(shared_address(&item->is_ready), parity);
         else if (item->row == 0)

@@ -1,7 +1,4 @@
-/*
- * The little that kernels need beyond C. The tests compile them for the host too, over emulated
- * instructions.
- */
+/* What the kernels need beyond C. The tests also compile them for the host, over emulated instructions. */
 #ifndef NR_PTX_DIALECT_H
 #define NR_PTX_DIALECT_H
 

@@ -15,8 +15,8 @@ INLINE uint32_t add_sixteen_halves(uint32_t sum, const Pair a[8], const Pair w[8
 }
 
 /*
- * Adds 16 inputs to one row of the results. Its halves pass by as a queue, so that the loop can stay a
- * loop.
+ * Adds 16 inputs to one row of the results. Each turn takes the first half of the row and shifts its new
+ * value in at the end, since an index that is not constant would push the row out of registers.
  */
 INLINE void software_half_row(Pair *results, int column_tiles, const Pair *a, Address columns, int inputs,
                               bool is_blackwell)

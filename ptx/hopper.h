@@ -1,4 +1,9 @@
-/* The matrix step and the supply of weights on Hopper. ada.h is its twin. */
+/*
+ * The matrix step and the supply of weights on Hopper. ada.h is its twin. A step is sums += A * B, where
+ * A is 64 tokens by K = 32 channels in registers, and B is K by some columns in shared memory. wgmma
+ * finds B through a descriptor, whose low word holds B's address and, from bit 16, the distance to the
+ * second half of K.
+ */
 #ifndef NR_PTX_HOPPER_H
 #define NR_PTX_HOPPER_H
 
@@ -16,6 +21,7 @@ typedef struct {
 enum { FEWER_WARPGROUPS = 0 };
 enum { DESCRIPTOR_UNIT = 16, CORE_MATRIX_BYTES = 128 };
 
+/* The data moves on and the zeros stay, so the distance between the two halves changes too. */
 INLINE Operand operand_plus(Operand operand, uint32_t bytes)
 {
     const uint32_t units = bytes / DESCRIPTOR_UNIT;

@@ -39,9 +39,10 @@ enum { SLAB_COLUMNS = 128, CHUNK_BYTES = 8192 };
 /* A chain's block is whole warpgroups and three helper warps. */
 enum { HELPER_THREADS = 3 * WARP };
 
-/* Slabs that the wide kernels take between two waits. */
+/* Slabs that the kernels for 512 and 1024 channels multiply between two waits. */
 enum { WIDE_BATCH = 8, SHORT_BATCH = 4 };
 
+/* As long as a tile of the widest tensor, the ViT's hidden layer of 128 groups. */
 enum { ZERO_PAGE_BYTES = 128 * FRAGMENT_BYTES };
 
 /* Keys and values of 64 tokens of one head, as the B operands of the two attention products. */
@@ -129,6 +130,7 @@ typedef struct {
     uint32_t working_warps;
 } Chain;
 
+/* A sector of the L2 cache, so that no two counters share one. */
 enum { COUNTER_BYTES = 32 };
 
 typedef struct {

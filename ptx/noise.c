@@ -7,11 +7,13 @@ INLINE float uniform(uint32_t value)
     return (float)noise_uniform(value) * 0x1p-24F;
 }
 
+/* sqrt(-2 ln u). The bits are those of ln 2. */
 INLINE float radius(uint32_t value)
 {
     return approximate_sqrt(approximate_log2(uniform(value)) * float_from_bits(0x3f317218) * -2.0F);
 }
 
+/* The bits are those of 2 pi. */
 INLINE float angle(uint32_t value)
 {
     return uniform(value) * float_from_bits(0x40c90fdb);

@@ -1,7 +1,4 @@
-/*
- * The self-test's kernel: the matrix step, dot16 and the scalar functions, on inputs that the host
- * chooses.
- */
+/* The self-test's kernel: the matrix step, dot16 and the scalar functions, on the host's inputs. */
 #include <stddef.h>
 
 #include "ptx/half_dot.h"

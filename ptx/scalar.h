@@ -45,8 +45,9 @@ INLINE Pair activate(Pair x)
 }
 
 /*
- * t lies in one binade, so t less its lower bound, scaled by 2^-14, rounds alike as a subnormal. There the
- * multiply-add clamps at that bound for free, and the bits count t's steps from it. No score is NaN.
+ * exp_window's t lies from 1 to 2, where halves are 1/1024 apart. Subnormal halves are evenly spaced too, so
+ * here one counts t's steps above its lower bound of 1.03125, rounds alike, and gets that clamp from the
+ * relu. In such steps the slope is 46, the offset 276 and the upper bound 551. No score is NaN.
  */
 INLINE Pair exp_window_pair(Pair score)
 {

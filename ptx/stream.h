@@ -1,6 +1,6 @@
 /*
- * Matrix products whose B comes from the stream of weights, resident in shared memory or passing through
- * it.
+ * Matrix products A times B, where A is a tile's codes in registers and B is the next slabs of the stream of
+ * weights. That stream either stays in shared memory, or passes through the ring there a chunk at a time.
  */
 #ifndef NR_PTX_STREAM_H
 #define NR_PTX_STREAM_H
@@ -58,7 +58,7 @@ INLINE void stream_acquire(Stream *stream)
     stream->used = 0;
 }
 
-/* As multiply(), right after one: its registers must have been ready before that one started. */
+/* As multiply(), directly after another. It has no fence, so its registers must be ready before that one. */
 INLINE void multiply_more(Stream *stream, Pair *sums, int columns, const Quad *a, int slabs, bool fresh)
 {
     const int width = columns < SLAB_COLUMNS ? columns : SLAB_COLUMNS;

@@ -27,7 +27,7 @@ INLINE Tile tile_number(const Phase *phase, uint32_t index)
     return (Tile){index % phase->tiles_x, index / phase->tiles_x, index, index < phase->tile_count};
 }
 
-/* Of this lane's share of the first group, in a tensor of `groups` groups. */
+/* Where this lane's share of the tile's first group is, in a tensor of `groups` groups. */
 INLINE Address fragment_address(Address tensor, Tile tile, uint32_t groups)
 {
     return tensor + (Address)(tile.index * groups * WARP + lane()) * sizeof(Quad);
@@ -75,7 +75,10 @@ INLINE uint32_t lane_row(void)
     return lane() >> 4 | (lane() >> 1 & 2);
 }
 
-/* Of the word for the first 16 channels of the token below this lane's two; the next 16 are 8 bytes on. */
+/*
+ * On the level below, one token stands for this lane's two. This is where the lane's word of that token's
+ * first 16 channels is. That of the next 16 is 8 bytes on.
+ */
 INLINE Address lower_address(const Phase *phase, Address tensor, uint32_t groups, uint32_t tile_x,
                              uint32_t tile_y)
 {
@@ -83,7 +86,7 @@ INLINE Address lower_address(const Phase *phase, Address tensor, uint32_t groups
     const uint32_t y = 2 * tile_y + lane_row() / 2;
     uint32_t tile = y / TILE_SIDE * (phase->lower_width / TILE_SIDE) + x / TILE_SIDE;
     uint32_t token = y % TILE_SIDE * TILE_SIDE + x % TILE_SIDE;
-    /* Only the level above the ViT is this wide, so the other kernels lose the test. */
+    /* Only 512 channels or more can border on the ViT, so the narrower kernels compile without this. */
     if (groups >= 16 && phase->lower_is_row_major) {
         tile = (y * phase->lower_width + x) / TILE_TOKENS;
         token = (y * phase->lower_width + x) % TILE_TOKENS;
@@ -93,7 +96,7 @@ INLINE Address lower_address(const Phase *phase, Address tensor, uint32_t groups
            (Address)(tile * groups * (FRAGMENT_BYTES / 4) + (row % 8 * 4 + lane() % 4) * 4 + row / 8) * 4;
 }
 
-/* Of `in` on the level below. A merge whose `up` matrix is zero has none. */
+/* lower_address() in `in`. A merge whose `up` matrix is zero has no `in`, and reads zeros. */
 INLINE Address grown_address(const Phase *phase, Tile tile, uint32_t groups)
 {
     return tile.is_inside && phase->in ? lower_address(phase, phase->in, groups, tile.x, tile.y)

@@ -27,7 +27,7 @@ INLINE void store_queries_and_keys(const Phase *phase, uint32_t head, Tile tile,
     normalize(qk);
     UNROLL
     for (int i = 0; i < GROUP_PAIRS; i++)
-        qk[i] = pair_mul(qk[i], BOTH(0x45a8)); /* 5.65625 */
+        qk[i] = pair_mul(qk[i], BOTH(0x45a8)); /* 5.65625, the half nearest to sqrt(32) */
     quantize_queries_and_keys(codes, qk, temperature, true);
     store_groups(fragment_address(phase->out, tile, HEADS) + (Address)head * FRAGMENT_BYTES, codes, 1,
                  tile.is_inside);
@@ -96,6 +96,7 @@ INLINE void run_head(WorkingWarp *worker, Tile tile)
             attend_to_run(result, &totals, queries, operand_plus(stream->chunk, KEY_VALUE_BYTES));
         stream_release_oldest(stream);
     }
+    /* The tiles that fill up the last run have zero keys, so each token has added exp_global(0). */
     const float padding = (float)((runs * WARPGROUP_TILES - phase->tile_count) * TILE_TOKENS);
     totals = pair_add(totals, pair_mul(exp_global_pair(0), floats_to_pair(-padding, -padding)));
     divide_rows(result, GROUP_PAIRS, totals);

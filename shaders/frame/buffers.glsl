@@ -1,4 +1,4 @@
-/* How the frame steps reach memory on the GPU: the names of frame/buffers.h. The host's side is frame_steps.c. */
+/* The names of frame/buffers.h, for memory on the GPU. The host's side is frame_steps.c. */
 #include "frame/motion_units.h"
 #include "frame/setup.h"
 

@@ -1,7 +1,6 @@
+/* The result's subsampled chroma. */
 #version 450
 #extension GL_GOOGLE_include_directive : require
-
-/* The result's subsampled chroma. */
 #include "frame/buffers.glsl"
 
 #include "frame/colour.h"

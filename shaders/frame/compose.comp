@@ -1,7 +1,6 @@
+/* The history, and the result but for subsampled chroma. */
 #version 450
 #extension GL_GOOGLE_include_directive : require
-
-/* The history, and the result but for subsampled chroma. */
 #include "frame/buffers.glsl"
 
 #include "frame/compose.h"

@@ -1,7 +1,6 @@
+/* The field's features. Leaves the past in `scratch`. */
 #version 450
 #extension GL_GOOGLE_include_directive : require
-
-/* The field's features. Leaves the past in `scratch`. */
 #include "frame/buffers.glsl"
 
 #include "frame/compose.h"

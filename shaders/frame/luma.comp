@@ -1,7 +1,6 @@
+/* The luma that motion is estimated from. The one that it replaces becomes the previous one. */
 #version 450
 #extension GL_GOOGLE_include_directive : require
-
-/* The luma that motion is estimated from. The one that it replaces becomes the previous one. */
 #include "frame/buffers.glsl"
 
 #include "frame/colour.h"

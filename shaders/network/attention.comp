@@ -1,7 +1,7 @@
-#version 450
-#extension GL_GOOGLE_include_directive : require
 // One head's attention for 64 queries: a window, or a run of the ViT's tokens. The input is as qkv gives it.
 // A thread scores keys column_lane() + 8j, which are those that sum64 adds first.
+#version 450
+#extension GL_GOOGLE_include_directive : require
 
 #include "network/numbers.glsl"
 #include "network/tile.glsl"
@@ -30,7 +30,9 @@ int group_of(int token, int group)
     return token * (job.input_channels >> 4) + HEAD * HEAD_GROUPS + group;
 }
 
-// The constant term holds 8192, so that the float's only rounding is to a half's last place in [1, 2).
+// exp_global or exp_window of net/arithmetic.c: the slope, the offset and the bounds. The last three are
+// raised by 8192, where a float's last bit is 1/1024, so that the fma's only rounding is that to a half
+// in [1, 2).
 vec4 exponential(vec4 score)
 {
     vec4 terms = IS_GLOBAL ? vec4(0.08953857421875, 8193.708984375, 8193.439453125, 8193.9775390625)

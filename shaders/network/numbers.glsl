@@ -53,7 +53,7 @@ vec4 with_sign(vec4 magnitude, uvec4 sign_source)
     return FLOATS(BITS(magnitude) | (sign_source & SIGN));
 }
 
-// Rounds to a multiple of top / 1024, by adding a number whose last bit is worth that.
+// Rounds to a multiple of top / 1024, by adding 1.5 * 2^13 tops: a float of that size has that last bit.
 vec4 round_below(vec4 x, vec4 top)
 {
     precise vec4 rounded = fma(top, vec4(12288.0 * job.one), x) - top * 12288.0;
@@ -105,7 +105,8 @@ vec4 half_fma(vec4 a, vec4 b, vec4 c)
     return round_half(mix(sum, FLOATS(odd), is_inexact));
 }
 
-// `fields` are a narrow format's exponent and fraction, moved to a float's places and rebiased.
+// `fields` are a narrow format's exponent and fraction, moved to a float's places and rebiased: by 127 - 15
+// for a half, and by 127 - 7 for E4M3. A subnormal then reads as (least_normal + its value) / 2.
 vec4 widen(uvec4 fields, float least_normal)
 {
     precise vec4 subnormal = FLOATS(fields) * 2.0 - least_normal;
@@ -121,6 +122,7 @@ vec4 unpack_halves(uint low, uint high)
     return with_sign(mix(magnitude, FLOATS(fields | EXPONENT), is_special), halves);
 }
 
+// x holds halves. Adding 0.5 leaves a subnormal's fraction in the float's last bits.
 uvec2 pack_halves(vec4 x)
 {
     precise vec4 shifted = abs(x) + 0.5;
@@ -143,7 +145,8 @@ vec4 unpack_codes(uint word)
     return with_sign(magnitude, codes << 24);
 }
 
-// Rounds to half and then to E4M3.
+// Rounds to half and then to E4M3. Adding 2^20 tops leaves the significand, in eighths, in the last bits. The
+// code is that plus 8 for each exponent above -6, whose field in a float is 121.
 uvec4 quantize(vec4 x)
 {
     vec4 magnitude = round_normal(min(abs(x), 448.0));
@@ -159,7 +162,7 @@ vec4 weight_vector(int word)
     return FLOATS(uvec4(weights[word], weights[word + 1], weights[word + 2], weights[word + 3]));
 }
 
-// 2^-n, where x is 2^n.
+// 2^-n, where x is 2^n: the fields of the two add up to 2 * 127.
 vec4 inverse_power(vec4 x)
 {
     return FLOATS((254u << 23) - BITS(x));

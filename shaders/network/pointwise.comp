@@ -1,6 +1,6 @@
+// The steps between blocks that need no tile. A thread makes four channels of one token.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// The steps between blocks that need no tile. A thread makes four channels of one token.
 
 #include "network/numbers.glsl"
 
@@ -72,7 +72,7 @@ vec4 pool(ivec2 at, int channel)
     return half_mul(half_add(pair_sum(2 * at, channel), pair_sum(2 * at + ivec2(0, 1), channel)), vec4(0.25));
 }
 
-// What a merge grows.
+// The lower level's term of a merge, which serves 2x2 tokens.
 vec4 below(ivec2 at, int channel)
 {
     int quad = input_quad(at >> 1, channel);

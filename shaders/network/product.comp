@@ -1,7 +1,7 @@
+// dot(input, matrix, residual * scale) by part. Several matrices give their results side by side. If the
+// input is wider than one of them, each reads a slice of it; if not, all read the whole.
 #version 450
 #extension GL_GOOGLE_include_directive : require
-// dot(input, matrix, residual * scale) by part. Several matrices give their results side by side; they read
-// slices of the input if it is wider than one of them, and else all the same.
 
 #include "network/numbers.glsl"
 #include "network/tile.glsl"
@@ -91,6 +91,7 @@ mat4 normalize_rows(mat4 rows)
     return scale_rows(rows);
 }
 
+// A query times its head's temperature, and in the ViT first times the half nearest to sqrt(32).
 vec4 temper(vec4 unit, int head)
 {
     vec4 query = round_half(unit);

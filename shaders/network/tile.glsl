@@ -41,8 +41,8 @@ int column_lane()
 }
 
 // 2^(8e - 11) for a code whose exponent is e, and 0 for a zero. The code's bits 0x78 hold 8 (e + 7), and a
-// subnormal has the e of the least normal; adding 60 gives the field 8e - 11 + 127. The 11 keeps every product
-// of two powers a normal float.
+// subnormal has the e of the least normal; adding 60 gives the field 8e - 11 + 127. The 11 keeps every
+// product of two powers a normal float.
 vec4 powers_of(uint quad)
 {
     uvec4 codes = bytes_of(quad) & 0x7fu;

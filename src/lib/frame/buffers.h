@@ -13,7 +13,7 @@ _Static_assert(TRANSFER_SDR == 0 && TRANSFER_LINEAR == 1 && TRANSFER_PQ == 2 && 
                "buffers.glsl repeats these");
 _Static_assert(MOTION_STEPS_PER_PIXEL == 16, "history.h samples in sixteenths");
 
-/* A view. Each step uses only some of it. */
+/* All that the steps of one frame read and write. It owns nothing, and each step uses only some of it. */
 typedef struct {
     Setup setup;
     int past;     /* PAST_NONE and so on */

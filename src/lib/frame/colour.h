@@ -1,4 +1,4 @@
-/* From the source's samples to the proxy, and from a change of the proxy back. In dialect.h's terms. */
+/* From the source's samples to the proxy, and from a change of the proxy back. For both C and GLSL. */
 #ifndef NR_FRAME_COLOUR_H
 #define NR_FRAME_COLOUR_H
 
@@ -12,7 +12,7 @@ STEP bool is_finite_float(uint32_t bits)
     return (bits & 0x7f800000U) != 0x7f800000U;
 }
 
-/* Zero for what is not finite or is below 2^-40, so that no NaN or denormal follows. */
+/* Zero for what is not finite or is below 2^-40 (field 127 - 40), so that no NaN or denormal follows. */
 STEP float tamed_float(uint32_t bits)
 {
     return is_finite_float(bits) && (bits & 0x7fffffffU) >= (87U << 23) ? float_from_bits(bits) : 0.0F;
@@ -29,6 +29,7 @@ STRUCT(Between)
     int first, second, first_weight, second_weight;
 };
 
+/* Where a pixel lies among the chroma samples, of which there is one for every 1 << shift pixels. */
 STEP Between chroma_position(int luma_position, int shift, ChromaAxis axis)
 {
     const int halves = 2 * luma_position - axis.site;
@@ -46,7 +47,7 @@ STEP int chroma_along_row(Frame frame, int plane, Between across, int row)
            across.second_weight * to_int(load_sample(frame, plane, across.second, row));
 }
 
-/* Bilinear, and exact. */
+/* Bilinear. The sum of codes is an integer below 2^24, so nothing is rounded. */
 STEP float upsampled_code(Frame frame, int plane, int x, int y)
 {
     const Between across = chroma_position(x, VARIANT(frame).shift_x, SETUP(frame).across);
@@ -56,6 +57,7 @@ STEP float upsampled_code(Frame frame, int plane, int x, int y)
     return to_float(sum) * two_to(-2 - VARIANT(frame).shift_x - VARIANT(frame).shift_y);
 }
 
+/* A pixel's sample, less the plane's zero. Floats are held to 1e18, so that the matrices cannot overflow. */
 STEP float code_at(Frame frame, int plane, int x, int y)
 {
     if (plane >= VARIANT(frame).plane_count)
@@ -67,7 +69,7 @@ STEP float code_at(Frame frame, int plane, int x, int y)
     return code - SETUP(frame).zero_codes[plane];
 }
 
-/* A pixel of the source. */
+/* A pixel of the source, at each stage of its way to the network. */
 STRUCT(Seen)
 {
     Rgb signal; /* R'G'B'; within 0..1 for PQ and HLG */
@@ -141,8 +143,9 @@ STEP uint32_t changed_sample(Frame frame, int plane, int x, int y, float change)
 }
 
 /*
- * What a pixel gives to a chroma sample, at a distance in halves of a luma sample. At half size these undo
- * the bilinear upsampling exactly; a tent would let most of the chroma's finest noise stand.
+ * The weight of a pixel's change in a chroma sample, at a distance in halves of a luma sample. At half size
+ * the filter is (-1 2 6 2 -1) / 8, or (-2 6 6 -2) / 8 between pixels, which undo the bilinear upsampling
+ * exactly. A triangle, as the other sizes use, would leave most of the chroma's finest noise in place.
  */
 STEP int chroma_weight(int distance, int shift)
 {

@@ -1,4 +1,7 @@
-/* What the network reads, and what becomes of its head. In dialect.h's terms. */
+/*
+ * What the network reads, and what becomes of its output, the head. For both C and GLSL. The head has four
+ * halves for each pixel: changes of red, green and blue, and the logit of how much of the past to keep.
+ */
 #ifndef NR_FRAME_COMPOSE_H
 #define NR_FRAME_COMPOSE_H
 
@@ -34,12 +37,13 @@ STEP Features make_features(Frame frame, int x, int y, Rgb proxy, Texel past)
 
 STEP bool is_finite_head(Texel head)
 {
-    /* Only a full exponent carries into the sign's place. */
+    /* Adds 1 to each half's exponent. Only that of infinity and NaN, 31, carries into the sign's place. */
     const uint32_t carries =
         ((head.low & 0x7c007c00U) + 0x04000400U) | ((head.high & 0x7c007c00U) + 0x04000400U);
     return (carries & 0x80008000U) == 0U;
 }
 
+/* proxy + head / 4. The network defines it on centred values, (proxy - 0.5) / 8, and so it is rounded. */
 STEP float neural_channel(uint32_t head, float proxy)
 {
     return clamp_unit((half_value(head) * 0.03125F + (proxy * 0.125F - 0.0625F)) * 8.0F + 0.5F);
@@ -51,11 +55,13 @@ STEP Rgb neural_colour(Texel head, Rgb proxy)
                neural_channel(head.high, proxy.b));
 }
 
+/* sigmoid(the fourth lane) * blend_scale */
 STEP float past_weight(Grade grade, Texel head)
 {
     return clamp_unit(reciprocal(1.0F + exponential(-half_value(head.high >> 16))) * grade.blend_scale);
 }
 
+/* The exposure, and then `contrast` of the way to the S-curve 3c^2 - 2c^3. */
 STEP float toned(Grade grade, float value)
 {
     const float c = clamp_unit(value * grade.exposure);
@@ -70,6 +76,7 @@ STEP Rgb styled(Grade grade, Rgb colour)
     return rgb_blend(rgb_grey(lightness), c, grade.saturation);
 }
 
+/* The style and the intensity. `history` is `neural` truncated to half. */
 STEP Rgb graded(Grade grade, Rgb proxy, Rgb neural, Rgb history)
 {
     if (grade.is_styled == 0 && grade.intensity == 1.0F)

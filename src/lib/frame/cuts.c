@@ -117,8 +117,7 @@ static int tint_score(const CutWindow *window, Change change, int light)
     return TINT_GAIN * (change.of[CHANGE_TINT] - 2 * changes_nearby(window, CHANGE_TINT).usual - light);
 }
 
-/* A pan moves the picture in several frames. A long move in just one is a cut to another view of the scene.
- */
+/* A pan moves in several frames. A long move in just one is a cut to another view of the scene. */
 static int jump_score(const CutWindow *window, Change change, int gap)
 {
     const int travel = change.of[CHANGE_TRAVEL];

@@ -41,9 +41,9 @@ typedef enum { CUT_PENDING, CUT_NO, CUT_YES } CutVerdict;
 void cuts_push(CutDetector *detector, const PictureFormat *format, const Picture *picture);
 
 /*
- * The verdict on the oldest frame that has none: CUT_YES if it starts a new shot, CUT_NO if not or if it is
- * the very first. CUT_PENDING if there is no such frame, or if it takes a later one to tell and `ended` is
- * false.
+ * The verdict on the oldest frame that has none: CUT_YES if it starts a new shot, CUT_NO if not or if it
+ * is the very first. CUT_PENDING if there is no such frame, or if it takes a later one to tell and
+ * `ended` is false.
  */
 CutVerdict cuts_next(CutDetector *detector, bool ended);
 

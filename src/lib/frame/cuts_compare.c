@@ -1,13 +1,11 @@
 /*
- * How unlike two sketches are. Edges are compared, and not levels, so that a change of light counts for
- * little:
+ * How unlike two sketches are. Edges are compared, and not levels, so that lighting counts for little:
  *
  *     1. Find the shift of the whole picture that matches the edges best. Its length is CHANGE_TRAVEL.
  *     2. Let each block move a little further. The share of the edges still unmatched is CHANGE_SHAPE.
  *     3. Do both again with the one picture's histogram matched to the other's, and keep the better result.
  *
- * Lengths are in cells of a sketch, and levels go from 0 to 255. The limits are empirical, as those of
- * cuts.c.
+ * Lengths are in cells of a sketch, and levels go from 0 to 255. The limits are empirical: see cuts.c.
  */
 #include "frame/cuts_sketch.h"
 
@@ -34,8 +32,7 @@ enum {
     BURNT_RISE = 30,     /* and this much darker in the other */
 };
 
-/* Each cell's slope across and down, plus NO_EDGE. They are clipped, so that a few strong ones do not decide.
- */
+/* Each cell's slope across and down, plus NO_EDGE. Clipping keeps a few strong ones from deciding. */
 typedef struct {
     uint8_t rows[SKETCH_HEIGHT][2 * SKETCH_WIDTH];
 } Edges;
@@ -102,8 +99,7 @@ static void add_block(const Edges *a, Cell in_a, const Edges *b, Cell in_b, int 
     }
 }
 
-/* The shift, by an even number of cells each way, that fits the whole picture best. Short ones are favoured.
- */
+/* The shift, by an even number of cells each way, that fits the picture best. Short ones are favoured. */
 static Cell find_shift(const Edges *a, const Edges *b)
 {
     Cell best = {0, 0};

@@ -1,5 +1,4 @@
-/* Shrinks a picture of any format to a sketch, in which each cell is the mean of 6x6 evenly spread samples.
- */
+/* Shrinks a picture of any format to a sketch, whose cells are means of 6x6 evenly spread samples. */
 #include "frame/cuts_sketch.h"
 
 #include <stdlib.h>
@@ -38,8 +37,7 @@ static void gather(const uint8_t *row, int depth, const int *columns, int count,
 
 static uint8_t grey_level(int value, bool linear)
 {
-    /* For linear light, v / (v + 1/6): an 18% grey gives about half, as on a display, and highlights never
-     * clip. */
+    /* For linear light, v / (v + 1/6): 18% grey gives about half, as on a display, and nothing clips. */
     const int level = linear ? 255 * value / (value + FULL_SCALE / 6) : (value + 128) >> 8;
     return (uint8_t)(level < 255 ? level : 255);
 }

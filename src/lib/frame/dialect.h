@@ -1,9 +1,10 @@
 /*
  * The frame steps are written once, in what C and GLSL have in common. This file supplies the rest.
+ * To give the same bits everywhere, the steps keep to these rules:
  *
- * To give the same bits everywhere they use only integers and unfused f32 adds and multiplies, and no result
- * depends on a denormal. STEP makes whatever a function returns `precise`, so there is no float arithmetic
- * in conditions. glslang folds constants in doubles, so there is none between inexact literals either.
+ * - They use only integers and unfused f32 adds and multiplies, and no result depends on a denormal.
+ * - No condition has float arithmetic in it: STEP makes only what a function returns `precise`.
+ * - No arithmetic is done between inexact literals: glslang would fold it in doubles, and C in floats.
  */
 #ifndef NR_FRAME_DIALECT_H
 #define NR_FRAME_DIALECT_H

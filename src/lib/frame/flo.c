@@ -1,3 +1,4 @@
+/* A .flo file is "PIEH", the width and the height, then two floats for each pixel, all little-endian. */
 #include "frame/flo.h"
 
 #include <errno.h>

@@ -1,4 +1,4 @@
-/* The history, and sampling the past from it. In dialect.h's terms. */
+/* The history, and sampling the past from it. For both C and GLSL. */
 #ifndef NR_FRAME_HISTORY_H
 #define NR_FRAME_HISTORY_H
 
@@ -68,7 +68,7 @@ STEP Taps catmull_rom(int steps, int size)
     return taps;
 }
 
-/* At a position in motion steps. */
+/* At a position in sixteenths of a pixel. */
 STEP Texel sample_history(Frame frame, int steps_x, int steps_y)
 {
     const Taps across = catmull_rom(steps_x, SETUP(frame).width);

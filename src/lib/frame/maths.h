@@ -1,4 +1,7 @@
-/* Elementary functions and roundings to half, in dialect.h's terms. The functions are good to about 1e-6. */
+/*
+ * Elementary functions and roundings to half, for both C and GLSL. Drivers and C libraries differ in theirs,
+ * so these are built from adds and multiplies. They are good to about 1e-6.
+ */
 #ifndef NR_FRAME_MATHS_H
 #define NR_FRAME_MATHS_H
 
@@ -40,7 +43,10 @@ STEP float two_to(int exponent)
     return float_from_bits(to_uint(exponent + 127) << 23);
 }
 
-/* Of a positive value, by Newton's method. */
+/*
+ * Of a positive value, by Newton's method. A float's bits are nearly its logarithm, so subtracting them from
+ * a constant gives a first guess, here within 6%. Each step squares the relative error.
+ */
 STEP float reciprocal(float value)
 {
     float estimate = float_from_bits(0x7ef311c7U - float_bits(value));
@@ -49,6 +55,7 @@ STEP float reciprocal(float value)
     return estimate;
 }
 
+/* Likewise through 1 / sqrt(value), whose well-known first guess is within 4%. */
 STEP float square_root(float value)
 {
     if (value <= 0.0F)
@@ -74,7 +81,7 @@ STEP float exp_minus_one(float x)
     return x + x * x * (0.5F + x * (1.0F / 6.0F + x * tail));
 }
 
-/* Of a positive, normal value. */
+/* Of a positive, normal value, which is split into a power of 2 and a factor from sqrt(1/2) to sqrt(2). */
 STEP float logarithm(float value)
 {
     const uint32_t root_of_a_half = 0x3f3504f3U;
@@ -87,6 +94,7 @@ STEP float logarithm(float value)
 STEP float exponential(float value)
 {
     const float x = lesser(greater(value, -40.0F), 40.0F);
+    /* x / ln 2, rounded. The 64 keeps it positive, where to_int rounds down. */
     const int exponent = to_int(x * 1.44269504F + 64.5F) - 64;
     return (1.0F + exp_minus_one(x - to_float(exponent) * LN_2)) * two_to(exponent);
 }
@@ -97,7 +105,9 @@ STEP float power(float base, float exponent)
     return base > 1e-20F ? exponential(exponent * logarithm(base)) : 0.0F;
 }
 
-/* The sine of `angle` / 2^24 turns: Taylor's series, on the quarter turns beside zero. */
+/*
+ * The sine of `angle` / 2^24 turns: Taylor's series, within a quarter turn of zero. 3.745e-7 is 2 pi / 2^24.
+ */
 STEP float sine(uint32_t angle)
 {
     const int quarter = 1 << 22;
@@ -117,6 +127,7 @@ STEP float cosine(uint32_t angle)
 STEP uint32_t nearest_half_bits(float value)
 {
     const uint32_t magnitude = float_bits(value) & 0x7fffffffU;
+    /* A float's exponent has a bias 112 above a half's, and its fraction 13 more bits. */
     const uint32_t normal = (magnitude - (112U << 23) + 0xfffU + (magnitude >> 13 & 1U)) >> 13;
     /* Floats from 0.5 up are as far apart as the subnormal halves, so this add rounds. */
     const uint32_t subnormal = float_bits(float_from_bits(magnitude) + 0.5F) - float_bits(0.5F);

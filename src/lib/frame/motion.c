@@ -1,5 +1,7 @@
+/* Runs the passes of motion_steps.h on the CPU: down the pyramid to shrink it, and back up with vectors. */
 #include "frame/motion.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -22,6 +24,7 @@ MotionPlan motion_plan(int width, int height)
         height = (height + 1) / 2;
         const int columns = (width + PATCH_STRIDE - 1) / PATCH_STRIDE;
         const int rows = (height + PATCH_STRIDE - 1) / PATCH_STRIDE;
+        assert(plan.top + 1 < MOTION_MAX_LEVELS);
         plan.levels[++plan.top] =
             (MotionLevel){width, height, columns, rows, plan.pixel_count, plan.patch_count};
         plan.pixel_count += width * height;

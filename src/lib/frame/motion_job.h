@@ -52,7 +52,10 @@ static inline int luma_pair(MotionJob job, int index)
     return job.luma[index] | job.previous_luma[index] << 16;
 }
 
-/* One thread holds all the columns of a patch. */
+/*
+ * On a GPU each column of a patch has a thread, or lane, and add_lanes adds up their sums. In C one lane
+ * has them all.
+ */
 #define LANE_COLUMNS PATCH_SIZE
 #define LANE_FIRST_COLUMN 0
 

@@ -1,6 +1,8 @@
 /*
- * How well a vector fits one patch, for both C and GLSL. Threads that share a patch all take the same
- * path.
+ * How well a vector fits one patch, for both C and GLSL. Vectors are in 32nds of the level's pixels.
+ * Threads that share a patch must all take the same path, since add_lanes has barriers. The weights and
+ * limits here and in motion_steps.h are empirical; tests/unit/motion.c and tests/long/motion.sh measure
+ * what they achieve.
  */
 #ifndef NR_FRAME_MOTION_MATCH_H
 #define NR_FRAME_MOTION_MATCH_H
@@ -16,7 +18,7 @@ STRUCT(Patch)
     int left, top;
     int samples[LANE_COLUMNS][PATCH_SIZE];
     ivec2 gradients[LANE_COLUMNS][PATCH_SIZE];
-    ivec4 hessian; /* xx, yy, xy */
+    ivec4 hessian; /* the sums of the gradients' products: xx, yy, xy */
 };
 
 STRUCT(Column)
@@ -29,7 +31,7 @@ STRUCT(Match)
     ivec2 vector;
     int cost;    /* a mean square, in sixteenths; NO_MATCH if most of the patch leaves the picture */
     int overlap; /* how many pixels it is taken over */
-    ivec2 slope;
+    ivec2 slope; /* the sum of residual times gradient: the way in which the cost rises */
 };
 
 /* Patches at the edges move inwards, to stay whole. */
@@ -105,7 +107,10 @@ STEP Column column_residuals(MotionJob job, Patch block, int i, ivec2 vector)
     return residuals;
 }
 
-/* A change of brightness counts for little, so that fades and flashes do not drag the vectors about. */
+/*
+ * 16 * (variance + min(|mean|, 16 grey levels)^2 / 2) of the residuals. The mean is a change of brightness,
+ * which is halved and capped so that fades and flashes do not drag the vectors about.
+ */
 STEP int match_cost(int sum, int squares, int count)
 {
     const int mean = abs(sum) * 4 / count;
@@ -142,15 +147,21 @@ STEP Match match_patch(MotionJob job, Patch block, ivec2 vector)
     return match;
 }
 
-/* Sampling between pixels smooths noise away, which would pass for a better match. At most 4. */
+/*
+ * Sampling between pixels smooths noise away, which would pass for a better match. So a vector gets a
+ * handicap that goes from 0 on a whole pixel to 4 halfway between two.
+ */
 STEP int smoothing_handicap(int steps)
 {
     const int fraction = steps & (ONE_PIXEL - 1);
     return fraction * (ONE_PIXEL - fraction) / 64;
 }
 
-/* The cost, raised by `handicap` 32nds; more than 64 could overflow. Being relative, a handicap weighs as
- * much against noise as against none. */
+/*
+ * 32 times the cost, raised by `handicap` 32nds of itself, and by one more for every two pixels that the
+ * match lacks. A share of the cost means the same at any level of noise. The 4 lets a handicap tell between
+ * perfect matches too. A handicap above 64 could overflow.
+ */
 STEP int handicapped(Match match, int handicap)
 {
     if (match.cost == NO_MATCH)
@@ -159,8 +170,10 @@ STEP int handicapped(Match match, int handicap)
     return (match.cost + 4) * (32 + handicap + few_pixels);
 }
 
-/* From 0, where the patch's detail is far above what a match leaves over, to FULL_DOUBT, where that may be
- * noise. */
+/*
+ * How far noise may have decided a match, from 0 to FULL_DOUBT. It is 128 times the mean squared residual
+ * over the mean squared gradient, so doubt is full once the residual has an eighth of the detail's energy.
+ */
 STEP int doubt_in(ivec4 hessian, Match match)
 {
     return min(min(match.cost, 1 << 21) * 512 / (hessian.x + hessian.y + 1), FULL_DOUBT);
@@ -172,7 +185,11 @@ STEP int divide_rounding(int value, int divisor)
     return value < 0 ? -magnitude : magnitude;
 }
 
-/* Damped by the cost, so that it moves little where noise hides the picture. */
+/*
+ * One Gauss-Newton step: vector - 2 * inverse(hessian + damping) * slope, by at most 1.5 pixels each way. The
+ * 2 is the span of the gradients. The damping grows with the cost, so that the step is short where noise
+ * hides the picture. All terms are first shifted down to 11 bits, so that their products fit in an int.
+ */
 STEP ivec2 descend(ivec4 hessian, Match match)
 {
     const int damping = min(match.cost, 1 << 24) + (hessian.x + hessian.y) / 128 + 16;
@@ -191,7 +208,10 @@ STEP ivec2 descend(ivec4 hessian, Match match)
                      clamp(divide_rounding((xx * y - xy * x) * 2 * ONE_PIXEL, determinant), -limit, limit));
 }
 
-/* The residual's mean second difference. Noise has a large one for its size; a wrong match has not. */
+/*
+ * Measures noise, as the mean |second difference| of the residuals down the columns. What a wrong vector
+ * leaves is smooth, and adds little to that.
+ */
 STEP int roughness(MotionJob job, Patch block, ivec2 vector)
 {
     ivec4 sums = ivec4(0, 0, 0, 0);

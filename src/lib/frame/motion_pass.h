@@ -4,7 +4,7 @@
 
 #include "frame/motion_units.h"
 
-/* Samples have 10 bits. */
+/* The pyramid's samples have 10 bits, so one level of the 8-bit luma is this many. */
 #define GREY_LEVEL 4
 
 /* A patch is this many pixels square, and overlaps its neighbours by half. */

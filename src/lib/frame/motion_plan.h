@@ -7,10 +7,7 @@
 enum { MOTION_MAX_LEVELS = 16 };
 
 typedef struct {
-    /*
-     * Level 0 is the picture, and is not stored. Each further one has half the size; there are at least
-     * two.
-     */
+    /* Level 0 is the picture, and is not stored. At least two follow, each half the size of the last. */
     MotionLevel levels[MOTION_MAX_LEVELS];
     int top;
     int pixel_count, patch_count;

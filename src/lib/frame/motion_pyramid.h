@@ -71,7 +71,7 @@ STEP int blend(int a, int b, int position)
     return a * ONE_PIXEL + (b - a) * (position & (ONE_PIXEL - 1));
 }
 
-/* The previous frame is sampled bilinearly in two halves, so that pixels in a column share the first. */
+/* Bilinear sampling goes along the rows and then between them, so that a column needs each row only once. */
 STEP int previous_in_row(MotionJob job, int x, int y, ivec2 vector)
 {
     const int left = x + (vector.x >> FRACTION_BITS);

@@ -4,13 +4,14 @@
 
 #include "frame/motion_match.h"
 
+/* In 32nds of a pixel. With the steps that follow it still fits the 16 bits of a MotionVector. */
 #define LONGEST_VECTOR 32000
 #define DESCENT_STEPS 2
 
-/* That of noise with a standard deviation of about 50 grey levels. */
+/* The most noise that is allowed for: that of a source with a standard deviation of about 50 grey levels. */
 #define LOUDEST_ROUGHNESS (32 * GREY_LEVEL)
 
-/* The rank of a match that is off by one grey level. */
+/* The ranking of a match that is off by one grey level: its square, in 16ths, times handicapped's 32. */
 #define CLOSE_MATCH (GREY_LEVEL * GREY_LEVEL * 16 * 32)
 
 /* The top level: every whole-pixel vector within a fifth of the longer side */
@@ -36,7 +37,7 @@ STEP ivec2 search_vector(MotionLevel level, int candidate)
 
 #define CANDIDATE_BITS 9
 
-/* The least key wins. Its low bits are the candidate. */
+/* The handicapped cost above, and the candidate below, so that one minimum finds the best and names it. */
 STEP int search_key(MotionJob job, Patch block, int candidate)
 {
     const ivec2 vector = search_vector(job.level, candidate);
@@ -78,7 +79,7 @@ STEP int median5(int a, int b, int c, int d, int e)
     return median3(e, max(min(a, b), min(c, d)), min(max(a, b), max(c, d)));
 }
 
-/* Of a cross, mirrored at the edges so that a corner does not outvote its neighbours. */
+/* Of a patch and its four neighbours. Edges are mirrored, since repeating would give it more votes. */
 STEP ivec2 median_vector(MotionJob job, int column, int row)
 {
     const ivec2 left = coarser_vector(job, abs(column - 1), row);
@@ -90,7 +91,7 @@ STEP ivec2 median_vector(MotionJob job, int column, int row)
                  median5(left.y, right.y, above.y, below.y, middle.y));
 }
 
-/* The mean of the 5x5 vectors that agree with their median, which has less noise than any one. */
+/* The mean of those of 5x5 vectors that are within 1.5 pixels of the median. It has less noise than one. */
 STEP ivec2 expected_vector(MotionJob job, int column, int row)
 {
     const ivec2 median = median_vector(job, column, row);
@@ -113,7 +114,10 @@ STEP ivec2 expected_vector(MotionJob job, int column, int row)
                  median.y + divide_rounding(sums.y, sums.z + 1));
 }
 
-/* To leave its neighbourhood a vector must match better; in doubt, also to move at all. The least wins. */
+/*
+ * The cost with two handicaps; the least wins. One is 8 for each pixel from the expected vector, up to 32.
+ * The other, as far as there is doubt, is for moving at all: 6 for the expected vector, and 12 for any other.
+ */
 STEP int ranking(Match match, ivec2 expected, int doubt)
 {
     const int distance = distance_between(match.vector, expected);
@@ -126,7 +130,7 @@ STEP int ranking(Match match, ivec2 expected, int doubt)
 
 #define CANDIDATES 10
 
-/* No motion, the patch above this one, its four neighbours, and four that lie further off. */
+/* No motion, and the coarser level's vectors of this place, its four neighbours and four diagonal ones. */
 STEP ivec2 candidate_vector(MotionJob job, int column, int row, int candidate)
 {
     const int across[CANDIDATES] = {0, 0, -1, 1, 0, 0, -2, 2, -2, 2};
@@ -141,7 +145,7 @@ STEP PatchMotion refine(MotionJob job, int column, int row)
     const ivec2 expected = expected_vector(job, column / 2, row / 2);
     Match best = match_patch(job, block, expected);
     const int doubt = doubt_in(block.hessian, best);
-    /* What comes in at the edge has no match, and moves with its neighbourhood unless one is close. */
+    /* Content that has just come into view has no match. It keeps `expected`, unless a vector fits well. */
     int best_rank = best.cost == NO_MATCH ? CLOSE_MATCH : ranking(best, expected, doubt);
     Match latest = best;
     for (int trial = 0; trial < CANDIDATES + DESCENT_STEPS; trial++) {
@@ -156,7 +160,7 @@ STEP PatchMotion refine(MotionJob job, int column, int row)
             best_rank = rank;
         }
     }
-    /* Interpolation biases the least cost more than it does the point of no slope. */
+    /* Smoothing draws the least cost towards half pixels. The point of no slope is less biased. */
     const ivec2 vector =
         doubt_in(block.hessian, best) < FULL_DOUBT ? descend(block.hessian, best) : best.vector;
     const PatchMotion result = {vector.x, vector.y, roughness(job, block, vector)};
@@ -183,7 +187,7 @@ STEP int local_error(MotionJob job, int x, int y, ivec2 vector)
     return sum / 9;
 }
 
-/* Mixes the four patches that cover a pixel, by nearness and by how well each fits here. */
+/* The mean of the four patches that cover a pixel, weighted bilinearly and by (least error / own error)^4. */
 STEP PatchMotion mix_patches(MotionJob job, int x, int y)
 {
     PatchMotion patches[4];
@@ -215,11 +219,14 @@ STEP PatchMotion mix_patches(MotionJob job, int x, int y)
 
 STRUCT(PixelMotion)
 {
-    ivec2 vector, mixed;
-    bool matches;
+    ivec2 vector, mixed; /* the result, and what mix_patches gave */
+    bool matches;        /* one of the two fits well enough to have a past */
 };
 
-/* The mixed vector, or none where that fits better by more than noise can: next to a moving thing, say. */
+/*
+ * The mixed vector, or no motion if that fits better by more than the noise and 2 grey levels. This frees the
+ * background beside a moving thing, which the thing's patches also cover.
+ */
 STEP PixelMotion spread(MotionJob job, int x, int y)
 {
     const PatchMotion mixed = mix_patches(job, x, y);
@@ -230,14 +237,17 @@ STEP PixelMotion spread(MotionJob job, int x, int y)
     PixelMotion result;
     result.mixed = ivec2(mixed.x, mixed.y);
     result.vector = still ? ivec2(0, 0) : result.mixed;
-    /* Standing still is a second try, so it has to come closer. */
+    /*
+     * Beyond 3/4 of the noise, the mixed vector may be off by 8 grey levels. No motion may be off by only 2,
+     * since a second vector is a second chance to fit by accident.
+     */
     result.matches = min(moving_error - 8 * GREY_LEVEL, still_error - 2 * GREY_LEVEL) <= noise * 3 / 4;
     return result;
 }
 
 /*
- * The finest level's 32nds of a pixel are the picture's 16ths. What comes in at the edge has no past, even if
- * by chance it looks like what was there.
+ * The finest level has half the picture's size, so its 32nds of a pixel are the picture's 16ths. Content that
+ * has just entered the picture has no past, even if by chance it looks like what was there before.
  */
 STEP bool has_past(MotionLevel picture, int x, int y, PixelMotion motion)
 {

@@ -1,4 +1,7 @@
-/* The noise that the network is given, and how a picture fills the field. In dialect.h's terms. */
+/*
+ * The noise that the network is given, and how a picture fills the field. For both C and GLSL. The hash and
+ * its constants are part of the network's definition, as OpenDLSS-NR documents it.
+ */
 #ifndef NR_FRAME_NOISE_H
 #define NR_FRAME_NOISE_H
 
@@ -28,13 +31,14 @@ STEP uint32_t noise_base(int x, int y, uint32_t seed)
     return base ^ (base >> 22);
 }
 
-/* From 1 to 2^24. */
+/* A uniform integer from 1 to 2^24. */
 STEP uint32_t noise_uniform(uint32_t value)
 {
     const uint32_t mixed = noise_mix(value);
     return ((mixed >> 30) ^ (mixed >> 8)) + 1U;
 }
 
+/* sqrt(-2 ln u), for a uniform u above 0 and up to 1. */
 STEP float noise_radius(uint32_t value)
 {
     return square_root(-2.0F * logarithm(to_float(noise_uniform(value)) * TWO_TO_MINUS_24));

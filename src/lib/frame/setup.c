@@ -1,4 +1,7 @@
-/* The doubles here meet only +, -, * and /, which IEEE 754 defines to the bit. */
+/*
+ * Works out the colour matrices and the look's constants, once for a stream. The doubles here meet only +, -,
+ * * and /, which IEEE 754 defines to the bit, so every machine gets the same floats.
+ */
 #include "frame/setup.h"
 
 #include <math.h>
@@ -33,7 +36,7 @@ static double cofactor(const Mat3 *m, int i, int j)
            m->at[(i + 1) % 3][(j + 2) % 3] * m->at[(i + 2) % 3][(j + 1) % 3];
 }
 
-/* Not finite if there is none. */
+/* Its entries are not finite if `m` has no inverse. */
 static Mat3 inverse(Mat3 m)
 {
     double determinant = 0;
@@ -46,7 +49,7 @@ static Mat3 inverse(Mat3 m)
     return result;
 }
 
-/* What should have been zero becomes so: it would leak a huge channel into the others, or make denormals. */
+/* Zeroes what is only a rounding error. That would leak a huge channel into the others, or make denormals. */
 static float without_dust(double value)
 {
     return fabs(value) < 1e-9 ? 0 : (float)value;
@@ -115,6 +118,7 @@ static bool set_codes(Setup *setup, const PictureFormat *format)
 {
     double spans[3] = {1, 1, 1};
     if (format->depth != FLOAT_DEPTH) {
+        /* BT.709's limited range, at 8 bits: 219 codes from 16, and 224 around 128 for chroma. */
         const int step = 1 << (format->depth - 8);
         setup->highest_code = (1U << format->depth) - 1;
         for (int plane = 0; plane < picture_plane_count(format); plane++) {
@@ -169,6 +173,7 @@ bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Err
     return true;
 }
 
+/* Lanes 10 to 15 of the features, as the network defines them. */
 static void set_conditioning(Setup *setup, const Look *look)
 {
     const float skin = look->skin < 0 ? look->structure : look->skin;
@@ -190,6 +195,7 @@ void setup_network(Setup *setup, int field_width, int field_height, const Look *
     setup->field_height = field_height;
     set_conditioning(setup, look);
 
+    /* The styles: 0.1 stop darker, 25% less contrast and 10% less saturation, or 15% less saturation. */
     const float tone = without_dust(clamp_unit(look->tone));
     const bool is_natural = look->style == STYLE_NATURAL;
     Grade *grade = &setup->grade;

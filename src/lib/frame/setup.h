@@ -13,7 +13,7 @@ STRUCT(Variant)
     int transfer;
 };
 
-/* The chroma planes along one axis. */
+/* The chroma planes along one axis: their size, and their first sample's place in halves of a pixel. */
 STRUCT(ChromaAxis)
 {
     int size, site;
@@ -59,11 +59,13 @@ CONSTANT int PAST_MOVED = 2;
 #include "frame/look.h"
 #include "frame/picture.h"
 
-/* For the colour path alone. Refuses a format that picture.h does not allow, and primaries that span no
- * gamut. */
+/*
+ * Sets up the way from the source's samples to the proxy and back, without a network. Refuses a format that
+ * picture.h does not allow, and primaries that span no gamut.
+ */
 bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Error *error);
 
-/* Adds the network. */
+/* After setup_init: adds what the features and the composition need. */
 void setup_network(Setup *setup, int field_width, int field_height, const Look *look, Half blend_scale);
 
 #endif

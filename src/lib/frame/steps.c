@@ -1,3 +1,4 @@
+/* Runs the steps of compose.h and colour.h over rows on the CPU. The shaders in shaders/frame do the same. */
 #include "frame/steps.h"
 
 #include "frame/compose.h"

@@ -14,10 +14,7 @@ bool still_proxy(const PictureFormat *format, const Look *look, const Picture *p
 /* From RGBA `proxy[height][width][4]` to `features[field][FEATURE_LANES]`, with portable noise. */
 void still_features(const Geometry *geometry, const Look *look, const float *proxy, Half *features);
 
-/*
- * One pixel's `neural[3]`, truncated to half, from `head[OUTPUT_LANES]` and `proxy[3]`, which is not
- * rounded.
- */
+/* One pixel's `neural[3]`, truncated to half, from `head[OUTPUT_LANES]` and an unrounded `proxy[3]`. */
 void still_neural(const Half *head, const float *proxy, float *neural);
 
 #endif

@@ -1,9 +1,10 @@
-/* Transfer curves, in dialect.h's terms. PQ and HLG are BT.2100's, with the display's peak as 1. */
+/* Transfer curves, for both C and GLSL. PQ and HLG are BT.2100's, with the display's peak as 1. */
 #ifndef NR_FRAME_TRANSFER_H
 #define NR_FRAME_TRANSFER_H
 
 #include "frame/maths.h"
 
+/* IEC 61966-2-1. The long literals of these two are 1 / 2.4, 1 / 12.92 and 1 / 1.055. */
 STEP float srgb_encode(float light)
 {
     return light <= 0.0031308F ? 12.92F * light : 1.055F * power(light, 0.416666667F) - 0.055F;
@@ -14,18 +15,22 @@ STEP float srgb_decode(float signal)
     return signal <= 0.04045F ? signal * 0.0773993808F : power((signal + 0.055F) * 0.947867299F, 2.4F);
 }
 
-/* Squeezes all light above 0.75 into what is left below 1. */
+/* Squeezes all light above 0.75 into what is left below 1. OpenDLSS-NR documents the curve. */
 STEP float shoulder(float light)
 {
     return light <= 0.75F ? light : 0.75F + 0.25F * (1.0F - exponential(-5.77078F * (light - 0.75F)));
 }
 
-/* PQ is worked in distances from 1: as the standard writes it, it cancels too many bits for 16-bit codes. */
+/*
+ * The standard has light = ((p - c1) / (c2 - c3 p))^(1 / m1), with p = signal^(1 / m2). p is always near 1,
+ * so in floats those differences would lose bits that 16-bit codes need. Here both are written in 1 - p.
+ */
 CONSTANT float PQ_M1 = 2610.0F / 16384.0F;
 CONSTANT float PQ_M2 = 2523.0F / 32.0F;
 CONSTANT float PQ_C3 = 2392.0F / 128.0F;
 CONSTANT float PQ_GAP = 672.0F / 4096.0F; /* 1 - c1, and c2 - c3 */
 
+/* The long literals are 1 / PQ_M2 and 1 / PQ_M1. */
 STEP float pq_decode(float signal)
 {
     if (signal < 1e-6F)
@@ -44,6 +49,7 @@ CONSTANT float HLG_A = 0.17883277F;
 CONSTANT float HLG_B = 0.28466892F;
 CONSTANT float HLG_C = 0.55991073F;
 
+/* The long literal is 1 / HLG_A. */
 STEP float hlg_to_scene(float signal)
 {
     if (signal <= 0.5F)

@@ -1,5 +1,7 @@
+/* Greedy: the largest buffer first, each at the lowest offset that is free for all of its life. */
 #include "net/arena.h"
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -44,8 +46,10 @@ static ArenaItem *largest_unplaced(ArenaItem *items, int count)
 
 size_t arena_place(ArenaItem *items, int count)
 {
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        assert(items[i].first <= items[i].last);
         items[i].offset = UNPLACED;
+    }
     size_t total = 0;
     for (ArenaItem *item; (item = largest_unplaced(items, count));) {
         item->offset = lowest_free_offset(item, items, count);

@@ -1,5 +1,11 @@
+/*
+ * The functions and their constants are the network's, as OpenDLSS-NR documents them; every constant is
+ * exactly a half. How tensor cores add up a product is from MMA-Sim. An E4M3 code is a sign, 4 bits of
+ * exponent with a bias of 7, and 3 of fraction. A half has 5 bits with a bias of 15, and 10.
+ */
 #include "net/arithmetic.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -80,6 +86,7 @@ Half e4m3_to_half(E4m3 code)
     return half_from_double(e4m3_to_float(code));
 }
 
+/* Of the 11 bits of the significand 7 are dropped, or more for a subnormal code, rounding ties to even. */
 E4m3 quantize(Half value)
 {
     if (half_is_nan(value))
@@ -105,6 +112,7 @@ static double round_to_half(double value)
     return wide(half_from_double(value));
 }
 
+/* x times a gate of two parabolas, which rises from 0 at x = -4 to about 1.79 at x = 4. */
 E4m3 activation(Half x)
 {
     const double b = clamp(wide(x), -4, 4);
@@ -113,7 +121,11 @@ E4m3 activation(Half x)
     return quantize(half_from_double(wide(x) * p));
 }
 
-/* The bounds are halves, so clamping before the rounding equals clamping after it. */
+/*
+ * Both exponentials make a t from 1 to 2 and shift its fraction up into the exponent's field, which gives
+ * about 2^(32 (t - 1) - 15) here and 2^(16 (t - 1) - 15) below. Each is then near e^score times a constant,
+ * which the softmax cancels. The bounds are halves, so clamping before the rounding equals clamping after it.
+ */
 Half exp_window(Half score)
 {
     const Half t = half_from_double(clamp(wide(score) * 0.044921875 + 1.30078125, 1.03125, 1.5693359375));
@@ -198,6 +210,7 @@ void factors_from_e4m3(const E4m3 *codes, int length, Factors *runs)
 
 Half dot_factors(Arithmetic arithmetic, const Factors *a, const Factors *w, int length, Half seed)
 {
+    assert(length % FACTOR_RUN == 0);
     Half sum = seed;
     for (int run = 0; run < length / FACTOR_RUN; run++) {
         if (arithmetic == ARITHMETIC_ADA) {
@@ -237,6 +250,7 @@ static bool factors_from_halves(const Half values[16], Factors *factors)
 
 Half dot_half(Arithmetic arithmetic, const Half *a, const Half *w, int length)
 {
+    assert(length % 16 == 0);
     Half sum = 0;
     for (int k = 0; k < length; k += 16) {
         Factors row;

@@ -1,3 +1,4 @@
+/* The rules of padding are the network's, as OpenDLSS-NR documents them. Each of them changes the result. */
 #include "net/geometry.h"
 
 enum { LEAST_FIELD_SIDE = 320 };
@@ -7,12 +8,16 @@ static int round_up(int value, int multiple)
     return (value + multiple - 1) / multiple * multiple;
 }
 
+/* A side on the next level: half, rounded up to a multiple of 4. */
 static int down(int side)
 {
     return round_up((side + 1) / 2, 4);
 }
 
-/* What a side of the field must be a multiple of. */
+/*
+ * What a side of the field must be a multiple of: a factor 2 for each level that shrinks it, and one more if
+ * the first is not whole windows.
+ */
 static int step(int side)
 {
     int result = down(side) % 8 ? 2 : 1;

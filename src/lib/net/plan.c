@@ -1,5 +1,7 @@
+/* Drafts every step and tensor of the U-net, and then keeps those that the wanted tensors are made from. */
 #include "net/plan.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -23,6 +25,7 @@ static int add_tensor(Draft *draft, Element element, int channels)
 {
     const Size size =
         draft->level == FIELD_LEVEL ? draft->geometry->field : draft->geometry->levels[draft->level];
+    assert(draft->tensor_count < DRAFT_TENSORS);
     draft->tensors[draft->tensor_count] = (Tensor){.element = element, .size = size, .channels = channels};
     return draft->tensor_count++;
 }
@@ -51,6 +54,7 @@ static void name_between(Draft *draft, bool is_transition, uint8_t block)
 /* Every step gets both outputs here; plan_build() leaves out those that nothing reads. */
 static Step *add_step(Draft *draft, StepKind kind, const BlockWeights *weights, int x, int raw, int channels)
 {
+    assert(draft->step_count < MAX_STEPS);
     Step *step = &draft->steps[draft->step_count++];
     *step = (Step){.kind = kind, .weights = weights, .x = x, .raw = raw, .skip = NO_TENSOR};
     step->out = draft->x = add_tensor(draft, ELEMENT_E4M3, channels);
@@ -61,6 +65,7 @@ static Step *add_step(Draft *draft, StepKind kind, const BlockWeights *weights, 
 static void add_window_block(Draft *draft, const BlockWeights *weights)
 {
     const bool reads_raw = weights->channels == HEAD_CHANNELS && (weights->adapter || weights->skip_scale);
+    /* A level's blocks take turns with four grids: in place, and shifted both ways, across, or down. */
     const int phase = draft->phases[draft->level + 1]++ % 4;
     Step *step = add_step(draft, STEP_WINDOW_BLOCK, weights, draft->x, reads_raw ? draft->raw : NO_TENSOR,
                           weights->channels);
@@ -70,6 +75,7 @@ static void add_window_block(Draft *draft, const BlockWeights *weights)
 
 static void descend(Draft *draft, const BlockWeights *weights, int block)
 {
+    assert(draft->level < VIT_LEVEL);
     draft->skips[draft->level + 1] = draft->x;
     draft->downs[draft->level + 1] = &weights->down;
     draft->level++;
@@ -93,6 +99,7 @@ static bool is_zero(const Matrix *matrix)
 
 static void ascend(Draft *draft, const BlockWeights *weights, PlanScope scope)
 {
+    assert(draft->level > FIELD_LEVEL);
     draft->level--;
     Step *step = add_step(draft, weights->head ? STEP_POST_MERGE : STEP_MERGE, weights, draft->x, NO_TENSOR,
                           weights->channels);
@@ -183,8 +190,10 @@ void plan_build(Plan *plan, const Model *model, const Geometry *geometry, PlanSc
     int numbers[DRAFT_TENSORS] = {0};
     for (int t = 0; t < draft.tensor_count; t++) {
         numbers[t] = needed[t] ? plan->tensor_count : NO_TENSOR;
-        if (needed[t])
-            plan->tensors[plan->tensor_count++] = draft.tensors[t];
+        if (!needed[t])
+            continue;
+        assert(plan->tensor_count < MAX_TENSORS);
+        plan->tensors[plan->tensor_count++] = draft.tensors[t];
     }
     for (int s = 0; s < draft.step_count; s++)
         keep_step(plan, draft.steps[s], numbers);

@@ -134,6 +134,7 @@ TileStage window_attention_stage(const Attention *attention)
                        .written_by = windows_over_tile};
 }
 
+/* The tokens that fill up the last tile have zero keys, so each has added exp_global(0) to the total. */
 static void subtract_padding(const CpuKernels *kernels, HalfRow *total, int tokens)
 {
     const Half share = half_mul(exp_global(0), half_from_double(tile_count(tokens) * TILE_LANES - tokens));

@@ -1,3 +1,4 @@
+/* The cpu route: runs a plan step by step on the fastest kernels that this processor has. */
 #include <stdlib.h>
 
 #include "base/memory.h"

@@ -4,7 +4,7 @@
  */
 #include "route/cpu/work.h"
 
-/* The workspace's parts, in bytes for each token and channel. */
+/* Where the parts of a BlockBand start in the workspace, in bytes for each of its tokens times channels. */
 enum { HEADS_AT = 0, NARROW_AT = 3, Y_AT = 4, WIDE_AT = 5, WORKSPACE_DEPTH = 9 };
 
 typedef struct {
@@ -130,6 +130,7 @@ static void head_task(const CpuKernels *kernels, const void *job, int index, Spa
     product_columns(kernels, sums, &product, columns, &tile, lanes);
     kernels->unit(sums + QUERY);
     kernels->unit(sums + KEY);
+    /* The ViT also scales its queries by the half that is nearest to sqrt(32). */
     if (band->is_global)
         kernels->scale(sums + QUERY, &(Half){half_from_double(5.65625)}, 0, HEAD_CHANNELS);
     kernels->scale(sums + QUERY, &band->weights->temperature[columns.first / HEAD_SIZE], 0, HEAD_CHANNELS);

@@ -1,9 +1,10 @@
+/* Finds which instructions this processor has, and chooses the kernels for them. */
 #include "route/cpu/kernels.h"
 
 #ifdef __x86_64__
 #include <cpuid.h>
 
-/* Clang's __builtin_cpu_supports learnt this name late. */
+/* Older versions of clang do not know "f16c" in __builtin_cpu_supports. */
 static bool has_f16c(void)
 {
     unsigned registers[4];

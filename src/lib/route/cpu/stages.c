@@ -4,6 +4,7 @@
  */
 #include "route/cpu/stages.h"
 
+#include <assert.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -104,7 +105,7 @@ static bool run_first_ready(Overlap *overlap, int from)
     return false;
 }
 
-/* The first open entry waits only for spans that other threads are running. */
+/* This cannot hang: all that the first unclaimed entry needs is claimed, and so is running or finished. */
 static void run_entries(void *context, size_t item, int worker)
 {
     (void)item;
@@ -139,6 +140,7 @@ static void run_overlapped(const CpuEngine *engine, const TileStage *stages, int
         for (int tile = 0; tile < tiles; tile++) {
             Span needs = s ? tiles_needed(&stages[s], &stages[s - 1], tile) : (Span){0, 0};
             needs.first += first_before;
+            assert(needs.first + needs.count <= overlap.entry_count);
             overlap.entries[overlap.entry_count++] = (Entry){&overlap.stages[s], tile, needs, 0, 0};
         }
     }
@@ -147,11 +149,14 @@ static void run_overlapped(const CpuEngine *engine, const TileStage *stages, int
 
 void run_stages(const CpuEngine *engine, const TileStage *stages, int count)
 {
+    assert(count <= MAX_TILE_STAGES);
     bool overlaps = pool_size(engine->pool) > 1;
     for (int s = 0; s < count; s++)
         overlaps &= stages[s].tiles <= MAX_OVERLAPPED_TILES;
-    if (overlaps)
+    if (overlaps) {
         run_overlapped(engine, stages, count);
-    for (int s = 0; !overlaps && s < count; s++)
+        return;
+    }
+    for (int s = 0; s < count; s++)
         run_alone(engine, stages[s]);
 }

@@ -27,6 +27,7 @@ typedef struct {
 /* A stage may start on a tile as soon as the one before has finished what that tile reads. */
 void run_stages(const CpuEngine *engine, const TileStage *stages, int count);
 
+/* Runs one stage of these members. */
 void share_out(const CpuEngine *engine, TileTask *task, const void *job, int tiles, int columns, int width);
 
 #endif

@@ -1,3 +1,4 @@
+/* The steps between blocks: the adapter, pool, `down`, merge and head. block.c has the blocks. */
 #include "route/cpu/steps.h"
 
 #include "route/cpu/work.h"
@@ -14,8 +15,8 @@ static Values step_output(const StepTensors *tensors, int channels)
 }
 
 /*
- * For each (x, y) of a tile of the grid, one corner of the square of `side` that it stands for in
- * `target`.
+ * Token (x, y) of `grid` stands for `side` x `side` tokens of `target`. For each token of the grid's tile
+ * `index`, this finds one of those: `corner` 0 to 3 is top left, top right, bottom left or bottom right.
  */
 static void tile_of_corners(CpuTile *tile, int index, Size grid, Size target, int side, int corner)
 {
@@ -78,7 +79,7 @@ static void run_down(const CpuEngine *engine, const Matrix *down, const StepTens
     run_stages(engine, &stage, 1);
 }
 
-/* What a merge grows. */
+/* The lower level's term of a merge, before it is repeated over 2x2 tokens: dot(x, up), or x * up_scale. */
 static void lift(const CpuKernels *kernels, HalfRow *rows, const StepJob *job, int index, Span columns)
 {
     const BlockWeights *weights = job->step->weights;

@@ -1,4 +1,7 @@
+/* Moves tiles between tensors and rows, and builds a whole matrix product from the kernels. */
 #include "route/cpu/work.h"
+
+#include <assert.h>
 
 Values values_of(const E4m3 *codes, const Half *halves, int channels)
 {
@@ -40,6 +43,7 @@ static const CodeRow *code_rows(const CpuKernels *kernels, CodeRow *spare, int c
 
 void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values values, const CpuTile *tile)
 {
+    assert(count <= MAX_ROWS);
     if (values.halves.bytes && values.is_tiled) {
         memcpy(rows, tile_rows(values.halves, tile), (size_t)count * sizeof *rows);
     } else if (values.halves.bytes) {
@@ -53,6 +57,7 @@ void values_load(const CpuKernels *kernels, HalfRow *rows, int count, Values val
 void values_store(const CpuKernels *kernels, const HalfRow *rows, int count, Values values,
                   const CpuTile *tile)
 {
+    assert(count <= MAX_ROWS);
     if (values.halves.bytes && values.is_tiled)
         memcpy(tile_rows(values.halves, tile), rows, (size_t)count * sizeof *rows);
     else if (values.halves.bytes)
@@ -106,6 +111,7 @@ static void add_part(const CpuKernels *kernels, HalfRow *sums, Start start, cons
 void product_columns(const CpuKernels *kernels, HalfRow *sums, const TileProduct *product, Span columns,
                      const CpuTile *tile, int lanes)
 {
+    assert(columns.count <= MAX_ROWS);
     const int length = product->matrix.rows;
     const int part = product->part ? at_most(product->part, length) : length;
     const Start start = product_seed(kernels, sums, product, columns, tile);

@@ -1,3 +1,4 @@
+/* Attention within windows of 8x8 tokens, and over all the tokens of the ViT, one query at a time. */
 #include "base/memory.h"
 #include "route/reference/work.h"
 
@@ -123,6 +124,7 @@ static void attend_to_all(const StepWork *work, size_t token, int head, const Ke
         total = half_add(total, sum64(e));
         weigh_values(work, shares, &runs[r], sums);
     }
+    /* The tokens that fill up the last run have zero keys, so each has added exp_global(0) to the total. */
     const Half padding =
         half_mul(exp_global(0), half_from_double(run_count(work) * RUN_KEYS - token_count(work)));
     const Half scale = half_rcp(half_add(total, padding ^ HALF_SIGN));

@@ -1,3 +1,4 @@
+/* The reference route: runs a plan step by step in plain C, which defines the bytes of every other route. */
 #include "route/backend.h"
 #include "route/reference/steps.h"
 

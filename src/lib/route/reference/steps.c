@@ -1,3 +1,4 @@
+/* The steps between blocks, one token at a time. block.c has the blocks. */
 #include "route/reference/steps.h"
 
 #include <stdlib.h>

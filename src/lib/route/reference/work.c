@@ -1,4 +1,7 @@
+/* What all the reference steps share: one token's matrix product, and storing its result. */
 #include "route/reference/work.h"
+
+#include <assert.h>
 
 void work_dot(const StepWork *work, const E4m3 *a, const Columns *matrices, int index, const Half *seed,
               int part, Half *result)
@@ -6,6 +9,7 @@ void work_dot(const StepWork *work, const E4m3 *a, const Columns *matrices, int 
     const int rows = matrices->source->rows;
     const int columns = matrices->source->columns;
     const int length = part ? part : rows;
+    assert(rows <= MAX_HIDDEN && rows % length == 0);
     Factors row[MAX_HIDDEN / FACTOR_RUN];
     factors_from_e4m3(a, rows, row);
     for (int n = 0; n < columns; n++) {

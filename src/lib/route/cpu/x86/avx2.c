@@ -1,3 +1,4 @@
+/* The vector kernels, compiled for AVX2 with FMA and F16C. */
 #include "route/cpu/table.h"
 
 #ifdef __x86_64__

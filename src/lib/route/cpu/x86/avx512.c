@@ -1,3 +1,4 @@
+/* The vector kernels, compiled for AVX-512 F and BW. */
 #include "route/cpu/table.h"
 
 #ifdef __x86_64__

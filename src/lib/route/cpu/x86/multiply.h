@@ -27,10 +27,10 @@ typedef struct {
     Half *sums;
 } Group;
 
-/* Constants, for each of which the loop is compiled anew. */
+/* These are constants to the compiler, so each combination gets a loop of its own. */
 typedef struct {
-    int parts;     /* that hold tokens */
-    bool has_sums; /* else they count as zero */
+    int parts;     /* the vectors of floats that hold tokens */
+    bool has_sums; /* if not, the old sums are not read, and count as zero */
 } LoopShape;
 
 VECTOR_INLINE Half *group_sums(const Group *group, int column)
@@ -38,7 +38,7 @@ VECTOR_INLINE Half *group_sums(const Group *group, int column)
     return group->sums + (column / 2 + column % 2 * 8) * TILE_LANES;
 }
 
-/* Of BYTES halves, in spread order. */
+/* The high bytes of BYTES halves, in spread order. */
 VECTOR_INLINE Ints high_bytes(const Half *halves)
 {
     const Ints packed =
@@ -90,7 +90,10 @@ VECTOR_INLINE void unpack_once(Ints words[2], Ints bytes, int high_byte)
     words[1] = V(unpackhi_epi8)(bytes, each_byte(high_byte));
 }
 
-/* The high words of 1.5 * 2^(E + 10). They are finite even for an infinite sum, which therefore stays. */
+/*
+ * The high words of the floats 1.5 * 2^(E + 10), which are (E + 10 + 127) << 7 | 0x40, from the bytes
+ * 4 * (E + 15) + 128. They are finite even for an infinite sum, which therefore stays as it is.
+ */
 VECTOR_INLINE void anchor_words(Ints words[2], Ints exponent)
 {
     enum { BIAS = ((127 + 10 - 15) << 7 | 0x40) - 32 * 128, BIAS_FACTOR = 64 };

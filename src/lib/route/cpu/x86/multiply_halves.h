@@ -14,8 +14,8 @@ VECTOR_INLINE Floats leading_power(Floats halves)
 }
 
 /*
- * A float that rounds to the same half as the int does: bits that do not fit are folded into one that
- * does.
+ * A float that rounds to the same half as the int does. Above 2^24 the low 6 bits may not fit, so if any of
+ * them is set, bit 6 is set in their place.
  */
 VECTOR_INLINE Floats float_from_int(SignedInts total)
 {

@@ -6,16 +6,20 @@
 
 enum {
     GROUP = 16,             /* terms that share an exponent */
-    STRIP = 16,             /* columns that it keeps together */
+    STRIP = 16,             /* columns that the fragment order keeps together */
     LINE = 64,              /* bytes that hold a run of columns n and n + 8 */
     QUAD = 4,               /* adjacent bytes, which are of one column and group */
     PARTS = BYTES / FLOATS, /* vectors of floats for each vector of bytes */
 };
 
+/* Operands become value * hair + tiny, so that no product is a whole number of units (see multiply.h). */
 static const float hair = 1 + 0x1p-19F;
 static const float tiny = 0x1p-50F;
 
-/* A run of activations for BYTES tokens. Bytes are in spread order. */
+/*
+ * A run of activations for BYTES tokens. The fragment order keeps FACTOR_RUN rows together: two groups. Bytes
+ * are in spread order (vector.h).
+ */
 typedef struct {
     Floats value[FACTOR_RUN][PARTS];
     Ints exponent[FACTOR_RUN];
@@ -64,8 +68,9 @@ VECTOR_INLINE void expand_values(float *values, const E4m3 *codes)
 }
 
 /*
- * Two of these add up to 4 * (E + 15) + 128, like a half's high byte with its sign set, and never carry. A
- * zero's gives no more than E = -12.
+ * 4e + 94 for a code of exponent e. Two of these add up to 4 * (E + 15) + 128 and never carry. That is the
+ * high byte of a negative half of exponent E, so a byte maximum can compare it with the old sum. A zero gets
+ * 14, which gives no more than E = -12.
  */
 VECTOR_INLINE Ints code_exponents(Ints codes)
 {

@@ -27,7 +27,11 @@ VECTOR_INLINE Floats each_half(Half value)
     return each_float(_cvtsh_ss(value));
 }
 
-/* Codes without their signs, one in each word. */
+/*
+ * Q() without the signs, one code in each word. 0x5f00 is the half 448, and a half's bias is 8 above a
+ * code's. mulhrs rounds ties up, so it is done again on one less, and where the two differ the even
+ * one is taken.
+ */
 VECTOR_INLINE Ints quantize_magnitudes(Ints halves)
 {
     /* By exponent, one less than the multiplier whose high product shifts the dropped bits out. */
@@ -146,6 +150,7 @@ VECTOR_KERNEL void unit(HalfRow rows[HEAD_CHANNELS])
     }
 }
 
+/* The constants of exp_window and exp_global in net/arithmetic.c. */
 typedef struct {
     float slope, offset, low, high;
     int shift, bias;

@@ -40,10 +40,7 @@ static bool open_and_test(ShaderDevice *device, Gpu *gpu, bool uses_fma, const L
     return true;
 }
 
-/*
- * The faster spelling of the inner product, if this driver's compiler leaves it exact; else the strict
- * one.
- */
+/* The faster form of the inner product, if this driver's compiler leaves it exact; else the strict one. */
 static bool open_exact_shaders(ShaderDevice *device, Gpu *gpu, const Log *log, Error *error)
 {
     Error cause = {0};

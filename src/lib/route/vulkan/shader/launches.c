@@ -117,8 +117,10 @@ static int token_count(const ShaderLaunch *launch)
     return launch->parameters.width * launch->parameters.height;
 }
 
-/* Appends the launch, in equal pieces if it has too many workgroups or too much work. Each result sums
- * `terms`. */
+/*
+ * Appends the launch, in equal pieces if it has too many workgroups or too much work. `terms` is the number
+ * of products that each element of the result adds up.
+ */
 static void append(ShaderProgram *program, ShaderLaunch *launch, int groups_x, int groups_y, int terms)
 {
     const double flop = 2.0 * token_count(launch) * launch->parameters.channels * terms;
@@ -167,7 +169,7 @@ static void add_pointwise(const StepBand *band, const char *name, const Half *ma
            matrix ? operands.input.channels : 0);
 }
 
-/* `y` has the outputs. */
+/* From x to y. The caller sets only `codes` and `halves` in `y`. */
 static void add_feed_forward(const StepBand *band, TensorRows x, LaunchOperands y)
 {
     const BlockWeights *weights = band->step->weights;

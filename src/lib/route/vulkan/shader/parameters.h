@@ -20,8 +20,10 @@ SHADER_CONSTANT(BIND_CODES, 3)
 SHADER_CONSTANT(BIND_HALVES, 4)
 SHADER_CONSTANT(BIND_COUNT, 5)
 
-/* A block's weights start with two tables of floats: rcp of the halves in [1, 2), and rsqrt of those in [1,
- * 4). */
+/*
+ * A block's weights start with two tables of floats, since drivers differ in their divisions and roots: rcp
+ * of the 1024 halves in [1, 2), and rsqrt of the 2048 in [1, 4).
+ */
 SHADER_CONSTANT(RCP_TABLE, 0)
 SHADER_CONSTANT(RSQRT_TABLE, 1024)
 SHADER_CONSTANT(TABLE_WORDS, 3072)
@@ -42,7 +44,7 @@ SHADER_CONSTANT(POINTWISE_POST_MERGE, 3)
 
 /* Tensors are bound from the first row of a band, and sizes are the band's. Weights are counted in words. */
 struct ShaderParameters {
-    float one; /* hides constants from compilers that would cancel a rounding's two halves */
+    float one; /* 1. A compiler cannot know that, so it cannot simplify (x + c * one) - c, which rounds x */
     int mode;
     int first_group; /* is added to the workgroup's y */
     int width, height, channels;

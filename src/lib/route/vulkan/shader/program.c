@@ -1,4 +1,5 @@
 /* A plan's buffers on the device. */
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -30,10 +31,7 @@ static bool is_taken(const ShaderProgram *program, const GpuBuffer *buffer, cons
     return false;
 }
 
-/*
- * Tensors take turns in whole buffers: one arena would pass the largest allocation that some devices
- * allow.
- */
+/* Tensors take turns in whole buffers, since one arena could be more than a device allocates at once. */
 static void size_buffers(ShaderProgram *program, const GpuNetwork *ends)
 {
     const Plan *plan = program->plan;
@@ -43,6 +41,7 @@ static void size_buffers(ShaderProgram *program, const GpuNetwork *ends)
         GpuBuffer *buffer = &program->buffers[SCRATCH_COUNT];
         while (is_taken(program, buffer, &plan->tensors[index]))
             buffer++;
+        assert(buffer < program->buffers + COUNT_OF(program->buffers));
         if (!buffer->size)
             buffer->size = tensor_bytes(&plan->tensors[index]);
         program->homes[index] = buffer;

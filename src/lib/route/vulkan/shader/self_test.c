@@ -1,4 +1,8 @@
-/* The start-up check: the very pipelines that will do the work, on all that Vulkan leaves to the device. */
+/*
+ * The check at start-up. Vulkan lets a device choose how it rounds, and what it does with infinities
+ * and NaNs. So the pipelines that will do the work first run a tiny network on such numbers, and must
+ * equal plain C.
+ */
 #include <stdlib.h>
 
 #include "base/memory.h"

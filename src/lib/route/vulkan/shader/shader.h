@@ -10,7 +10,7 @@
 
 typedef enum { KERNEL_PRODUCT, KERNEL_ATTENTION, KERNEL_POINTWISE, SHADER_KERNEL_COUNT } ShaderKernel;
 
-/* Ways to the same bytes, which tile.glsl explains. */
+/* Specialisations of the shaders that differ in speed, not in bytes. tile.glsl explains them. */
 typedef struct {
     bool uses_fma, stages_codes;
 } ShaderVariant;
@@ -36,10 +36,7 @@ bool shader_weights_open(ShaderWeights *weights, Gpu *gpu, const Model *model, E
 void shader_weights_close(ShaderWeights *weights, Gpu *gpu);
 size_t shader_weights_size(const Model *model);
 
-/*
- * The word of the block's buffer at which `part` starts: a Matrix's `bytes`, or one of the arrays of
- * halves.
- */
+/* The word of the block's buffer at which `part` starts. It is a Matrix's `bytes`, or an array of halves. */
 int shader_weight_offset(const BlockWeights *block, const void *part);
 
 /* Programs */
@@ -75,8 +72,7 @@ void shader_program_close(ShaderProgram *program, Gpu *gpu);
 /* The most device memory that a program for this plan takes. */
 size_t shader_program_size(const Plan *plan);
 
-/* Sets `launch_count`, grows the scratch buffers' sizes to what is needed, and fills `launches` unless it is
- * NULL. */
+/* Sets `launch_count`, raises the scratch buffers' sizes as needed, and fills `launches` unless NULL. */
 void shader_program_list_launches(ShaderProgram *program);
 
 void shader_record(const ShaderDevice *device, const ShaderWeights *weights, const ShaderLaunch *launch,

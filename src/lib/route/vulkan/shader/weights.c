@@ -1,3 +1,4 @@
+/* Lays a block's weights out in a buffer of 32-bit words, and uploads them. */
 #include <stdlib.h>
 
 #include "base/memory.h"

@@ -1,5 +1,7 @@
+/* Finds a kernel's entry and its launch bounds in the text of the embedded PTX. */
 #include "route/vulkan/tensor/catalogue.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,5 +36,6 @@ uint32_t kernel_warpgroups(const char *modules, Kernel kernel)
 {
     static const char directive[] = ".maxntid";
     const char *bounds = strstr(find_entry(&modules, kernel), directive);
+    assert(bounds);
     return (uint32_t)strtoul(bounds + strlen(directive), NULL, 10) / WARPGROUP;
 }

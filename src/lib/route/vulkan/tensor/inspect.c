@@ -1,3 +1,4 @@
+/* Reads tensors back from the arena in plain order, and names launches for a profile. */
 #include "route/vulkan/tensor/inspect.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* Keeps the driver's modules and functions for the kernels, loading each when it is first needed. */
 #include "route/vulkan/tensor/launcher.h"
 
 #include <stdlib.h>

@@ -1,3 +1,4 @@
+/* The index arithmetic here inverts that of the kernels' loads: see ptx/fragment.h and ptx/attention.h. */
 #include "route/vulkan/tensor/packing.h"
 
 #include <string.h>
@@ -93,7 +94,7 @@ size_t pack_priors(Packer *packer, const Half *priors, int heads)
         const int thread = query / TILE_TOKENS * WARP + row % 8 * 4 + key % 8 / 2;
         const int index =
             (key / 16 * WARPGROUP + thread) * QUAD_HALVES + key / 8 % 2 * 4 + row / 8 * 2 + key % 2;
-        /* Both clamp to the least score, and the kernels' clamp is wrong for NaN alone. */
+        /* exp_window is the same for NaN and -infinity, and the kernels' form of it cannot take NaN. */
         const Half prior = half_is_nan(priors[i]) ? HALF_SIGN | HALF_INFINITY : priors[i];
         memcpy(packer->bytes + start + (size_t)(i / HEAD_HALVES * HEAD_HALVES + index) * sizeof prior, &prior,
                sizeof prior);
@@ -102,7 +103,10 @@ size_t pack_priors(Packer *packer, const Half *priors, int heads)
     return start;
 }
 
-/* The bfloat16 that stands for a weight in half_dot.h's search for the largest exponent. */
+/*
+ * The bfloat16 that stands for a weight in half_dot.h's search for the largest exponent: 2^(8 * exponent +
+ * 56). Above an exponent of 8 that does not fit, and an infinity sends the kernel to its software sum.
+ */
 static uint16_t exponent_code(Half weight)
 {
     if (!(weight & ~HALF_SIGN))

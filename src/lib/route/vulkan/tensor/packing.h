@@ -1,7 +1,4 @@
-/*
- * Writes matrices and vectors in the layouts that ptx/launch.h describes, and reads tensors back from
- * them.
- */
+/* Writes weights in the layouts that ptx/launch.h describes, and reads tensors back from theirs. */
 #ifndef NR_ROUTE_VULKAN_TENSOR_PACKING_H
 #define NR_ROUTE_VULKAN_TENSOR_PACKING_H
 

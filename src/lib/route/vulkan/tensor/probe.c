@@ -1,3 +1,4 @@
+/* Draws the inputs of ptx/probe.c, and compares its results with plain C in each arithmetic. */
 #include "route/vulkan/tensor/probe.h"
 
 #include "model/synthetic.h"
@@ -37,7 +38,7 @@ static size_t row_sum(int row, int column)
     return (size_t)row / TILE_TOKENS * TILE_TOKENS * PROBE_COLUMNS + sum_index(row % TILE_TOKENS, column);
 }
 
-/* Exponents far apart make the cut below the leading one show. `fields` bounds the exponent field. */
+/* Truncation shows only where a group's exponents lie far apart. The exponent field is below `fields`. */
 static uint8_t draw_code(Draws *draws, uint32_t fields)
 {
     const uint32_t bits = draws_next(draws);

@@ -1,5 +1,7 @@
+/* Packs each block's matrices in the order in which its kernel multiplies by them. */
 #include "route/vulkan/tensor/weights.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -134,6 +136,7 @@ static void pack_block(Packer *packer, const Model *model, int index, PackedBloc
 
 void weights_lay_out(PackedWeights *packed, const Model *model)
 {
+    assert(model->block_count <= MAX_MODEL_BLOCKS);
     Packer counter = {.at = ZERO_PAGE_BYTES};
     *packed = (PackedWeights){.model = model};
     for (int index = 0; index < model->block_count; index++)
@@ -141,7 +144,10 @@ void weights_lay_out(PackedWeights *packed, const Model *model)
     packed->size = counter.at;
 }
 
-/* Whether some input could take a column's sum to infinity. The margin covers the roundings on the way. */
+/*
+ * Whether some input could take a column's sum to infinity. No input exceeds 448, and the largest half is
+ * 65504; the limit of 60000 leaves a margin for the roundings on the way.
+ */
 static bool can_overflow(const Matrix *matrices)
 {
     float magnitudes[128];
@@ -160,6 +166,7 @@ static bool can_overflow(const Matrix *matrices)
     return false;
 }
 
+/* Whether a factor can make a NaN: if it is not finite, or if it is zero and may meet an infinity. */
 static bool has_odd_factor(const Half *factors, int count, bool may_scale_infinity)
 {
     for (int i = 0; factors && i < count; i++)
