@@ -57,19 +57,19 @@ test_dropping_dead_levels_keeps_the_result() {
     cmp short.y4m whole.y4m
 }
 
-# with_torch SCRIPT [ARGUMENT]...
+# with_torch MODULE [ARGUMENT]...
 with_torch() {
     skip_if_sanitized
     /usr/bin/python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "no python3-torch"
-    OMP_NUM_THREADS=1 /usr/bin/python3 -B "$SOURCE/train/$1" "${@:2}"
+    OMP_NUM_THREADS=1 PYTHONPATH=$SOURCE/train /usr/bin/python3 -B -m "$@"
 }
 
 test_pytorch_stays_close_to_the_cpu_route() {
-    with_torch compare.py "$BUILD"
+    with_torch common.check_imitation "$BUILD" "$SOURCE/models/denoise-2.bin"
 }
 
 test_the_rules_of_training() {
-    with_torch selfcheck.py
+    with_torch selfcheck
 }
 
 run_tests "$@"

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from functools import partial
 
 import torch
-from network import HEAD_CHANNELS, HIDDEN, TOKENS, Block, from_windows, pool, to_windows
 from torch import Tensor
 from torch.nn import functional
+
+from .network import HEAD_CHANNELS, HIDDEN, TOKENS, Block, from_windows, pool, to_windows
 
 STAGE_BLOCKS, VIT_BLOCKS, SLICED, VIT = (4, 4, 6, 8, 8), 8, 512, 1024
 BlockFunction = Callable[[Tensor, Block, int], Tensor]

@@ -4,12 +4,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-import frames
 import numpy as np
-import records
 import torch
-from network import Network, Weights
-from video import BT601, Codes, Format, estimate_motion, ffmpeg, from_planar, raw_output, run, to_planar
+
+from . import frames, records
+from .network import Network, Weights
+from .video import BT601, Codes, Format, estimate_motion, ffmpeg, from_planar, raw_output, run, to_planar
 
 SIDE = 320  # a field without padding
 FORM = Format(BT601)
@@ -20,11 +20,14 @@ LEAST_AGREEMENT_DB = 17
 def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
     first = np.full((1, SIDE, SIDE, 2), frames.NO_PAST, np.int16)
     vectors = np.concatenate([first, estimate_motion(clip, FORM, build)])
-    network, history, results = Network(compiled=False), torch.zeros(1, SIDE, SIDE, 3), []
+    network, history, results = Network(), torch.zeros(1, SIDE, SIDE, 3), []
     for picture, motion in zip(clip, vectors, strict=True):
-        batch = frames.batch_of_one(picture, picture, motion, FORM)
+        source, coding, moves = (
+            torch.tensor(field)[None].float() for field in (picture, FORM.coding, motion)
+        )
+        batch = frames.Batch(source, coding, moves, torch.ones(1, SIDE, SIDE, 4), source, torch.zeros(1))
         view = frames.look(batch, history)
-        history, codes = frames.compose(network(view.features, weights)[0], view, batch)
+        history, codes, _ = frames.compose(network(view.features, weights).head, view, batch)
         results.append(codes[0].round().clamp(0, 255).byte().numpy())
     return np.stack(results)
 
@@ -32,7 +35,7 @@ def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="where nrfilter was built")
-    parser.add_argument("--live", type=Path, default=records.BUILTIN, help="the live part of a model")
+    parser.add_argument("live", type=Path, help="the live part of a model")
     options = parser.parse_args()
     weights = records.unpack(options.live.read_bytes())
     scene = f"testsrc2=s={SIDE}x{SIDE},eq=contrast=0.6:saturation=0.4,scroll=h=0.01,noise=alls=16:allf=t"
@@ -40,7 +43,7 @@ def main() -> None:
         ffmpeg(["-f", "lavfi", "-i", scene, "-frames:v", "2", *raw_output("yuv420p")]), SIDE, SIDE
     )
     with tempfile.TemporaryDirectory() as model:
-        records.export(weights, Path(model))
+        records.export(weights, "display", Path(model))
         if Path(model, "model/live.bin").read_bytes() != options.live.read_bytes():
             parser.exit(1, "the weights changed when they were read and exported again\n")
         raw = ["--raw", f"{SIDE}x{SIDE}:yuv420p", "--in-matrix", "smpte170m", "-", "-"]

@@ -1,0 +1,153 @@
+"""The live blocks of a 31-block model, with the network's E4M3 roundings imitated.
+
+Tensors are [picture][y][x][channel]. Sums and halves are left to PyTorch: their roundings are far finer.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+Block = dict[str, Tensor]
+Weights = dict[int, Block]
+
+PRE, POST = 0, 30
+# The blocks of each level. A model uses the first few levels, and all below them is zero.
+ENCODER = ((1, 2), (3, 4), (5, 6), (7, 8))
+DECODER = ((28, 29), (26, 27), (24, 25), (22, 23))
+HEAD_CHANNELS, HIDDEN, SIDE, TOKENS = 32, 128, 8, 64
+# How far a window grid starts to the left of the tensor and above it, by phase.
+SHIFTS = ((0, 0), (4, 4), (4, 0), (0, 4))
+LARGEST_E4M3 = 448.0
+LARGEST_RMS = 3.0
+
+
+def nearest_e4m3(x: Tensor) -> Tensor:
+    """Adding 1.5 * 2^20 times a value's power of two pushes all but three bits out of an f32."""
+    x = x.float().clamp(-LARGEST_E4M3, LARGEST_E4M3)
+    power = (x.view(torch.int32) & 0x7F800000).view(torch.float32).clamp(min=2.0**-6)
+    large = power * (1.5 * 2.0**20)
+    return (x + large) - large
+
+
+def rounded(x: Tensor) -> Tensor:
+    """Its gradient is Q(x) / x. With a gradient of 1, activations grow until training diverges."""
+    fixed = x.detach().float()
+    nearest = nearest_e4m3(fixed)
+    slope = torch.where(fixed.abs() > 2.0**-9, nearest / fixed, 1.0) * (fixed.abs() <= LARGEST_E4M3)
+    return (nearest + (x - fixed) * slope).to(x.dtype)
+
+
+def window_exp(score: Tensor) -> Tensor:
+    """The network's exponential: powers of two, joined by straight lines."""
+    exponent = (score * 1.4375 - 5.375).clamp(-14, 3.21875)
+    whole = exponent.detach().floor()
+    return whole.exp2() * (1 + exponent - whole)
+
+
+def unit(v: Tensor) -> Tensor:
+    v = v.float()
+    return v * (v.square().sum(-1, keepdim=True) + 1e-6).rsqrt()
+
+
+def to_windows(x: Tensor, phase: int) -> Tensor:
+    left, top = SHIFTS[phase]
+    padding = (0, 0, left, -(x.shape[2] + left) % SIDE, top, -(x.shape[1] + top) % SIDE)
+    x = functional.pad(x, padding) if any(padding) else x
+    return x.unflatten(2, (-1, SIDE)).unflatten(1, (-1, SIDE)).transpose(2, 3).reshape(-1, TOKENS, x.shape[3])
+
+
+def from_windows(windows: Tensor, shape: torch.Size, phase: int) -> Tensor:
+    left, top = SHIFTS[phase]
+    count, height, width, _ = shape
+    rows = (height + top + SIDE - 1) // SIDE
+    x = windows.reshape(count, rows, -1, SIDE, SIDE, windows.shape[2]).transpose(2, 3)
+    return x.reshape(count, rows * SIDE, -1, windows.shape[2])[:, top : top + height, left : left + width]
+
+
+def pool(x: Tensor) -> Tensor:
+    return x.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).mean((2, 4))
+
+
+class Pass(NamedTuple):
+    head: Tensor
+    penalty: Tensor  # for values that head out of E4M3's range
+    decoded: list[Tensor]  # each level's last output, from level 0 down
+
+
+class Network:
+    """Maps features to the head, on fields whose sides are multiples of 64.
+
+    This is the definition, in plain PyTorch. fused.py overrides its parts with kernels for a GPU.
+    """
+
+    def rounded(self, x: Tensor) -> Tensor:
+        return rounded(x)
+
+    def activation(self, x: Tensor) -> Tensor:
+        bounded = x.float().clamp(-4, 4)
+        gate = bounded * (0.447265625 - 0.055908203125 * bounded.abs()) + 0.89453125
+        return rounded(x * gate).to(x.dtype)
+
+    def attention(self, t: Tensor, block: Block, phase: int) -> Tensor:
+        q, k, v = to_windows(t, phase).unflatten(2, (-1, 3, HEAD_CHANNELS)).permute(3, 0, 2, 1, 4).unbind(0)
+        q = rounded(unit(q) * block["temperature"][:, None, None])
+        e = window_exp(q @ rounded(unit(k)).transpose(2, 3) + block["prior"])
+        mixed = rounded(rounded(e / e.sum(-1, keepdim=True)) @ rounded(v.float()))
+        return from_windows(mixed.transpose(1, 2).flatten(2), t.shape, phase).to(t.dtype)
+
+    def block(self, raw: Tensor, block: Block, phase: int) -> tuple[Tensor, Tensor]:
+        """The output, and by how much each token's root mean square is too large."""
+        experts, channels, _ = block["w1"].shape
+        residual = raw * block["ffn_scale"]
+        if experts == 1:
+            y = self.activation(self.rounded(raw) @ block["w1"][0]) @ block["w2"][0] + residual
+            t = self.rounded(y) @ block["qkv"]
+        else:  # `raw` is rounded already
+            hidden = self.activation(raw @ block["w1"].transpose(0, 1).reshape(channels, -1))
+            # The experts' second matrices, as one block-diagonal matrix.
+            diagonal = torch.eye(experts, dtype=raw.dtype, device=raw.device)[:, None, :, None]
+            z = self.rounded(hidden @ (block["w2"][:, :, None] * diagonal).reshape(-1, channels))
+            y = self.rounded(z @ block["w3"] + residual)
+            t = y @ block["qkv"]
+        out = torch.addcmul(self.attention(t, block, phase) @ block["proj"], y, block["attn_scale"])
+        return out, (torch.linalg.vector_norm(out, dim=3) * channels**-0.5 - LARGEST_RMS).relu()
+
+    def descend(self, out: Tensor) -> tuple[Tensor, Tensor]:
+        """The skip, and the pool."""
+        return self.rounded(out), self.rounded(pool(out))
+
+    def merge(self, skip: Tensor, skip_scale: Tensor, lower: Tensor) -> Tensor:
+        scaled = (skip * skip_scale).unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
+        return (scaled + lower[:, :, None, :, None]).reshape(skip.shape)
+
+    def __call__(self, features: Tensor, weights: Weights) -> Pass:
+        """It computes in the type of the matrices."""
+        penalties: list[Tensor] = []
+
+        def run(raw: Tensor, number: int, phase: int) -> Tensor:
+            out, excess = self.block(raw, weights[number], phase)
+            penalties.append(excess.float().square().mean())
+            return out
+
+        pre, post = weights[PRE], weights[POST]
+        levels = sum(first in weights for first, _ in ENCODER)
+        outer_skip, x = self.descend(run((features @ pre["adapter"]).to(pre["w1"].dtype), PRE, 0))
+        skips, decoded = [], list[Tensor]()
+        for first, last in ENCODER[:levels]:
+            skip, pooled = self.descend(run(self.rounded(run(x, first, 0)), last, 1))
+            skips.append(skip)
+            if "down" in weights[last]:
+                x = self.rounded(pooled @ weights[last]["down"])
+        for first, last in reversed(DECODER[:levels]):
+            skip, entry = skips.pop(), weights[first]
+            if "up" in entry:
+                x = self.merge(skip, entry["skip_scale"], x @ entry["up"])
+            else:
+                x = skip * entry["skip_scale"]
+            x = self.rounded(run(self.rounded(x) if skips else x, first, 2))
+            x = self.rounded(run(x, last, 3))
+            decoded.insert(0, x)
+        out = run(self.merge(outer_skip, post["skip_scale"], x * post["up_scale"]), POST, 1)
+        return Pass(out.float() @ post["head"], torch.stack(penalties).sum(), decoded)

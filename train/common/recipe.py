@@ -1,0 +1,48 @@
+"""What a model tells the training loop. denoise/recipe.py is the example to follow."""
+
+from collections.abc import Generator, Iterator
+from typing import Literal, NamedTuple, Protocol
+
+import torch
+from torch import Tensor
+
+from .frames import Batch, Result
+
+
+class Design(NamedTuple):
+    """The shape of a model."""
+
+    levels: int  # live below the full-size blocks: 3 reach 128 channels, and 4 reach 256
+    controls: tuple[Literal["tone", "structure"], ...]  # that the network may read
+    signal: Literal["display", "coded"] = "display"  # how it wants HDR: docs/frame.md
+    extras: tuple[tuple[str, tuple[int, ...]], ...] = ()  # names and shapes of weights for training only
+    memory: int = 0  # channels that the loss keeps from one frame to the next
+
+
+class Stage(NamedTuple):
+    """A run of steps. Its learning rates rise, hold, and then fall in a straight line to zero."""
+
+    name: str
+    steps: int
+    batch: int  # crops in a step
+    side: int  # of a crop; a multiple of 64
+    pace: float  # scales the rates
+    hold: float  # the share of the steps before the rates start to fall
+
+
+class Recipe(Protocol):
+    name: str
+    design: Design
+    stages: tuple[Stage, ...]
+
+    def batches(self, stage: Stage, seed: list[int], device: torch.device) -> Generator[Batch, None, None]:
+        """Endless. Each crop's history is the result for the same crop clips.STREAM_GROUPS batches earlier."""
+
+    def held_out(self, stage: Stage, device: torch.device) -> Iterator[tuple[str, Iterator[Batch]]]:
+        """Named cases that are never trained on, each as the successive frames of some clips."""
+
+    def loss(self, result: Result, batch: Batch) -> tuple[Tensor, Tensor]:
+        """A number, and the design's channels of memory, which come back as `View.recalled`.
+
+        On a GPU this is compiled and replayed, so it must not branch on a tensor's values.
+        """
