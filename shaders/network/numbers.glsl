@@ -1,4 +1,4 @@
-// net/arithmetic.h on 32-bit floats, four at a time. A half is held as the float of the same value.
+// base/arithmetic.h on 32-bit floats, four at a time. A half is held as the float of the same value.
 // Every product here is exact, so it does not matter whether fma() is fused, and no value is a denormal.
 // `precise` does not reach an fma(), so none feeds another but through mul_add().
 // What is relied on, and self-tested, is that sums round to even and that infinities and NaNs spread.

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "net/arithmetic.h"
+#include "base/arithmetic.h"
 #include "ptx/registers.h"
 #include "tests/emulator/threads.h"
 

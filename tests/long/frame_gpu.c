@@ -35,15 +35,15 @@ static void a_1080p_frame_is_timed(void **state)
         trial_fill_slot(rig, slot, slot, false);
     double start = 0;
     for (int frame = 0; frame < FRAMES + SLOTS; frame++) {
-        assert_true(filter_wait(rig->filter, frame % SLOTS, &(Error){0}));
+        assert_true(runner_wait(rig->runner, frame % SLOTS, &(Error){0}));
         if (frame == WARM_FRAMES + SLOTS - 1)
             start = clock_seconds();
         if (frame < FRAMES)
             assert_true(
-                filter_submit(rig->filter, frame % SLOTS, &(FrameControl){frame, false}, &(Error){0}));
+                runner_submit(rig->runner, frame % SLOTS, &(FrameControl){frame, false}, &(Error){0}));
     }
     const double seconds = (clock_seconds() - start) / (FRAMES - WARM_FRAMES);
-    const FilterTimes times = filter_times(rig->filter);
+    const RunnerTimes times = runner_times(rig->runner);
     print_message("ms a frame: %.3f by the clock; upload %.3f, compute %.3f, download %.3f\n", seconds * 1e3,
                   times.upload * 1e3 / FRAMES, times.compute * 1e3 / FRAMES, times.download * 1e3 / FRAMES);
     rig_close(rig);

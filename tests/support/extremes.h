@@ -2,8 +2,8 @@
 #ifndef NR_TESTS_SUPPORT_EXTREMES_H
 #define NR_TESTS_SUPPORT_EXTREMES_H
 
+#include "base/arithmetic.h"
 #include "model/synthetic.h"
-#include "net/arithmetic.h"
 
 typedef enum {
     SPREAD_TYPICAL,  /* a bell curve */

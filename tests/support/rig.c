@@ -68,9 +68,9 @@ Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_
                          .info.kind = gpu ? ROUTE_SHADER : ROUTE_CPU,
                          .state = &rig->gpu_route};
     assert_non_null(rig->route.pool);
-    rig->filter = filter_open(&rig->route, format, look, slot_count, &error);
+    rig->runner = runner_open(&rig->route, format, look, slot_count, &error);
     assert_string_equal(error.message, "");
-    rig->head = memory_new(rig->filter->sizes.head, 1, &error);
+    rig->head = memory_new(rig->runner->sizes.head, 1, &error);
     assert_non_null(rig->head);
     rig_send_head(rig);
     return rig;
@@ -78,7 +78,7 @@ Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_
 
 void rig_close(Rig *rig)
 {
-    filter_close(rig->filter);
+    runner_close(rig->runner);
     pool_close(rig->route.pool);
     free(rig->head);
     free(rig);
@@ -86,17 +86,17 @@ void rig_close(Rig *rig)
 
 void rig_send_head(Rig *rig)
 {
-    if (!rig->gpu_route.gpu || !rig->filter->network)
+    if (!rig->gpu_route.gpu || !rig->runner->network)
         return;
-    const GpuNetwork *network = rig->filter->network->state;
+    const GpuNetwork *network = rig->runner->network->state;
     assert_true(gpu_upload(rig->gpu_route.gpu, gpu_whole(&network->head), rig->head, &(Error){0}));
 }
 
 void rig_run(Rig *rig, int64_t index, bool reset)
 {
     Error error = {0};
-    if (!filter_submit(rig->filter, 0, &(FrameControl){index, reset}, &error) ||
-        !filter_wait(rig->filter, 0, &error))
+    if (!runner_submit(rig->runner, 0, &(FrameControl){index, reset}, &error) ||
+        !runner_wait(rig->runner, 0, &error))
         fail_msg("%s", error.message);
 }
 

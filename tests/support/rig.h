@@ -1,8 +1,8 @@
-/* A real filter around a network that costs nothing: its head is whatever the test says. For cmocka tests. */
+/* A real runner around a network that costs nothing: its head is whatever the test says. For cmocka tests. */
 #ifndef NR_TESTS_SUPPORT_RIG_H
 #define NR_TESTS_SUPPORT_RIG_H
 
-#include "route/filter_backend.h"
+#include "route/runner_backend.h"
 #include "route/vulkan/kernels.h"
 
 #define RIG_BLEND_SCALE 0.75
@@ -13,7 +13,7 @@ typedef struct {
     GpuKernels kernels;
     GpuRoute gpu_route;
     Route route;
-    Filter *filter;
+    Runner *runner;
     int network_runs; /* on the host */
     Half *head;       /* [field][OUTPUT_LANES], at first zero. A GPU needs rig_send_head after a change */
 } Rig;

@@ -145,8 +145,8 @@ static MotionVector trial_vector(const PictureFormat *format, uint32_t *state)
 
 void trial_fill_slot(const Rig *rig, int slot, int frame, bool is_wild)
 {
-    const PictureFormat *format = &rig->filter->format;
-    const FilterSlot *held = filter_slot(rig->filter, slot);
+    const PictureFormat *format = &rig->runner->format;
+    const FrameSlot *held = runner_slot(rig->runner, slot);
     uint32_t state = (uint32_t)frame;
     for (int plane = 0; plane < picture_plane_count(format); plane++)
         for (int y = 0; y < picture_plane_height(format, plane); y++)
@@ -161,7 +161,7 @@ void trial_fill_slot(const Rig *rig, int slot, int frame, bool is_wild)
 
 void trial_fill_head(Rig *rig, uint32_t seed)
 {
-    for (size_t i = 0; i < rig->filter->sizes.head / sizeof(Half); i++) {
+    for (size_t i = 0; i < rig->runner->sizes.head / sizeof(Half); i++) {
         const uint32_t bits = trial_bits(&seed);
         const float reach = i % OUTPUT_LANES == 3 ? 6 : 0.7F;
         rig->head[i] = bits >> 28 == 0 ? (Half)bits : half_from_double(trial_between(&seed, -reach, reach));
@@ -173,15 +173,15 @@ void trial_fill_head(Rig *rig, uint32_t seed)
 static uint8_t *read_insides(const Rig *rig, size_t *size)
 {
     Error error = {0};
-    const size_t state_size = filter_state_size(rig->filter);
-    *size = state_size + rig->filter->sizes.features + rig->filter->sizes.head;
+    const size_t state_size = runner_state_size(rig->runner);
+    *size = state_size + rig->runner->sizes.features + rig->runner->sizes.head;
     uint8_t *bytes = memory_new(*size, 1, &error);
     assert_non_null(bytes);
-    assert_true(filter_save_state(rig->filter, bytes, &error));
+    assert_true(runner_save_state(rig->runner, bytes, &error));
     Half *features = (Half *)(bytes + state_size);
-    assert_int_equal(filter_read_network(rig->filter, features,
-                                         features + rig->filter->sizes.features / sizeof(Half), &error),
-                     rig->filter->look.intensity != 0);
+    assert_int_equal(runner_read_network(rig->runner, features,
+                                         features + rig->runner->sizes.features / sizeof(Half), &error),
+                     rig->runner->look.intensity != 0);
     return bytes;
 }
 
@@ -197,7 +197,7 @@ void trial_assert_same_insides(const Rig *one, const Rig *other)
     free(wanted);
     if (equal < size)
         fail_msg("byte %zu differs; the features follow %zu bytes of state", equal,
-                 filter_state_size(one->filter));
+                 runner_state_size(one->runner));
 }
 
 void trial_compare(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count, int frame_count)
@@ -211,13 +211,13 @@ void trial_compare(Gpu *gpu, const PictureFormat *format, const Look *look, int 
         for (; submitted < frame_count && submitted < frame + slot_count; submitted++) {
             const FrameControl control = {submitted, submitted % RESET_PERIOD == 0};
             trial_fill_slot(device, submitted % slot_count, submitted, true);
-            assert_true(filter_submit(device->filter, submitted % slot_count, &control, &(Error){0}));
+            assert_true(runner_submit(device->runner, submitted % slot_count, &control, &(Error){0}));
         }
         trial_fill_slot(host, 0, frame, true);
         rig_run(host, frame, frame % RESET_PERIOD == 0);
-        assert_true(filter_wait(device->filter, frame % slot_count, &(Error){0}));
-        assert_pictures_equal(format, &filter_slot(host->filter, 0)->result,
-                              &filter_slot(device->filter, frame % slot_count)->result);
+        assert_true(runner_wait(device->runner, frame % slot_count, &(Error){0}));
+        assert_pictures_equal(format, &runner_slot(host->runner, 0)->result,
+                              &runner_slot(device->runner, frame % slot_count)->result);
     }
     trial_assert_same_insides(host, device);
     rig_close(device);

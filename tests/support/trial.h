@@ -1,4 +1,4 @@
-/* Seeded random formats, looks and frames, and the comparison of a GPU's filter with the host's on them. */
+/* Seeded random formats, looks and frames, and the comparison of a GPU's runner with the host's on them. */
 #ifndef NR_TESTS_SUPPORT_TRIAL_H
 #define NR_TESTS_SUPPORT_TRIAL_H
 

@@ -9,8 +9,8 @@
 
 #include <math.h>
 
+#include "base/arithmetic.h"
 #include "model/synthetic.h"
-#include "net/arithmetic.h"
 
 enum { HALF_COUNT = 1 << 16, LARGEST_HALF = 0x7bff, LARGEST_E4M3 = 0x7e };
 

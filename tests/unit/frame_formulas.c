@@ -23,7 +23,7 @@ static void assert_near(double got, double wanted, double tolerance)
 static Half *pixel_head(const Rig *rig, int pixel)
 {
     return rig->head +
-           ((ptrdiff_t)(pixel / WIDTH) * rig->filter->setup.field_width + pixel % WIDTH) * OUTPUT_LANES;
+           ((ptrdiff_t)(pixel / WIDTH) * rig->runner->setup.field_width + pixel % WIDTH) * OUTPUT_LANES;
 }
 
 static void roundings_to_half_are_exact(void **state)
@@ -190,12 +190,12 @@ static double downsampled(const PictureFormat *format, const Triple *changes, in
  */
 static Triple prepare_pixel(Rig *rig, int pixel, const float *proxy, uint32_t *random)
 {
-    const PictureFormat *format = &rig->filter->format;
-    const Look *look = &rig->filter->look;
+    const PictureFormat *format = &rig->runner->format;
+    const Look *look = &rig->runner->look;
     Triple codes;
     for (int plane = 0; plane < 3; plane++)
         codes.at[plane] =
-            upsampled(format, &filter_slot(rig->filter, 0)->source, plane, pixel % WIDTH, pixel / WIDTH);
+            upsampled(format, &runner_slot(rig->runner, 0)->source, plane, pixel % WIDTH, pixel / WIDTH);
     const Triple wanted = formula_proxy(format, look->paper_white, codes);
     Triple result;
     for (int c = 0; c < 3; c++) {
@@ -211,8 +211,8 @@ static Triple prepare_pixel(Rig *rig, int pixel, const float *proxy, uint32_t *r
 
 static void assert_plane_changed(const Rig *rig, const Triple *changes, int plane)
 {
-    const PictureFormat *format = &rig->filter->format;
-    const FilterSlot *slot = filter_slot(rig->filter, 0);
+    const PictureFormat *format = &rig->runner->format;
+    const FrameSlot *slot = runner_slot(rig->runner, 0);
     for (int y = 0; y < picture_plane_height(format, plane); y++) {
         for (int x = 0; x < picture_plane_width(format, plane); x++) {
             const double wanted =
@@ -240,7 +240,7 @@ static void every_format_goes_to_the_proxy_and_back(void **state)
         look.paper_white = trial_between(&random, 100, 300);
         Rig *rig = rig_open(NULL, &format, &look, 1);
         trial_fill_slot(rig, 0, (int)number, false);
-        assert_true(still_proxy(&format, &look, &filter_slot(rig->filter, 0)->source, proxy[0], &(Error){0}));
+        assert_true(still_proxy(&format, &look, &runner_slot(rig->runner, 0)->source, proxy[0], &(Error){0}));
         for (int pixel = 0; pixel < PIXELS; pixel++)
             changes[pixel] = prepare_pixel(rig, pixel, proxy[pixel], &random);
         rig_run(rig, 0, true);
@@ -279,8 +279,8 @@ static bool find_past(const Triple *history, int pixel, MotionVector vector, Tri
 /* In float SDR the result's samples show the change as it is. `earlier` is NULL for a first frame. */
 static void assert_composed(const Rig *rig, int pixel, const Triple *earlier, Triple *history)
 {
-    const PictureFormat *format = &rig->filter->format;
-    const FilterSlot *slot = filter_slot(rig->filter, 0);
+    const PictureFormat *format = &rig->runner->format;
+    const FrameSlot *slot = runner_slot(rig->runner, 0);
     Triple source;
     Triple proxy;
     for (int c = 0; c < 3; c++) {
@@ -289,11 +289,11 @@ static void assert_composed(const Rig *rig, int pixel, const Triple *earlier, Tr
     }
     Triple past;
     const bool has_past = earlier && find_past(earlier, pixel, slot->vectors[pixel], &past);
-    const Triple result = formula_compose(&rig->filter->look, RIG_BLEND_SCALE, pixel_head(rig, pixel), proxy,
+    const Triple result = formula_compose(&rig->runner->look, RIG_BLEND_SCALE, pixel_head(rig, pixel), proxy,
                                           has_past ? &past : NULL, history);
     /* Two truncations may each fall the other way, and the look's factors magnify that. */
     const double tolerance =
-        0x1p-11 * (1 + 1.3 * rig->filter->look.intensity) * fmax(1, rig->filter->look.color_strength);
+        0x1p-11 * (1 + 1.3 * rig->runner->look.intensity) * fmax(1, rig->runner->look.color_strength);
     for (int c = 0; c < 3; c++)
         assert_near(sample_value(format, &slot->result, c, pixel % WIDTH, pixel / WIDTH),
                     source.at[c] + result.at[c] - proxy.at[c], tolerance);

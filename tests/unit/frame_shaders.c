@@ -69,16 +69,16 @@ static void a_state_moves_between_the_host_and_the_gpu(void **state)
         trial_fill_head(rigs[1], 1);
         trial_fill_slot(rigs[0], 0, 0, false);
         rig_run(rigs[0], 0, true);
-        void *saved = memory_new(filter_state_size(rigs[0]->filter), 1, &(Error){0});
-        assert_true(filter_save_state(rigs[0]->filter, saved, &(Error){0}));
-        assert_true(filter_load_state(rigs[1]->filter, saved, &(Error){0}));
+        void *saved = memory_new(runner_state_size(rigs[0]->runner), 1, &(Error){0});
+        assert_true(runner_save_state(rigs[0]->runner, saved, &(Error){0}));
+        assert_true(runner_load_state(rigs[1]->runner, saved, &(Error){0}));
         free(saved);
         for (int i = 0; i < 2; i++) {
             trial_fill_slot(rigs[i], 0, 1, false);
             rig_run(rigs[i], 1, false);
         }
-        assert_pictures_equal(&format, &filter_slot(rigs[0]->filter, 0)->result,
-                              &filter_slot(rigs[1]->filter, 0)->result);
+        assert_pictures_equal(&format, &runner_slot(rigs[0]->runner, 0)->result,
+                              &runner_slot(rigs[1]->runner, 0)->result);
         rig_close(rigs[0]);
         rig_close(rigs[1]);
     }
@@ -102,19 +102,19 @@ static void native_noise_follows_the_features_with_the_frame_s_seed(void **state
     Look look = look_defaults();
     look.history = HISTORY_OFF;
     Rig *rig = rig_open(gpu, &format, &look, 1);
-    filter_close(rig->filter);
+    runner_close(rig->runner);
     look.noise = NOISE_NATIVE;
     look.seed = 1000;
     Error error = {0};
-    assert_null(filter_open(&rig->route, &format, &look, 1, &error));
+    assert_null(runner_open(&rig->route, &format, &look, 1, &error));
     assert_int_equal(error.status, STATUS_UNAVAILABLE);
 
     rig->kernels.record_native_noise = copy_the_seed;
-    rig->filter = filter_open(&rig->route, &format, &look, 1, &error);
-    assert_non_null(rig->filter);
+    rig->runner = runner_open(&rig->route, &format, &look, 1, &error);
+    assert_non_null(rig->runner);
     rig_run(rig, 7, true);
-    Half *features = memory_new(rig->filter->sizes.features, 1, &error);
-    assert_true(filter_read_network(rig->filter, features, rig->head, &error));
+    Half *features = memory_new(rig->runner->sizes.features, 1, &error);
+    assert_true(runner_read_network(rig->runner, features, rig->head, &error));
     assert_int_equal(features[0], 1007);
     free(features);
     rig_close(rig);

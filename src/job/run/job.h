@@ -19,7 +19,7 @@ typedef struct {
     const PictureFormat *format;
     const Picture *source, *result;
     const MotionVector *vectors; /* from --motion-in; else NULL */
-    Filter *filter;              /* idle, and this frame was its last, if `wants_filter` asked; else NULL */
+    Runner *filter;              /* idle, and this frame was its last, if `wants_filter` asked; else NULL */
 } JobFrame;
 
 typedef struct {

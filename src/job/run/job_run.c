@@ -43,7 +43,7 @@ static bool wants_idle(void *context, int64_t index)
 
 static bool show_to_hook(const Job *job, const Work *work, const FrameMark *mark, Error *error)
 {
-    const FilterSlot *slot = filter_slot(job->filter, work->slot);
+    const FrameSlot *slot = runner_slot(job->filter, work->slot);
     char text[MARK_TEXT_SIZE];
     const JobFrame frame = {.index = mark->index,
                             .pts = mark->pts,
@@ -74,7 +74,7 @@ static bool deliver(void *context, Work *work, Error *error)
     if (work->control.index < job->first_written)
         return true;
     FrameMark mark;
-    const Picture *result = &filter_slot(job->filter, work->slot)->result;
+    const Picture *result = &runner_slot(job->filter, work->slot)->result;
     if (!sink_write_frame(&job->sink, work->item, result, job->hook ? &mark : NULL, error) ||
         (job->hook && !show_to_hook(job, work, &mark, error)) ||
         (work->is_cut && !index_list_append(&job->report.cuts, work->control.index, error)))
@@ -124,7 +124,7 @@ static FlowSetup plan_flow(Job *job)
 
 static bool open_filter(Job *job, Route *route, int slot_count, Error *error)
 {
-    job->filter = filter_open(route, &job->format, &job->settings.look, slot_count, error);
+    job->filter = runner_open(route, &job->format, &job->settings.look, slot_count, error);
     if (!job->filter) {
         error_prefix(error, "%s (%dx%d)", job->request.input, job->format.width, job->format.height);
         return false;
@@ -185,7 +185,7 @@ bool job_run(Job *job, Engine *engine, const JobHook *hook, Error *error)
         report_end(&job->report);
     }
     item_free(job->unsaved_frame);
-    filter_close(job->filter);
+    runner_close(job->filter);
     if (ok && job->resume)
         job->resume->is_worth_keeping = false;
     if (!ok)

@@ -28,7 +28,7 @@ struct Job {
 
     /* While it runs. The hook and the filter do not change; each of the rest belongs to one thread. */
     const JobHook *hook;
-    Filter *filter;
+    Runner *filter;
     CutDetector detector;
     double next_checkpoint;
     int64_t earlier_dropped_frames;

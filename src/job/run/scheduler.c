@@ -67,7 +67,7 @@ static bool decode(Flow *flow, Error *error)
 static bool fill_slot(const FlowSetup *setup, Work *work, Error *error)
 {
     const PictureFormat *format = &reader_info(setup->feed->reader)->format;
-    const FilterSlot *slot = filter_slot(setup->filter, work->slot);
+    const FrameSlot *slot = runner_slot(setup->filter, work->slot);
     const int64_t index = item_index(work->item);
     work->control = (FrameControl){.index = index, .reset = item_breaks_history(work->item)};
     item_fill_picture(work->item, &slot->source);
@@ -145,7 +145,7 @@ static bool submit(Flow *flow, Error *error)
             work.control.reset |= !has_history;
             has_history = true;
             work.filter_is_idle = setup->wants_idle(setup->context, work.control.index);
-            if (!filter_submit(setup->filter, work.slot, &work.control, error)) {
+            if (!runner_submit(setup->filter, work.slot, &work.control, error)) {
                 item_free(work.item);
                 return false;
             }
@@ -161,7 +161,7 @@ static bool deliver_one(Flow *flow, Work *work, Error *error)
 {
     const FlowSetup *setup = flow->setup;
     const bool is_frame = item_is_frame(work->item);
-    if (is_frame && !filter_wait(setup->filter, work->slot, error))
+    if (is_frame && !runner_wait(setup->filter, work->slot, error))
         return false;
     const double start = clock_seconds();
     if (!setup->deliver(setup->context, work, error))
@@ -258,7 +258,7 @@ static bool collect_result(const Flow *flow, FlowResult *result, Error *error)
     const Worker *workers = flow->workers;
     result->is_settled = !workers[SUBMIT].failed && !workers[DELIVER].failed;
     if (result->is_settled) {
-        const FilterTimes times = filter_times(flow->setup->filter);
+        const RunnerTimes times = runner_times(flow->setup->filter);
         result->seconds[STAGE_UPLOAD] = times.upload;
         result->seconds[STAGE_FILTER] = times.compute;
         result->seconds[STAGE_DOWNLOAD] = times.download;

@@ -12,7 +12,7 @@
 #include "frame/cuts.h"
 #include "job/records.h"
 #include "job/run/feed.h"
-#include "route/filter.h"
+#include "route/runner.h"
 
 typedef enum {
     STAGE_DECODE,
@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     Feed *feed;
-    Filter *filter;
+    Runner *filter;
     int slot_count;              /* with a detector, above CUTS_LOOK_AHEAD */
     bool has_history;            /* the filter goes on from a checkpoint */
     CutDetector *detector;       /* or NULL */

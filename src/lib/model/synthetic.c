@@ -2,8 +2,8 @@
 
 #include <math.h>
 
+#include "base/arithmetic.h"
 #include "model/storage.h"
-#include "net/arithmetic.h"
 
 enum {
     LARGEST_BYTE_SUM = 4 * 255,

@@ -1,10 +1,10 @@
-/* What stands behind route.h and filter.h. Arguments have been checked by the time that they get here. */
+/* What stands behind route.h and runner.h. Arguments have been checked by the time that they get here. */
 #ifndef NR_ROUTE_BACKEND_H
 #define NR_ROUTE_BACKEND_H
 
 #include "base/pool.h"
-#include "route/filter.h"
 #include "route/route.h"
+#include "route/runner.h"
 
 /*
  * route.c allocates each Route and Network and fills its common members; the back end hangs its own on

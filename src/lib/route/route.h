@@ -4,9 +4,9 @@
 
 #include <stdio.h>
 
+#include "base/arithmetic.h"
 #include "base/log.h"
 #include "model/model.h"
-#include "net/arithmetic.h"
 #include "net/plan.h"
 
 typedef enum { ROUTE_AUTO, ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENCE } RouteKind;

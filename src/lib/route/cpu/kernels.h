@@ -7,8 +7,8 @@
 
 #include <stddef.h>
 
+#include "base/arithmetic.h"
 #include "model/model.h"
-#include "net/arithmetic.h"
 
 enum {
     TILE_LANES = WINDOW_TOKENS,

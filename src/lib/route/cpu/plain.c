@@ -1,4 +1,5 @@
-/* The kernels in portable C, lane by lane on net/arithmetic.h. They define what the vector ones must give. */
+/* The kernels in portable C, lane by lane on base/arithmetic.h. They define what the vector ones must give.
+ */
 #include "route/cpu/table.h"
 
 static uint8_t *token_bytes(TensorView view, const CpuTile *tile, int lane)

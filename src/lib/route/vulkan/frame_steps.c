@@ -38,7 +38,7 @@ typedef struct {
 
 /* Memory that is bound a band at a time. */
 typedef struct {
-    GpuRange range; /* empty if the filter does without it */
+    GpuRange range; /* empty if the runner does without it */
     int height;
     size_t element_size;
     int shift; /* from the picture's rows to these */
@@ -69,12 +69,12 @@ GpuShaderSource gpu_step_source(FrameStep step)
 
 static bool open_shaders(GpuSteps *steps, Error *error)
 {
-    const Filter *filter = steps->filter;
-    const Variant *variant = &filter->setup.variant;
+    const Runner *runner = steps->runner;
+    const Variant *variant = &runner->setup.variant;
     const uint32_t constants[] = {(uint32_t)variant->plane_count, (uint32_t)variant->sample_bytes,
                                   (uint32_t)variant->shift_x,     (uint32_t)variant->shift_y,
                                   (uint32_t)variant->transfer,    (uint32_t)steps->history_part_bits};
-    const bool is_needed[] = {filter->sizes.luma > 0, filter->network != NULL, true,
+    const bool is_needed[] = {runner->sizes.luma > 0, runner->network != NULL, true,
                               variant->shift_x + variant->shift_y > 0};
     for (FrameStep step = 0; step < FRAME_STEP_COUNT; step++) {
         if (!is_needed[step])
@@ -97,23 +97,23 @@ static bool open_buffer(const GpuSteps *steps, GpuBuffer *buffer, size_t size, E
 /* Vulkan promises a range of 2^27 bytes, and the largest history fills its four bindings with that. */
 static void fit_binding_range(GpuSteps *steps)
 {
-    const Filter *filter = steps->filter;
+    const Runner *runner = steps->runner;
     const size_t limit = gpu_info(steps->gpu)->properties.limits.maxStorageBufferRange;
     const size_t range = limit < INT32_MAX ? limit : INT32_MAX; /* shaders index with signed integers */
-    if (filter->sizes.history > range)
+    if (runner->sizes.history > range)
         while (sizeof(Texel) << (steps->history_part_bits + 1) <= range)
             steps->history_part_bits++;
-    const size_t widest_row = filter->network ? filter->sizes.features / (size_t)filter->setup.field_height
-                                              : filter->sizes.strides[0] * sizeof(Texel);
+    const size_t widest_row = runner->network ? runner->sizes.features / (size_t)runner->setup.field_height
+                                              : runner->sizes.strides[0] * sizeof(Texel);
     const int rows = (int)((range - BINDING_ALIGNMENT) / widest_row);
     steps->band_rows = (rows / BAND_MARGIN - 2) * BAND_MARGIN;
 }
 
-bool gpu_steps_open(GpuSteps *steps, Gpu *gpu, const Filter *filter, Error *error)
+bool gpu_steps_open(GpuSteps *steps, Gpu *gpu, const Runner *runner, Error *error)
 {
-    const FilterSizes *sizes = &filter->sizes;
+    const RunnerSizes *sizes = &runner->sizes;
     steps->gpu = gpu;
-    steps->filter = filter;
+    steps->runner = runner;
     fit_binding_range(steps);
     return open_buffer(steps, &steps->luma, sizes->luma, error) &&
            open_buffer(steps, &steps->previous_luma, sizes->luma, error) &&
@@ -137,26 +137,26 @@ void gpu_steps_close(GpuSteps *steps)
 
 static void describe_rasters(const GpuSteps *steps, const GpuFrame *frame, Raster *rasters)
 {
-    const Filter *filter = steps->filter;
-    const int height = filter->format.height;
-    for (int plane = 0; plane < picture_plane_count(&filter->format); plane++) {
-        const int rows = picture_plane_height(&filter->format, plane);
+    const Runner *runner = steps->runner;
+    const int height = runner->format.height;
+    for (int plane = 0; plane < picture_plane_count(&runner->format); plane++) {
+        const int rows = picture_plane_height(&runner->format, plane);
         const GpuRange range = {frame->picture.buffer,
-                                frame->picture.offset + filter->sizes.plane_offsets[plane],
-                                filter->sizes.strides[plane] * (size_t)rows};
+                                frame->picture.offset + runner->sizes.plane_offsets[plane],
+                                runner->sizes.strides[plane] * (size_t)rows};
         rasters[BIND_PLANES + plane] =
-            (Raster){range, rows, sizeof(uint32_t), plane ? filter->format.chroma_shift_y : 0};
+            (Raster){range, rows, sizeof(uint32_t), plane ? runner->format.chroma_shift_y : 0};
     }
     rasters[BIND_LUMA] = (Raster){gpu_whole(&steps->luma), height, sizeof(uint32_t), 0};
     rasters[BIND_PREVIOUS_LUMA] = (Raster){gpu_whole(&steps->previous_luma), height, sizeof(uint32_t), 0};
     rasters[BIND_VECTORS] = (Raster){frame->vectors, height, sizeof(MotionVector), 0};
     rasters[BIND_SCRATCH] = (Raster){gpu_whole(&steps->scratch), height, sizeof(Texel), 0};
-    if (filter->network) {
-        const GpuNetwork *network = filter->network->state;
-        const int rows = filter->setup.field_height;
+    if (runner->network) {
+        const GpuNetwork *network = runner->network->state;
+        const int rows = runner->setup.field_height;
         rasters[BIND_FEATURES] =
-            (Raster){{&network->features, 0, filter->sizes.features}, rows, 8 * sizeof(Half), 0};
-        rasters[BIND_HEAD] = (Raster){{&network->head, 0, filter->sizes.head}, rows, sizeof(Texel), 0};
+            (Raster){{&network->features, 0, runner->sizes.features}, rows, 8 * sizeof(Half), 0};
+        rasters[BIND_HEAD] = (Raster){{&network->head, 0, runner->sizes.head}, rows, sizeof(Texel), 0};
     }
 }
 
@@ -194,10 +194,10 @@ static Rows mirrored_rows(Rows field, int height)
     return rows;
 }
 
-static void record_band(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, FilterPass pass,
+static void record_band(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, RunnerPass pass,
                         Rows rows, GpuCommands *commands)
 {
-    const Setup *setup = &steps->filter->setup;
+    const Setup *setup = &steps->runner->setup;
     const int shift = step == FRAME_CHROMA ? setup->variant.shift_y : 0;
     Band band = {rows.first >> shift, (rows.end + (1 << shift) - 1) >> shift, pass.past, pass.is_last, {{0}}};
 
@@ -220,10 +220,10 @@ static void record_band(const GpuSteps *steps, FrameStep step, const GpuFrame *f
     gpu_barrier(commands);
 }
 
-void gpu_steps_record(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, FilterPass pass,
+void gpu_steps_record(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, RunnerPass pass,
                       GpuCommands *commands)
 {
-    const Setup *setup = &steps->filter->setup;
+    const Setup *setup = &steps->runner->setup;
     const int height = step == FRAME_FEATURES ? setup->field_height : setup->height;
     for (int y = 0; steps->shaders[step] && y < height; y += steps->band_rows)
         record_band(steps, step, frame, pass, (Rows){y, clamp_int(y + steps->band_rows, 0, height)},

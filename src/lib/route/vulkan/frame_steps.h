@@ -2,7 +2,7 @@
 #ifndef NR_ROUTE_VULKAN_FRAME_STEPS_H
 #define NR_ROUTE_VULKAN_FRAME_STEPS_H
 
-#include "route/filter_backend.h"
+#include "route/runner_backend.h"
 #include "route/vulkan/gpu.h"
 
 /* No device asks for more of a binding's offset. */
@@ -12,8 +12,8 @@ typedef enum { FRAME_LUMA, FRAME_FEATURES, FRAME_COMPOSE, FRAME_CHROMA, FRAME_ST
 
 typedef struct {
     Gpu *gpu;
-    const Filter *filter;
-    GpuShader *shaders[FRAME_STEP_COUNT]; /* NULL for the steps that this filter does without */
+    const Runner *runner;
+    GpuShader *shaders[FRAME_STEP_COUNT]; /* NULL for the steps that this runner does without */
     GpuBuffer luma, previous_luma, vectors, scratch, history, placeholder;
     int history_part_bits, band_rows;
 } GpuSteps;
@@ -27,12 +27,12 @@ typedef struct {
 /* Without its constants. */
 GpuShaderSource gpu_step_source(FrameStep step);
 
-/* `steps` starts zeroed, and is closed after a failure too. Borrows the filter. */
-bool gpu_steps_open(GpuSteps *steps, Gpu *gpu, const Filter *filter, Error *error);
+/* `steps` starts zeroed, and is closed after a failure too. Borrows the runner. */
+bool gpu_steps_open(GpuSteps *steps, Gpu *gpu, const Runner *runner, Error *error);
 void gpu_steps_close(GpuSteps *steps);
 
-/* Ends with a barrier. Records nothing for a step that the filter does without. */
-void gpu_steps_record(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, FilterPass pass,
+/* Ends with a barrier. Records nothing for a step that the runner does without. */
+void gpu_steps_record(const GpuSteps *steps, FrameStep step, const GpuFrame *frame, RunnerPass pass,
                       GpuCommands *commands);
 
 #endif

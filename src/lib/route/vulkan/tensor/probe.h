@@ -2,8 +2,8 @@
 #ifndef NR_ROUTE_VULKAN_TENSOR_PROBE_H
 #define NR_ROUTE_VULKAN_TENSOR_PROBE_H
 
+#include "base/arithmetic.h"
 #include "base/error.h"
-#include "net/arithmetic.h"
 #include "route/vulkan/tensor/catalogue.h"
 
 /* One round takes a few milliseconds. All of them try every half, and sums that overflow. */

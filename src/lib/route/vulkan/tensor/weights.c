@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "net/arithmetic.h"
+#include "base/arithmetic.h"
 #include "route/vulkan/tensor/packing.h"
 
 enum { LINEAR_COLUMNS = 64, HEAD_COLUMNS = 3 * HEAD_CHANNELS, QK_COLUMNS = 2 * HEAD_CHANNELS };

@@ -1,5 +1,5 @@
 /*
- * The filter of the GPU routes. Frame n is uploaded, computed and downloaded on three queues, and each moves
+ * The runner of the GPU routes. Frame n is uploaded, computed and downloaded on three queues, and each moves
  * its own timeline to n. Every slot has its commands recorded in advance; the seed travels with the picture.
  */
 #include <stdlib.h>
@@ -19,7 +19,7 @@ typedef struct {
     GpuBuffer input, on_device; /* the Setup, the picture, and any given vectors */
     GpuBuffer output;
     GpuCommands *upload, *download;
-    GpuCommands *passes[PAST_KINDS][2]; /* by a FilterPass's members; NULL for those that never run */
+    GpuCommands *passes[PAST_KINDS][2]; /* by a RunnerPass's members; NULL for those that never run */
     FrameWork work;
     uint64_t pending; /* the frame's number on the timelines, or 0 once it has been waited for */
 } Slot;
@@ -33,47 +33,47 @@ typedef struct {
     uint64_t submitted;
     double mark_sums[MARK_COUNT]; /* over the frames that took the usual pass */
     int64_t timed_frames;
-} GpuFilter;
+} GpuRunner;
 
-static GpuCommands **pass_commands(Slot *slot, FilterPass pass)
+static GpuCommands **pass_commands(Slot *slot, RunnerPass pass)
 {
     return &slot->passes[pass.past][pass.is_last];
 }
 
-static size_t given_vectors_offset(const Filter *filter)
+static size_t given_vectors_offset(const Runner *runner)
 {
-    return (PICTURE_OFFSET + filter->sizes.picture + BINDING_ALIGNMENT - 1) / BINDING_ALIGNMENT *
+    return (PICTURE_OFFSET + runner->sizes.picture + BINDING_ALIGNMENT - 1) / BINDING_ALIGNMENT *
            BINDING_ALIGNMENT;
 }
 
-static GpuFrame slot_frame(const Filter *filter, const Slot *slot)
+static GpuFrame slot_frame(const Runner *runner, const Slot *slot)
 {
-    const GpuFilter *self = filter->state;
-    const GpuRange given = {&slot->on_device, given_vectors_offset(filter), filter->sizes.vectors};
+    const GpuRunner *self = runner->state;
+    const GpuRange given = {&slot->on_device, given_vectors_offset(runner), runner->sizes.vectors};
     return (GpuFrame){{&slot->on_device, 0, sizeof(Setup)},
-                      {&slot->on_device, PICTURE_OFFSET, filter->sizes.picture},
-                      filter->look.history == HISTORY_GIVEN ? given : gpu_whole(&self->steps.vectors)};
+                      {&slot->on_device, PICTURE_OFFSET, runner->sizes.picture},
+                      runner->look.history == HISTORY_GIVEN ? given : gpu_whole(&self->steps.vectors)};
 }
 
-static void record_network(const Filter *filter, const GpuFrame *frame, GpuCommands *commands)
+static void record_network(const Runner *runner, const GpuFrame *frame, GpuCommands *commands)
 {
-    if (filter->look.noise == NOISE_NATIVE) {
-        const GpuRoute *route = filter->route->state;
-        const GpuNetwork *network = filter->network->state;
-        const Size field = {filter->setup.field_width, filter->setup.field_height};
-        const GpuRange seed = {frame->setup.buffer, frame->setup.offset, sizeof filter->setup.seed};
-        route->kernels->record_native_noise(filter->route, field, seed, gpu_whole(&network->features),
+    if (runner->look.noise == NOISE_NATIVE) {
+        const GpuRoute *route = runner->route->state;
+        const GpuNetwork *network = runner->network->state;
+        const Size field = {runner->setup.field_width, runner->setup.field_height};
+        const GpuRange seed = {frame->setup.buffer, frame->setup.offset, sizeof runner->setup.seed};
+        route->kernels->record_native_noise(runner->route, field, seed, gpu_whole(&network->features),
                                             commands);
         gpu_barrier(commands);
     }
-    gpu_record_network(filter->network, commands);
+    gpu_record_network(runner->network, commands);
     gpu_barrier(commands);
 }
 
 /* It ends with a barrier, which is what orders it before the next. */
-static bool record_pass(const Filter *filter, Slot *slot, FilterPass pass, Error *error)
+static bool record_pass(const Runner *runner, Slot *slot, RunnerPass pass, Error *error)
 {
-    const GpuFilter *self = filter->state;
+    const GpuRunner *self = runner->state;
     const GpuSteps *steps = &self->steps;
     if (*pass_commands(slot, pass))
         return true;
@@ -81,7 +81,7 @@ static bool record_pass(const Filter *filter, Slot *slot, FilterPass pass, Error
         gpu_commands_begin(self->gpu, GPU_QUEUE_COMPUTE, error);
     if (!commands)
         return false;
-    const GpuFrame frame = slot_frame(filter, slot);
+    const GpuFrame frame = slot_frame(runner, slot);
     gpu_mark_time(commands);
     if (pass.past != PAST_IN_PLACE)
         gpu_steps_record(steps, FRAME_LUMA, &frame, pass, commands);
@@ -94,8 +94,8 @@ static bool record_pass(const Filter *filter, Slot *slot, FilterPass pass, Error
     gpu_mark_time(commands);
     gpu_steps_record(steps, FRAME_FEATURES, &frame, pass, commands);
     gpu_mark_time(commands);
-    if (filter->network)
-        record_network(filter, &frame, commands);
+    if (runner->network)
+        record_network(runner, &frame, commands);
     gpu_mark_time(commands);
     gpu_steps_record(steps, FRAME_COMPOSE, &frame, pass, commands);
     gpu_mark_time(commands);
@@ -119,36 +119,36 @@ static bool record_copy(Gpu *gpu, GpuQueue queue, GpuRange from, GpuRange to, Gp
     return gpu_commands_end(*commands, error);
 }
 
-static bool record_slot(const Filter *filter, Slot *slot, Error *error)
+static bool record_slot(const Runner *runner, Slot *slot, Error *error)
 {
-    const GpuFilter *self = filter->state;
-    const FrameWork reset = {.past = PAST_NONE, .warmup = filter->look.warmup};
+    const GpuRunner *self = runner->state;
+    const FrameWork reset = {.past = PAST_NONE, .warmup = runner->look.warmup};
     return record_copy(self->gpu, GPU_QUEUE_UPLOAD, gpu_whole(&slot->input), gpu_whole(&slot->on_device),
                        &slot->upload, error) &&
-           record_copy(self->gpu, GPU_QUEUE_DOWNLOAD, slot_frame(filter, slot).picture,
+           record_copy(self->gpu, GPU_QUEUE_DOWNLOAD, slot_frame(runner, slot).picture,
                        gpu_whole(&slot->output), &slot->download, error) &&
-           record_pass(filter, slot, (FilterPass){filter_steady_past(filter), true}, error) &&
-           record_pass(filter, slot, work_pass(&reset, 0), error) &&
-           record_pass(filter, slot, work_pass(&reset, reset.warmup > 0 ? 1 : 0), error) &&
-           record_pass(filter, slot, work_pass(&reset, reset.warmup), error);
+           record_pass(runner, slot, (RunnerPass){runner_steady_past(runner), true}, error) &&
+           record_pass(runner, slot, work_pass(&reset, 0), error) &&
+           record_pass(runner, slot, work_pass(&reset, reset.warmup > 0 ? 1 : 0), error) &&
+           record_pass(runner, slot, work_pass(&reset, reset.warmup), error);
 }
 
-static bool open_slot(Filter *filter, int index, Error *error)
+static bool open_slot(Runner *runner, int index, Error *error)
 {
-    const GpuFilter *self = filter->state;
+    const GpuRunner *self = runner->state;
     Slot *slot = &self->slots[index];
-    const bool is_given = filter->look.history == HISTORY_GIVEN;
-    const size_t size = given_vectors_offset(filter) + (is_given ? filter->sizes.vectors : 0);
+    const bool is_given = runner->look.history == HISTORY_GIVEN;
+    const size_t size = given_vectors_offset(runner) + (is_given ? runner->sizes.vectors : 0);
     if (!gpu_buffer_open(self->gpu, &slot->input, size, GPU_MEMORY_UPLOAD, error) ||
         !gpu_buffer_open(self->gpu, &slot->on_device, size, GPU_MEMORY_DEVICE, error) ||
-        !gpu_buffer_open(self->gpu, &slot->output, filter->sizes.picture, GPU_MEMORY_DOWNLOAD, error))
+        !gpu_buffer_open(self->gpu, &slot->output, runner->sizes.picture, GPU_MEMORY_DOWNLOAD, error))
         return false;
     uint8_t *input = slot->input.mapped;
-    memcpy(input, &filter->setup, sizeof filter->setup);
-    filter->slots[index] = (FilterSlot){
-        filter_picture(filter, input + PICTURE_OFFSET), filter_picture(filter, slot->output.mapped),
-        is_given ? (MotionVector *)(input + given_vectors_offset(filter)) : NULL};
-    return record_slot(filter, slot, error);
+    memcpy(input, &runner->setup, sizeof runner->setup);
+    runner->slots[index] = (FrameSlot){
+        runner_picture(runner, input + PICTURE_OFFSET), runner_picture(runner, slot->output.mapped),
+        is_given ? (MotionVector *)(input + given_vectors_offset(runner)) : NULL};
+    return record_slot(runner, slot, error);
 }
 
 static void close_slot(Gpu *gpu, Slot *slot)
@@ -164,33 +164,33 @@ static void close_slot(Gpu *gpu, Slot *slot)
     gpu_buffer_close(gpu, &slot->input);
 }
 
-static bool open_filter(Filter *filter, Error *error)
+static bool open_runner(Runner *runner, Error *error)
 {
-    const GpuRoute *route = filter->route->state;
-    if (filter->network && filter->look.noise == NOISE_NATIVE && !route->kernels->record_native_noise)
+    const GpuRoute *route = runner->route->state;
+    if (runner->network && runner->look.noise == NOISE_NATIVE && !route->kernels->record_native_noise)
         return FAIL_WITH(error, STATUS_UNAVAILABLE, "native noise needs the tensor route");
-    GpuFilter *self = filter->state = memory_new(1, sizeof *self, error);
+    GpuRunner *self = runner->state = memory_new(1, sizeof *self, error);
     if (!self)
         return false;
     self->gpu = route->gpu;
-    self->slots = memory_new((size_t)filter->slot_count, sizeof *self->slots, error);
-    if (!self->slots || !gpu_steps_open(&self->steps, self->gpu, filter, error) ||
+    self->slots = memory_new((size_t)runner->slot_count, sizeof *self->slots, error);
+    if (!self->slots || !gpu_steps_open(&self->steps, self->gpu, runner, error) ||
         !gpu_timeline_open(self->gpu, &self->uploaded, error) ||
         !gpu_timeline_open(self->gpu, &self->computed, error) ||
         !gpu_timeline_open(self->gpu, &self->downloaded, error))
         return false;
-    if (filter->look.history == HISTORY_MOTION) {
-        self->motion = gpu_motion_open(self->gpu, filter->format.width, filter->format.height, error);
+    if (runner->look.history == HISTORY_MOTION) {
+        self->motion = gpu_motion_open(self->gpu, runner->format.width, runner->format.height, error);
         if (!self->motion)
             return false;
     }
-    for (int slot = 0; slot < filter->slot_count; slot++)
-        if (!open_slot(filter, slot, error))
+    for (int slot = 0; slot < runner->slot_count; slot++)
+        if (!open_slot(runner, slot, error))
             return false;
     return true;
 }
 
-static void report_parts(const GpuFilter *self, const Log *log)
+static void report_parts(const GpuRunner *self, const Log *log)
 {
     double parts[MARK_COUNT];
     for (int mark = 1; mark < MARK_COUNT; mark++)
@@ -202,15 +202,15 @@ static void report_parts(const GpuFilter *self, const Log *log)
         parts[AFTER_COMPOSE], parts[AFTER_CHROMA]);
 }
 
-static void close_filter(Filter *filter)
+static void close_runner(Runner *runner)
 {
-    GpuFilter *self = filter->state;
+    GpuRunner *self = runner->state;
     if (!self)
         return;
     gpu_drain(self->gpu);
     if (self->timed_frames > 0)
-        report_parts(self, filter->route->log);
-    for (int slot = 0; self->slots && slot < filter->slot_count; slot++)
+        report_parts(self, runner->route->log);
+    for (int slot = 0; self->slots && slot < runner->slot_count; slot++)
         close_slot(self->gpu, &self->slots[slot]);
     gpu_motion_close(self->motion);
     gpu_timeline_close(self->gpu, self->downloaded);
@@ -221,9 +221,9 @@ static void close_filter(Filter *filter)
     free(self);
 }
 
-static bool submit(Filter *filter, int index, const FrameWork *work, Error *error)
+static bool submit(Runner *runner, int index, const FrameWork *work, Error *error)
 {
-    GpuFilter *self = filter->state;
+    GpuRunner *self = runner->state;
     Slot *slot = &self->slots[index];
     slot->work = *work;
     slot->pending = ++self->submitted;
@@ -233,7 +233,7 @@ static bool submit(Filter *filter, int index, const FrameWork *work, Error *erro
     if (!gpu_submit(slot->upload, NULL, 0, uploaded, error))
         return false;
     for (int i = 0; i <= work->warmup; i++) {
-        const FilterPass pass = work_pass(work, i);
+        const RunnerPass pass = work_pass(work, i);
         if (!gpu_submit(*pass_commands(slot, pass), &uploaded, 1, pass.is_last ? computed : (GpuPoint){0},
                         error))
             return false;
@@ -241,9 +241,9 @@ static bool submit(Filter *filter, int index, const FrameWork *work, Error *erro
     return gpu_submit(slot->download, &computed, 1, (GpuPoint){self->downloaded, slot->pending}, error);
 }
 
-static bool add_times(Filter *filter, Slot *slot, Error *error)
+static bool add_times(Runner *runner, Slot *slot, Error *error)
 {
-    GpuFilter *self = filter->state;
+    GpuRunner *self = runner->state;
     const FrameWork *work = &slot->work;
     double upload[2];
     double download[2];
@@ -252,10 +252,10 @@ static bool add_times(Filter *filter, Slot *slot, Error *error)
         !gpu_read_times(slot->download, 2, download, error) ||
         !gpu_read_times(*pass_commands(slot, work_pass(work, work->warmup)), MARK_COUNT, marks, error))
         return false;
-    filter->times.upload += upload[1] * 1e-3;
-    filter->times.download += download[1] * 1e-3;
-    filter->times.compute += marks[MARK_COUNT - 1] * 1e-3 * (work->warmup + 1);
-    if (work->past == filter_steady_past(filter)) {
+    runner->times.upload += upload[1] * 1e-3;
+    runner->times.download += download[1] * 1e-3;
+    runner->times.compute += marks[MARK_COUNT - 1] * 1e-3 * (work->warmup + 1);
+    if (work->past == runner_steady_past(runner)) {
         for (int mark = 0; mark < MARK_COUNT; mark++)
             self->mark_sums[mark] += marks[mark];
         self->timed_frames++;
@@ -263,42 +263,42 @@ static bool add_times(Filter *filter, Slot *slot, Error *error)
     return true;
 }
 
-static bool wait_for(Filter *filter, int index, Error *error)
+static bool wait_for(Runner *runner, int index, Error *error)
 {
-    const GpuFilter *self = filter->state;
+    const GpuRunner *self = runner->state;
     Slot *slot = &self->slots[index];
     const GpuPoint downloaded = {self->downloaded, slot->pending};
     slot->pending = 0;
     return downloaded.value == 0 ||
-           (gpu_wait(self->gpu, downloaded, error) && add_times(filter, slot, error));
+           (gpu_wait(self->gpu, downloaded, error) && add_times(runner, slot, error));
 }
 
-static bool read_network(Filter *filter, Half *features, Half *head, Error *error)
+static bool read_network(Runner *runner, Half *features, Half *head, Error *error)
 {
-    const GpuFilter *self = filter->state;
-    const GpuNetwork *network = filter->network->state;
-    return gpu_download(self->gpu, (GpuRange){&network->features, 0, filter->sizes.features}, features,
+    const GpuRunner *self = runner->state;
+    const GpuNetwork *network = runner->network->state;
+    return gpu_download(self->gpu, (GpuRange){&network->features, 0, runner->sizes.features}, features,
                         error) &&
-           gpu_download(self->gpu, (GpuRange){&network->head, 0, filter->sizes.head}, head, error);
+           gpu_download(self->gpu, (GpuRange){&network->head, 0, runner->sizes.head}, head, error);
 }
 
-static bool save_state(Filter *filter, uint8_t *history, uint8_t *luma, Error *error)
+static bool save_state(Runner *runner, uint8_t *history, uint8_t *luma, Error *error)
 {
-    const GpuFilter *self = filter->state;
+    const GpuRunner *self = runner->state;
     return gpu_download(self->gpu, gpu_whole(&self->steps.history), history, error) &&
            (!self->motion || gpu_download(self->gpu, gpu_whole(&self->steps.luma), luma, error));
 }
 
-static bool load_state(Filter *filter, const uint8_t *history, const uint8_t *luma, Error *error)
+static bool load_state(Runner *runner, const uint8_t *history, const uint8_t *luma, Error *error)
 {
-    const GpuFilter *self = filter->state;
+    const GpuRunner *self = runner->state;
     return gpu_upload(self->gpu, gpu_whole(&self->steps.history), history, error) &&
            (!self->motion || gpu_upload(self->gpu, gpu_whole(&self->steps.luma), luma, error));
 }
 
-const FilterBackend vulkan_filter = {
-    .open = open_filter,
-    .close = close_filter,
+const RunnerBackend vulkan_runner = {
+    .open = open_runner,
+    .close = close_runner,
     .submit = submit,
     .wait = wait_for,
     .read_network = read_network,

@@ -1,6 +1,6 @@
 /* The network's number formats and roundings in plain C: the definition that every route must equal. */
-#ifndef NR_NET_ARITHMETIC_H
-#define NR_NET_ARITHMETIC_H
+#ifndef NR_BASE_ARITHMETIC_H
+#define NR_BASE_ARITHMETIC_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-/* What a filter promises over time, on the host. frame_shaders.c holds the GPU's to the same. */
+/* What a runner promises over time, on the host. frame_shaders.c holds the GPU's to the same. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 
 static const Picture *result_of(const Rig *rig)
 {
-    return &filter_slot(rig->filter, 0)->result;
+    return &runner_slot(rig->runner, 0)->result;
 }
 
 static Rig *open_with_head(const PictureFormat *format, const Look *look)
@@ -38,7 +38,7 @@ static void no_change_keeps_every_bit(void **state)
             look.intensity = 0;
         Rig *rig = rig_open(NULL, &format, &look, 1);
         run_frame(rig, (int)number, 0, true);
-        assert_pictures_equal(&format, &filter_slot(rig->filter, 0)->source, result_of(rig));
+        assert_pictures_equal(&format, &runner_slot(rig->runner, 0)->source, result_of(rig));
         rig_close(rig);
     }
 }
@@ -51,7 +51,7 @@ static void colour_strength_zero_keeps_the_chroma(void **state)
     look.color_strength = 0;
     Rig *rig = open_with_head(&format, &look);
     run_frame(rig, 0, 0, true);
-    const Picture *source = &filter_slot(rig->filter, 0)->source;
+    const Picture *source = &runner_slot(rig->runner, 0)->source;
     assert_memory_not_equal(source->planes[0], result_of(rig)->planes[0], (size_t)format.width);
     Picture wanted = *source;
     wanted.planes[0] = result_of(rig)->planes[0];
@@ -139,7 +139,7 @@ static void assert_refused(const PictureFormat *format, const Look *look, const 
 {
     Route route = {.info.kind = ROUTE_CPU};
     Error error = {0};
-    assert_null(filter_open(&route, format, look, 1, &error));
+    assert_null(runner_open(&route, format, look, 1, &error));
     assert_non_null(strstr(error.message, cause));
 }
 

@@ -3,7 +3,7 @@
  * exactly a half. How tensor cores add up a product is from MMA-Sim. An E4M3 code is a sign, 4 bits of
  * exponent with a bias of 7, and 3 of fraction. A half has 5 bits with a bias of 15, and 10.
  */
-#include "net/arithmetic.h"
+#include "base/arithmetic.h"
 
 #include <assert.h>
 #include <math.h>
