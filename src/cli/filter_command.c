@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "check/fixture/capture.h"
-#include "cli/model_notes.h"
+#include "filter/model_notes.h"
 #include "job/run/batch.h"
 #include "job/run/job.h"
 

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <string.h>
 
-#include "cli/option_values.h"
+#include "filter/option_table.h"
 
 enum { MAX_OPTIONS = 96, CODE_VERSION = 256, CODE_FIRST_ROW = 257, HELP_COLUMN = 30 };
 

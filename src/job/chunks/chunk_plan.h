@@ -3,7 +3,7 @@
 #define NR_JOB_CHUNKS_CHUNK_PLAN_H
 
 #include "base/sha256.h"
-#include "job/identity.h"
+#include "filter/identity.h"
 #include "job/records.h"
 #include "job/resume/fingerprint.h"
 #include "job/settings.h"

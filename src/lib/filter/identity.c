@@ -1,4 +1,4 @@
-#include "job/identity.h"
+#include "filter/identity.h"
 
 #include <limits.h>
 #include <string.h>

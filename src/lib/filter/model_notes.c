@@ -1,4 +1,4 @@
-#include "cli/model_notes.h"
+#include "filter/model_notes.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "cli/option_values.h"
+#include "filter/option_table.h"
 
 #include <stdlib.h>
 #include <string.h>
