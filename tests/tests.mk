@@ -39,11 +39,12 @@ endif
 
 # Only the parsers count their coverage, so that the same build runs the other tests at full speed.
 FUZZED = src/lib/base/json src/lib/base/file src/lib/model/manifest src/lib/net/geometry src/lib/frame/flo \
+	src/lib/filter/option_table src/lib/filter/identity \
 	src/check/fixture/fixture src/check/fixture/capture src/check/regress/suite src/check/regress/baseline \
 	src/job/% src/cli/% src/media/option% src/media/sequence
 FUZZER = $(if $(FUZZERS),obj/tests/fuzz/parsers)
 ifdef FUZZERS
-$(filter $(FUZZED:%=obj/%.o),$(LIBRARY_OBJECTS)): SANITIZE_FLAGS += -fsanitize=fuzzer-no-link
+$(filter $(FUZZED:%=obj/%.o),$(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS)): SANITIZE_FLAGS += -fsanitize=fuzzer-no-link
 $(FUZZER): $(patsubst %.c,obj/%.o,$(call found,tests/fuzz/*.c)) obj/libnr.a
 	$(LINK) -fsanitize=fuzzer $(DEP_LIBS)
 endif

@@ -30,7 +30,7 @@ int group_of(int token, int group)
     return token * (job.input_channels >> 4) + HEAD * HEAD_GROUPS + group;
 }
 
-// exp_global or exp_window of net/arithmetic.c: the slope, the offset and the bounds. The last three are
+// exp_global or exp_window of base/arithmetic.c: the slope, the offset and the bounds. The last three are
 // raised by 8192, where a float's last bit is 1/1024, so that the fma's only rounding is that to a half
 // in [1, 2).
 vec4 exponential(vec4 score)

@@ -1,7 +1,7 @@
 // One group of 16 terms of the ada matrix product, for a tile of 64 rows and 32 columns.
 // A thread sums rows row_lane() + 16i and columns column_lane() + 8j, in sums[i][j].
 //
-// The definition is add_group() in net/arithmetic.c. With E the largest exponent among the old sum and the
+// The definition is add_group() in base/arithmetic.c. With E the largest exponent among the old sum and the
 // products, each of those is truncated to a multiple of the `unit` 2^(E - 13), and they are added exactly.
 // Here a term takes four float instructions, and no conversion or integer maximum, which are slower:
 //  - One finds E. Each factor has a `power`, which is 256 to its exponent but for a constant. 16 products of

@@ -16,11 +16,10 @@ static bool parity(Call *call, Error *error)
     Fixture *fixture = fixture_open(call->operands.words[0], error);
     if (!fixture)
         return false;
-    const int edition = edition_for_hash(fixture_recorded(fixture, "model"));
-    Model *model = model_open(call->common.model, edition, &call->log, error);
-    const bool ok =
-        model && parity_run(fixture, model, common_route_request(&call->common), stdout, &call->log, error);
-    model_close(model);
+    Engine engine = command_engine(call);
+    const bool ok = engine_prepare(&engine, fixture_recorded(fixture, "model"), error) &&
+                    parity_run(fixture, &engine, stdout, error);
+    engine_close(&engine);
     fixture_close(fixture);
     return ok;
 }
@@ -76,10 +75,10 @@ static bool settle_set(const Call *call, const Suite *suite, OptionSet *set, Err
     /* The parser reorders the words, but changes none. */
     if (!job_options_parse_set(&options, OWN_WORDS + set->word_count, (char **)words, error))
         return false;
-    if (options.common.route != ROUTE_AUTO || options.common.device != ANY_DEVICE)
+    if (options.common.compute.route != ROUTE_AUTO || options.common.compute.device != ANY_DEVICE)
         return FAIL(error, "baselines hold on every route: give --route and --device to nrtool instead");
-    options.settings.threads = call->common.threads;
-    return suite_settle(suite, set, &options.settings, options.common.model, error);
+    options.settings.threads = call->common.compute.threads;
+    return suite_settle(suite, set, &options.settings, options.common.compute.model, error);
 }
 
 static bool settle_sets(const Call *call, const Suite *suite, Error *error)
@@ -117,8 +116,8 @@ static bool regress(Call *call, bool recording, Error *error)
     media_start(&call->log);
     Suite *suite = suite_load(call->operands.words[0], error);
     request.suite = suite;
-    request.model = call->common.model;
-    request.route = common_route_request(&call->common);
+    request.compute = call->common.compute;
+    request.default_model = model_or_default(NULL);
     const bool ok = suite && settle_sets(call, suite, error) && regress_run(&request, error);
     suite_free(suite);
     return ok;

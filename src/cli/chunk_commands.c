@@ -21,7 +21,7 @@ static bool start(Call *call, const Option *rows, ChunkOptions *options, Error *
     settings_init(&options->settings);
     if (!command_parse(call, rows, options, error))
         return false;
-    options->settings.threads = call->common.threads;
+    options->settings.threads = call->common.compute.threads;
     media_start(&call->log);
     return true;
 }

@@ -20,3 +20,10 @@ bool command_parse(Call *call, const Option *options, void *values, Error *error
     call->log = common_log(&call->common, "nrtool");
     return !call->operands.answered;
 }
+
+Engine command_engine(const Call *call)
+{
+    Engine engine = {call->common.compute, .log = &call->log};
+    engine.options.model = model_or_default(engine.options.model);
+    return engine;
+}

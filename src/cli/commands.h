@@ -3,6 +3,7 @@
 #define NR_CLI_COMMANDS_H
 
 #include "cli/options.h"
+#include "job/engine.h"
 
 typedef struct Command Command;
 
@@ -31,6 +32,9 @@ struct Command {
  * must return false at once: the usage was wrong, or --help was answered and `error` is left clear.
  */
 bool command_parse(Call *call, const Option *options, void *values, Error *error);
+
+/* An engine for the common options, with nothing open yet. */
+Engine command_engine(const Call *call);
 
 extern const Command model_commands[], network_commands[], check_commands[], chunk_commands[];
 

@@ -6,12 +6,12 @@
 #include "filter/model_notes.h"
 #include "job/run/batch.h"
 #include "job/run/job.h"
+#include "media/text.h"
 
 typedef struct {
     const JobOptions *options;
     const Log *log;
     const StopFlag *stop;
-    Model *model;
     Engine engine;
     bool engine_failed;
     OutputFile *stats_file;
@@ -19,30 +19,14 @@ typedef struct {
     int filtered, skipped, failed;
 } Run;
 
-static void stop_engine(Run *run)
+/* The model waits for the first job that opens, so that bad input is refused at once. */
+static bool prepare_engine(Run *run, const Job *job, Error *error)
 {
-    route_close(run->engine.route);
-    model_close(run->model);
-    run->engine = (Engine){0};
-    run->model = NULL;
-}
-
-/* The model and the route wait for the first job that opens, so that bad input is refused at once. */
-static bool start_engine(Run *run, const Job *job, Error *error)
-{
-    const int edition = job_edition(job);
-    if (run->engine.route && model_suits(run->model, edition))
+    if (engine_is_prepared(&run->engine, job_begun_with(job)))
         return true;
-    stop_engine(run);
-    RouteRequest request = common_route_request(&run->options->common);
-    job_route_needs(&run->options->settings, &request);
-    request.geometry = job_geometry(job);
-    run->engine.model = run->model = model_open(run->options->common.model, edition, run->log, error);
-    if (run->model)
-        run->engine.route = common_open_route(&request, run->model, run->log, error);
-    run->engine_failed = !run->engine.route;
-    if (run->engine.route && run->options->settings.look.intensity > 0)
-        print_model_notes(run->model, &run->options->settings.look, run->log);
+    run->engine_failed = !engine_prepare(&run->engine, job_begun_with(job), error);
+    if (!run->engine_failed)
+        log_model_notes(run->engine.model, &run->options->settings.look, "--", run->log);
     return !run->engine_failed;
 }
 
@@ -53,8 +37,7 @@ static bool wants_capture(void *capture, int64_t index)
 
 static bool see_for_capture(void *capture, const JobFrame *frame, Error *error)
 {
-    return !capture_wants(capture, frame->index) ||
-           capture_frame(capture, frame->filter, frame->index, error);
+    return !capture_wants(capture, frame->index) || capture_frame(capture, frame->index, error);
 }
 
 static bool run_with_capture(Run *run, Job *job, Error *error)
@@ -62,19 +45,18 @@ static bool run_with_capture(Run *run, Job *job, Error *error)
     const JobSettings *settings = &run->options->settings;
     const CaptureRequest request = {.directory = settings->capture,
                                     .frames = settings->capture_frames,
-                                    .options = settings->frame_options,
+                                    .identity = job_identity(job, error),
                                     .overwrite = settings->overwrite || settings->resume,
                                     .first_frame = job_first_frame(job),
                                     .frame_count = job_report(job)->expected_frames,
                                     .width = job_format(job)->width,
                                     .height = job_format(job)->height,
                                     .look = &settings->look,
-                                    .model = run->model,
-                                    .route = run->engine.route,
+                                    .filter = job_filter(job),
                                     .log = run->log};
-    Capture *capture = capture_open(&request, error);
+    Capture *capture = request.identity ? capture_open(&request, error) : NULL;
     const JobHook hook = {wants_capture, see_for_capture, capture};
-    const bool ok = capture && job_run(job, &run->engine, &hook, error);
+    const bool ok = capture && job_run(job, &hook, error);
     /* A chunk or a resumed job is given the whole job's list, and sees only a part of it. */
     if (ok && !settings->plan && !job_report(job)->resumed_at)
         capture_finish(capture);
@@ -106,9 +88,8 @@ static bool finish_job(Run *run, Job *job, const char *output, cJSON *stats, Err
         run->skipped++;
         return true;
     }
-    if (!start_engine(run, job, error) ||
-        !(run->options->settings.capture ? run_with_capture(run, job, error)
-                                         : job_run(job, &run->engine, NULL, error)))
+    if (!prepare_engine(run, job, error) || !job_start(job, &run->engine, error) ||
+        !(run->options->settings.capture ? run_with_capture(run, job, error) : job_run(job, NULL, error)))
         return false;
     report_closing_line(job_report(job), strcmp(output, "-") ? output : "standard output", run->log);
     json_add_string(&run->stats, stats, "result", "filtered");
@@ -169,6 +150,8 @@ static bool filter_batch(Run *run, Error *error)
 bool filter_command(const JobOptions *options, const Log *log, const StopFlag *stop, Error *error)
 {
     Run run = {options, log, stop, .stats = json_begin(STATS_FORMAT, STATS_VERSION)};
+    run.engine = (Engine){options->common.compute, .log = log};
+    run.engine.options.model = model_or_default(options->common.compute.model);
     char *const *files = options->files.words;
     const bool ok =
         options->settings.out_dir
@@ -176,6 +159,6 @@ bool filter_command(const JobOptions *options, const Log *log, const StopFlag *s
             : filter_file(&run, files[0], files[1], run.stats.root, error) && write_stats(&run, error);
     json_discard(&run.stats);
     output_file_close(run.stats_file);
-    stop_engine(&run);
+    engine_close(&run.engine);
     return ok;
 }

@@ -9,42 +9,19 @@
 #define AT(field) offsetof(JobSettings, field)
 #define MAX_FRAME_INDEX 1e12
 
-/* What an option affects. */
-enum { FRAMES = 1, CONTAINER = 2 };
+enum { FRAMES = AFFECTS_FRAMES, CONTAINER = AFFECTS_FILE };
 
-static const Option look_options[] = {
-    {"style", OPTION_CHOICE, AT(look.style), "default|natural|cinematic", "the network's style",
-     .affects = FRAMES},
-    {"intensity", OPTION_FLOAT, AT(look.intensity), "X", "how much of the change to apply", .max = 2,
-     .affects = FRAMES},
-    {"tone", OPTION_FLOAT, AT(look.tone), "X", "change of light and colour", .max = 2, .affects = FRAMES},
-    {"structure", OPTION_FLOAT, AT(look.structure), "X", "change of detail", .max = 2, .affects = FRAMES},
-    {"skin", OPTION_FLOAT, AT(look.skin), "X", "the same on skin; below 0 follows --structure", .min = -1,
-     .max = 2, .affects = FRAMES},
-    {"no-auto-mask", OPTION_UNSET, AT(look.auto_mask), NULL, "treat skin like all else", .affects = FRAMES},
-    {"color-strength", OPTION_FLOAT, AT(look.color_strength), "X", "0 keeps the source's colours", .max = 2,
-     .affects = FRAMES},
-    {"seed", OPTION_UINT32, AT(look.seed), "N", "seed of the noise", .max = UINT32_MAX, .affects = FRAMES},
-    {"noise", OPTION_CHOICE, AT(look.noise), "portable|native", "native needs an NVIDIA GPU",
-     .affects = FRAMES},
-    {"paper-white", OPTION_FLOAT, AT(look.paper_white), "NITS", "white of PQ and HLG input", .min = 1,
-     .max = 10000, .affects = FRAMES},
-    {0},
-};
+static const Option look_rows[] = {OPTIONS_FROM(look_options, AT(look)), {0}};
 
-static const Option history_options[] = {
-    {"history", OPTION_CHOICE, AT(look.history), "motion|static|off", "how the last result is carried over",
-     .affects = FRAMES},
-    {"warmup", OPTION_INT, AT(look.warmup), "N", "extra runs of a shot's first frame", .max = 100,
-     .affects = FRAMES},
+static const Option history_rows[] = {
+    OPTIONS_FROM(history_options, AT(look)),
     {"motion-in", OPTION_TEXT, AT(motion_in), "PATTERN", "read motion from .flo files, like mv/%04d.flo",
      .affects = FRAMES},
     {0},
 };
 
 const Option source_options[SOURCE_OPTION_COUNT + 1] = {
-    {"scene-cut", OPTION_FLOAT, AT(source.scene_cut), "X|off", "a lower value finds more cuts", .min = 0.001,
-     .max = 1, .affects = FRAMES},
+    OPTIONS_FROM(scene_cut_option, AT(source.scene_cut)),
     {"start", OPTION_INT64, AT(source.input.start), "N", "the first frame to filter", .max = MAX_FRAME_INDEX,
      .affects = FRAMES},
     {"frames", OPTION_INT64, AT(source.input.frames), "N", "filter at most this many frames", .min = 1,
@@ -84,8 +61,7 @@ static const Option output_options[] = {
 
 static const Option checking_options[] = {
     {"strict", OPTION_FLAG, AT(strict), .help = "a damaged frame or a dropped stream is an error"},
-    {"exact", OPTION_FLAG, AT(exact), .help = "the same frames on any machine and route; implies --strict",
-     .affects = CONTAINER},
+    OPTIONS_FROM(exact_option, AT(exact)),
     {"hashes", OPTION_TEXT, AT(hashes), "FILE", .help = "write each frame's SHA-256"},
     {"capture", OPTION_TEXT, AT(capture), "DIR", .help = "write frames as fixtures; implies --exact"},
     {"capture-frames", OPTION_TEXT, AT(capture_frames), "LIST", .help = "like 0,10-12 (default: all)"},
@@ -99,7 +75,7 @@ static const Option long_job_options[] = {
     {"checkpoint", OPTION_FLOAT, AT(checkpoint_seconds), "SECONDS", "time between checkpoints", .max = 86400},
     {"plan", OPTION_TEXT, AT(plan), "FILE", .help = "a plan from nrtool split"},
     {"chunk", OPTION_INT, AT(chunk), "K", "the chunk of the plan to filter", .max = INT32_MAX},
-    {"queue-depth", OPTION_INT, AT(queue_depth), "N", "frames in flight", .min = 1, .max = MAX_QUEUE_DEPTH},
+    OPTIONS_FROM(queue_depth_option, AT(queue_depth)),
     {0},
 };
 
@@ -154,8 +130,8 @@ static bool parse(JobOptions *options, const char *usage, int argc, char **argv,
     JobSettings *settings = &options->settings;
     settings_init(settings);
     const OptionGroup groups[] = {
-        common_options(&options->common),          {"Look", look_options, settings},
-        {"History", history_options, settings},    {"Input", source_options, settings},
+        common_options(&options->common),          {"Look", look_rows, settings},
+        {"History", history_rows, settings},       {"Input", source_options, settings},
         {"Output", output_options, settings},      {"Checking", checking_options, settings},
         {"Long jobs", long_job_options, settings},
     };
@@ -165,7 +141,7 @@ static bool parse(JobOptions *options, const char *usage, int argc, char **argv,
     if (options->files.answered)
         return true;
 
-    settings->threads = options->common.threads;
+    settings->threads = options->common.compute.threads;
     settings->exact |= settings->capture != NULL;
     settings->strict |= settings->exact;
     if (!check_combination(settings, error) ||

@@ -17,6 +17,11 @@ typedef struct {
 #define OVERWRITE_OPTION \
     {"overwrite", OPTION_FLAG, AT(overwrite), NULL, "replace a model that is there", .letter = 'y'}
 
+static Model *open_model(const Call *call, const char *name, Error *error)
+{
+    return model_open(model_or_default(name), NULL, call->common.compute.threads, &call->log, error);
+}
+
 static bool may_write(const char *directory, const WriteOptions *options, Error *error)
 {
     char *manifest = path_join(directory, "manifest.json", error);
@@ -44,7 +49,8 @@ static bool synth(Call *call, Error *error)
     WriteOptions values = {.seed = 1};
     return command_parse(call, options, &values, error) &&
            may_write(call->operands.words[0], &values, error) &&
-           write_and_close(model_synthesize(values.blocks == BLOCKS_71 ? 71 : 31, values.seed, error),
+           write_and_close(model_synthesize(values.blocks == BLOCKS_71 ? 71 : 31, values.seed,
+                                            call->common.compute.threads, error),
                            call->operands.words[0], &values, error);
 }
 
@@ -59,8 +65,8 @@ static bool export(Call *call, Error *error)
     WriteOptions values = {0};
     return command_parse(call, options, &values, error) &&
            may_write(call->operands.words[1], &values, error) &&
-           write_and_close(model_open(call->operands.words[0], NEWEST_EDITION, &call->log, error),
-                           call->operands.words[1], &values, error);
+           write_and_close(open_model(call, call->operands.words[0], error), call->operands.words[1], &values,
+                           error);
 }
 
 static bool describe(const Model *model, Error *error)
@@ -88,14 +94,31 @@ static bool info(Call *call, Error *error)
 {
     if (!command_parse(call, NULL, NULL, error))
         return false;
-    const char *name = call->operands.count ? call->operands.words[0] : call->common.model;
-    Model *model = model_open(name, NEWEST_EDITION, &call->log, error);
+    const char *name = call->operands.count ? call->operands.words[0] : call->common.compute.model;
+    Model *model = open_model(call, name, error);
     const bool ok = model && describe(model, error);
     model_close(model);
     return ok;
 }
 
+static bool list(Call *call, Error *error)
+{
+    if (!command_parse(call, NULL, NULL, error))
+        return false;
+    const Builtin *model = NULL;
+    for (size_t index = 0; (model = builtin_at(index)); index++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s@%d", model->family, model->edition);
+        printf("%-20s %s  %s", name, model->hash, model->summary);
+        if (model == builtin_find(model->family, NULL, error))
+            printf("; also called %s", model->family);
+        putchar('\n');
+    }
+    return true;
+}
+
 const Command model_commands[] = {
+    {"model list", "", "list the built-in models and their editions", 0, 0, list},
     {"model synth", "DIR", "write the synthetic model, whose weights are random", 1, 1, synth},
     {"model info", "[M]", "check and describe a model", 0, 1, info},
     {"model export", "M DIR", "write a model as a directory", 2, 2, export},

@@ -28,15 +28,18 @@ static bool with_route(const Call *call, const RunOptions *options, RouteUser *u
     Geometry geometry;
     if (!geometry_init(&geometry, options->size.width, options->size.height, error))
         return false;
-    RouteRequest request = common_route_request(&call->common);
-    request.geometry = &geometry;
-    request.needs_arithmetic = options->arithmetic != ROUTES_OWN;
-    request.arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL : ARITHMETIC_ADA;
-    Model *model = model_open(call->common.model, NEWEST_EDITION, &call->log, error);
-    Route *route = model ? common_open_route(&request, model, &call->log, error) : NULL;
+    const RouteRequest request = {.kind = call->common.compute.route,
+                                  .needs_arithmetic = options->arithmetic != ROUTES_OWN,
+                                  .arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL
+                                                                                      : ARITHMETIC_ADA,
+                                  .geometry = &geometry};
+    Engine engine = command_engine(call);
+    Route *route = engine_prepare(&engine, NULL, error)
+                       ? route_open(engine.device, &request, engine.model, error)
+                       : NULL;
     const bool ok = route && use(route, &geometry, options, error);
     route_close(route);
-    model_close(model);
+    engine_close(&engine);
     return ok;
 }
 
@@ -60,7 +63,7 @@ static bool digests(Call *call, Error *error)
 
 static bool print_bench(Route *route, const Geometry *geometry, const RunOptions *options, Error *error)
 {
-    const int usual_frames = route_info(route)->kind >= ROUTE_CPU ? CPU_FRAMES : GPU_FRAMES;
+    const int usual_frames = route_is_on_gpu(route_info(route)->kind) ? GPU_FRAMES : CPU_FRAMES;
     Bench result;
     bool ok = bench_run(&result, route, geometry, options->frames ? options->frames : usual_frames,
                         options->profile, error);
@@ -98,11 +101,10 @@ static bool selftest(Call *call, Error *error)
 {
     if (!command_parse(call, NULL, NULL, error))
         return false;
-    if (call->common.model)
+    if (call->common.compute.model)
         return FAIL_WITH(error, STATUS_USAGE,
                          "selftest always runs the synthetic model, so it takes no --model");
-    const RouteRequest request = common_route_request(&call->common);
-    return selftest_run(stdout, &request, &call->log, error);
+    return selftest_run(stdout, &call->common.compute, &call->log, error);
 }
 
 const Command network_commands[] = {

@@ -1,6 +1,7 @@
 #include "cli/descriptors.h"
 #include "cli/filter_command.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 
 int main(int argc, char **argv)
 {
@@ -14,8 +15,8 @@ int main(int argc, char **argv)
         ok = filter_command(&options, &log, signals_catch(options.settings.resume), &error);
     }
     if (ok)
-        return STATUS_OK;
+        return exit_status(STATUS_OK);
     log_print(&log, LOG_ERROR, "%s", error.message);
     signals_pass_on();
-    return (int)error.status;
+    return exit_status(error.status);
 }

@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/descriptors.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 
 static const Command *const tables[] = {network_commands, model_commands, check_commands, chunk_commands};
 
@@ -25,9 +26,11 @@ static void print_commands(const char *prefix)
 static bool takes_next_word(const char *word)
 {
     CommonOptions values;
-    for (const Option *row = common_options(&values).options; row->name; row++) {
-        const bool is_letter = row->letter && word[1] == row->letter && !word[2];
-        if (row->value_name && (is_letter || (word[1] == '-' && !strcmp(word + 2, row->name))))
+    const Option *table = common_options(&values).options;
+    Option row;
+    for (int index = 0; option_at(table, index, &row); index++) {
+        const bool is_letter = row.letter && word[1] == row.letter && !word[2];
+        if (row.value_name && (is_letter || (word[1] == '-' && !strcmp(word + 2, row.name))))
             return true;
     }
     return false;
@@ -106,9 +109,10 @@ int main(int argc, char **argv)
         error = (Error){0};
     if ((fflush(stdout) || ferror(stdout)) && ok)
         file_error(&error, "standard output", errno);
+    const Log log = terminal_log("nrtool", LOG_ERROR);
     if (error.message[0] && error.status != STATUS_BROKEN_PIPE)
-        log_print(&(Log){.program = "nrtool"}, LOG_ERROR, "%s", error.message);
+        log_print(&log, LOG_ERROR, "%s", error.message);
     if (!ok)
         signals_pass_on();
-    return (int)error.status;
+    return exit_status(error.status);
 }

@@ -1,9 +1,11 @@
 #include "cli/options.h"
 
+#include <assert.h>
 #include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "filter/option_table.h"
+#include "cli/terminal.h"
 
 enum { MAX_OPTIONS = 96, CODE_VERSION = 256, CODE_FIRST_ROW = 257, HELP_COLUMN = 30 };
 
@@ -11,7 +13,7 @@ enum { MAX_OPTIONS = 96, CODE_VERSION = 256, CODE_FIRST_ROW = 257, HELP_COLUMN =
 typedef struct {
     struct option longs[MAX_OPTIONS + 3];
     char letters[2 * MAX_OPTIONS + 3];
-    const Option *rows[MAX_OPTIONS];
+    Option rows[MAX_OPTIONS];
     void *fields[MAX_OPTIONS];
     int count;
 } Table;
@@ -21,10 +23,12 @@ static void build_table(Table *table, const Syntax *syntax)
     char *letter = table->letters;
     *letter++ = ':';
     for (size_t group = 0; group < syntax->group_count; group++) {
-        for (const Option *row = syntax->groups[group].options; row->name && table->count < MAX_OPTIONS;
-             row++) {
+        Option option;
+        for (int index = 0; option_at(syntax->groups[group].options, index, &option); index++) {
+            assert(table->count < MAX_OPTIONS);
+            const Option *row = &option;
             const int place = table->count++;
-            table->rows[place] = row;
+            table->rows[place] = option;
             table->fields[place] = (char *)syntax->groups[group].values + row->offset;
             table->longs[place] =
                 (struct option){row->name, row->value_name ? required_argument : no_argument, NULL,
@@ -71,8 +75,9 @@ static void print_help(const Syntax *syntax)
     for (size_t index = 0; index < syntax->group_count; index++) {
         const OptionGroup *group = &syntax->groups[index];
         printf("\n%s:\n", group->title);
-        for (const Option *row = group->options; row->name; row++)
-            print_option_help(row, (const char *)group->values + row->offset);
+        Option row;
+        for (int place = 0; option_at(group->options, place, &row); place++)
+            print_option_help(&row, (const char *)group->values + row.offset);
     }
     printf("\n%-*s%s\n", HELP_COLUMN, "  -h, --help", "print this help");
     printf("%-*s%s\n", HELP_COLUMN, "      --version", "print the version");
@@ -119,8 +124,10 @@ bool options_parse(const Syntax *syntax, int argc, char **argv, Operands *operan
         const int place = find_code(&table, code);
         if (place < 0 || place >= table.count)
             return refuse_option(&table, code, argv[optind - 1], error);
-        if (!option_store(table.rows[place], optarg, table.fields[place], error))
-            return false;
+        if (!option_store(&table.rows[place], optarg, table.fields[place], error)) {
+            const Error cause = *error;
+            return FAIL_WITH(error, cause.status, "--%s", cause.message);
+        }
     }
     operands->words = argv + optind;
     operands->count = argc - optind;
@@ -133,56 +140,29 @@ bool options_parse(const Syntax *syntax, int argc, char **argv, Operands *operan
     return true;
 }
 
-void options_describe(FILE *file, const Option *options, const void *values, const void *defaults,
-                      unsigned affects)
-{
-    for (const Option *row = options; row->name; row++) {
-        const void *field = (const char *)values + row->offset;
-        if ((row->affects & affects) && option_differs(row, field, (const char *)defaults + row->offset))
-            option_print_words(file, row, field);
-    }
-}
-
 #define AT(field) offsetof(CommonOptions, field)
 
 OptionGroup common_options(CommonOptions *values)
 {
     static const Option options[] = {
-        {"model", OPTION_TEXT, AT(model), "M",
-         "a model directory, builtin[@N] or synthetic (default: $NRFILTER_MODEL, else builtin)",
-         .letter = 'm'},
-        {"route", OPTION_CHOICE, AT(route), "auto|tensor|shader|cpu|reference",
-         .help = "what runs the network; a named route never falls back"},
-        {"device", OPTION_INT, AT(device), "N", "which GPU, as nrtool devices counts them", .max = 255},
-        {"threads", OPTION_INT, AT(threads), "N", "CPU threads; 0 is one for each CPU", .max = 1024,
-         .letter = 'j'},
+        OPTIONS_FROM(compute_options, AT(compute)),
         {"quiet", OPTION_FLAG, AT(quiet), NULL, "print errors only", .letter = 'q'},
         {"verbose", OPTION_FLAG, AT(verbose), NULL, "print more detail", .letter = 'v'},
         {0},
     };
-    *values = (CommonOptions){.device = ANY_DEVICE};
+    *values = (CommonOptions){.compute = filter_defaults().compute};
     return (OptionGroup){"Model and route", options, values};
 }
 
 Log common_log(const CommonOptions *values, const char *program)
 {
     const LogLevel chatty = values->verbose ? LOG_DETAIL : LOG_NOTE;
-    return (Log){.program = program, .level = values->quiet ? LOG_ERROR : chatty};
+    return terminal_log(program, values->quiet ? LOG_ERROR : chatty);
 }
 
-RouteRequest common_route_request(const CommonOptions *values)
+const char *model_or_default(const char *name)
 {
-    return (RouteRequest){.kind = values->route, .device = values->device, .threads = values->threads};
-}
-
-Route *common_open_route(const RouteRequest *request, const Model *model, const Log *log, Error *error)
-{
-    Route *route = route_open(request, model, log, error);
-    if (route) {
-        const RouteInfo *info = route_info(route);
-        const bool is_news = request->kind == ROUTE_AUTO || info->arithmetic != request->arithmetic;
-        log_print(log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s, %s arithmetic",
-                  route_name(info->kind), info->device, arithmetic_name(info->arithmetic));
-    }
-    return route;
+    if (!name)
+        name = getenv("NRFILTER_MODEL");
+    return name && *name ? name : DEFAULT_MODEL;
 }

@@ -1,15 +1,14 @@
 #include "job/settings.h"
 
-#include "frame/cuts.h"
-
 void settings_init(JobSettings *settings)
 {
+    const FilterOptions filter = filter_defaults();
     *settings = (JobSettings){
-        .source = {.input = INPUT_DEFAULTS, .start_number = NOT_GIVEN, .scene_cut = CUTS_DEFAULT_THRESHOLD},
-        .look = look_defaults(),
+        .source = {.input = INPUT_DEFAULTS, .start_number = NOT_GIVEN, .scene_cut = filter.scene_cut},
+        .look = filter.look,
         .checkpoint_seconds = 60,
         .chunk = NOT_GIVEN,
-        .queue_depth = 6,
+        .queue_depth = filter.queue_depth,
     };
 }
 

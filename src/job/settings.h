@@ -2,15 +2,10 @@
 #ifndef NR_JOB_SETTINGS_H
 #define NR_JOB_SETTINGS_H
 
-#include "frame/look.h"
+#include "filter/options.h"
 #include "media/options.h"
 
-enum {
-    MAX_ENCODER_OPTIONS = 64,
-    MAX_QUEUE_DEPTH = 16,
-    OPTIONS_TEXT_SIZE = 8192,
-    NOT_GIVEN = MEDIA_NOT_GIVEN
-};
+enum { MAX_ENCODER_OPTIONS = 64, OPTIONS_TEXT_SIZE = 8192, NOT_GIVEN = MEDIA_NOT_GIVEN };
 
 /* What decides the source frames and their cuts. A plan holds these for its chunks. */
 typedef struct {

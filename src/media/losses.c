@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "media/text.h"
 
 /* A bad recording can have thousands of damaged or missing places. These limits are for each of the two. */
 enum { MOST_SHOWN = 10, MOST_LISTED = 100 };

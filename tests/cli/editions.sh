@@ -51,7 +51,7 @@ test_chunks_take_their_plans() {
     chunk() { plain -y --plan plan.json --chunk "$1" -c ffv1 "${@:2}" ../in.mp4 "chunk-$1.mkv"; }
     nrtool split ../in.mp4 new.json --chunks 3
     expect_equal "$(jq .builtin_edition new.json)" 2
-    jq 'del(.builtin_edition)' new.json >plan.json # as the first edition's release wrote it
+    jq '.builtin_edition = 1' new.json >plan.json
     chunk 0 -m builtin@1
     chunk 1
     nrtool split -y ../in.mp4 plan.json --chunks 3

@@ -51,13 +51,13 @@ test_completion() {
     expect_equal "$(offered nrfilter -m syn)" synthetic
     expect_equal "$(offered nrfilter in)" ""
     expect_equal "$(offered nrtool dig)" digests
-    expect_equal "$(offered nrtool -q model '')" "export info synth"
+    expect_equal "$(offered nrtool -q model '')" "export info list synth"
     expect_equal "$(offered nrtool model synth --b)" --blocks
 }
 
 test_configure_names_what_is_missing() {
     mkdir empty
-    expect_failure 1 'apt-get install libavformat-dev .*libcjson-dev glslang-tools$' \
+    expect_failure 1 'apt-get install libavformat-dev .*libcjson-dev libmd-dev glslang-tools$' \
         env PKG_CONFIG_LIBDIR=empty PKG_CONFIG_PATH= "$SOURCE/configure" GLSLANG=absent
     grep -F 'absent --version' config.log
     expect_failure 1 'build-essential' "$SOURCE/configure" CC=false

@@ -26,7 +26,6 @@ test_wrong_usage() {
     expect_failure 2 'needs --size' nrtool digests
     expect_failure 2 'size' nrtool digests --size 8193x64
     expect_failure 2 'frames' nrtool bench --size 64x64 --frames 0
-    expect_failure 1 'undefined for a picture of 8x8' nrtool digests --size 8x8
 }
 
 test_options_may_come_before_the_command() {

@@ -49,7 +49,7 @@ static bool matches_graph(const Fixture *fixture, Error *error)
 {
     static Model *model; /* too slow to make for each input */
     if (!model) {
-        model = model_new("zeros", 31, error);
+        model = model_new("zeros", 31, 0, error);
         if (!model || !model_finish(model, error))
             abort();
     }

@@ -29,7 +29,7 @@ static void a_1080p_frame_is_timed(void **state)
     const PictureFormat format = trial_video_format(1920, 1080);
     const Look look = look_defaults();
     Rig *rig = rig_open(gpu, &format, &look, SLOTS);
-    rig->log.level = LOG_DETAIL;
+    rig->route.device->log.level = LOG_DETAIL;
     trial_fill_head(rig, 1);
     for (int slot = 0; slot < SLOTS; slot++)
         trial_fill_slot(rig, slot, slot, false);
@@ -40,7 +40,7 @@ static void a_1080p_frame_is_timed(void **state)
             start = clock_seconds();
         if (frame < FRAMES)
             assert_true(
-                runner_submit(rig->runner, frame % SLOTS, &(FrameControl){frame, false}, &(Error){0}));
+                runner_submit(rig->runner, frame % SLOTS, &(FrameControl){frame, frame == 0}, &(Error){0}));
     }
     const double seconds = (clock_seconds() - start) / (FRAMES - WARM_FRAMES);
     const RunnerTimes times = runner_times(rig->runner);

@@ -6,6 +6,7 @@
 
 #include <cmocka.h>
 
+#include "cli/terminal.h"
 #include "route/vulkan/tensor/probe.h"
 #include "route/vulkan/tensor/tensor.h"
 #include "tests/support/duel.h"
@@ -14,14 +15,15 @@
 static bool run_on_card(const Model *model, const Geometry *geometry, const Half *features, Half *head,
                         const TensorObserver *observer, Error *error)
 {
-    const Log log = {"tensor_gpu", LOG_WARNING};
-    Route *route =
-        route_open(&(RouteRequest){.kind = ROUTE_TENSOR, .device = ANY_DEVICE}, model, &log, error);
+    const Log log = terminal_log("tensor_gpu", LOG_WARNING);
+    Device *device = device_open(ANY_DEVICE, 0, &log, error);
+    Route *route = device ? route_open(device, &(RouteRequest){.kind = ROUTE_TENSOR}, model, error) : NULL;
     Network *network =
         route ? network_open(route, geometry, observer ? PLAN_ALL_TENSORS : PLAN_HEAD_ONLY, error) : NULL;
     const bool ok = network && network_run(network, features, head, observer, error);
     network_close(network);
     route_close(route);
+    device_close(device);
     return ok;
 }
 

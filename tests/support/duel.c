@@ -9,6 +9,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
+#include "cli/terminal.h"
 #include "route/synthetic.h"
 #include "tests/support/extremes.h"
 
@@ -107,11 +108,13 @@ static bool compare(void *context, const Tensor *tensor, const void *bytes, Erro
 static void compare_runs(Contender *contender, const Model *model, Duel terms, Arena *arena)
 {
     Error error = {0};
-    const Log log = {"duel", LOG_WARNING};
+    const Log log = terminal_log("duel", LOG_WARNING);
     const Geometry geometry = geometry_of(terms.field);
     Half *features = synthetic_features_new(&geometry, 1, &error);
     Half *head = allocate(size_area(terms.field) * OUTPUT_LANES * sizeof *head);
-    Route *route = route_open(&(RouteRequest){.kind = ROUTE_CPU, .device = ANY_DEVICE}, model, &log, &error);
+    Device *device = device_open(ANY_DEVICE, 0, &log, &error);
+    assert_non_null(device);
+    Route *route = route_open(device, &(RouteRequest){.kind = ROUTE_CPU}, model, &error);
     assert_true(features && route);
     for (int y = 0; terms.oddity && y < terms.field.height; y += 5)
         draw_halves(&arena->draws, draw_spread(&arena->draws),
@@ -128,6 +131,7 @@ static void compare_runs(Contender *contender, const Model *model, Duel terms, A
     }
     network_close(network);
     route_close(route);
+    device_close(device);
     free(head);
     free(features);
     if (!ok)
@@ -138,7 +142,7 @@ static void compare_runs(Contender *contender, const Model *model, Duel terms, A
 void duel(Contender *contender, Duel terms)
 {
     Arena arena = {.draws = draws_start(terms.oddity * 0x9e3779b9U)};
-    Model *synthetic = model_synthesize(SYNTHETIC_BLOCKS, 1, &(Error){0});
+    Model *synthetic = model_synthesize(SYNTHETIC_BLOCKS, 1, 0, &(Error){0});
     assert_non_null(synthetic);
     BlockWeights blocks[SYNTHETIC_BLOCKS - DROPPED];
     Model model = *synthetic;

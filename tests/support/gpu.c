@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-static const Log quiet = {"test", LOG_ERROR};
+static const Log quiet = {0};
 
 static const char layer_settings[] =
     "khronos_validation.enables = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT\n"
@@ -52,11 +52,22 @@ void test_require_vulkan(void)
         skip();
 }
 
-Gpu *test_gpu_open(void)
+const GpuList *test_gpu_list(void)
 {
+    static GpuList *list; /* a Gpu borrows it, so it stays until the program ends */
     test_require_vulkan();
     Error error = {0};
-    Gpu *gpu = gpu_open(-1, &quiet, &error);
+    if (!list)
+        list = gpu_list_open(&quiet, &error);
+    if (!list)
+        fail_msg("%s", error.message);
+    return list;
+}
+
+Gpu *test_gpu_open(void)
+{
+    Error error = {0};
+    Gpu *gpu = gpu_open(test_gpu_list(), 0, &quiet, &error);
     if (!gpu)
         fail_msg("%s", error.message);
     return gpu;

@@ -16,5 +16,6 @@ void test_require_vulkan(void);
 
 /* Inside a cmocka test: the same, and opens the best device. */
 Gpu *test_gpu_open(void);
+const GpuList *test_gpu_list(void);
 
 #endif

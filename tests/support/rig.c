@@ -7,6 +7,7 @@
 #include <cmocka.h>
 
 #include "base/memory.h"
+#include "cli/terminal.h"
 
 static Rig *rig_of(const Network *network)
 {
@@ -58,16 +59,13 @@ Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_
     Error error = {0};
     Rig *rig = memory_new(1, sizeof *rig, &error);
     assert_non_null(rig);
-    rig->log = (Log){"rig", LOG_ERROR};
     rig->model.blend_scale = half_from_double(RIG_BLEND_SCALE);
     rig->gpu_route = (GpuRoute){.gpu = gpu, .kernels = &rig->kernels};
-    rig->route = (Route){.backend = &rig_backend,
-                         .model = &rig->model,
-                         .log = &rig->log,
-                         .pool = pool_open(0, &error),
-                         .info.kind = gpu ? ROUTE_SHADER : ROUTE_CPU,
+    rig->traits = (RouteTraits){.backend = &rig_backend, .runner = gpu ? &vulkan_runner : &host_runner};
+    const Log log = terminal_log("rig", LOG_ERROR);
+    rig->route = (Route){&rig->traits, device_open(ANY_DEVICE, 0, &log, &error), &rig->model,
                          .state = &rig->gpu_route};
-    assert_non_null(rig->route.pool);
+    assert_non_null(rig->route.device);
     rig->runner = runner_open(&rig->route, format, look, slot_count, &error);
     assert_string_equal(error.message, "");
     rig->head = memory_new(rig->runner->sizes.head, 1, &error);
@@ -79,7 +77,7 @@ Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_
 void rig_close(Rig *rig)
 {
     runner_close(rig->runner);
-    pool_close(rig->route.pool);
+    device_close(rig->route.device);
     free(rig->head);
     free(rig);
 }

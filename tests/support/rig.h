@@ -8,7 +8,7 @@
 #define RIG_BLEND_SCALE 0.75
 
 typedef struct {
-    Log log;
+    RouteTraits traits;
     Model model;
     GpuKernels kernels;
     GpuRoute gpu_route;

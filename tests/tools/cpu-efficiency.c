@@ -15,6 +15,8 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
+#include "cli/terminal.h"
+
 enum { SIDE = 512, CHAINS = 12, PEAK_STEPS = 1 << 20, PEAK_ITEMS_PER_THREAD = 32, PEAK_TRIES = 4 };
 
 /* Enough independent chains to hide the latency. The empty statements keep them all alive and apart. */
@@ -97,9 +99,10 @@ static double peak(const Rates *rates)
 static bool measure(Rates *rates, const Model *model, const Geometry *geometry, const Half *features,
                     Error *error)
 {
-    const Log log = {"cpu-efficiency", LOG_WARNING};
-    const RouteRequest request = {.kind = ROUTE_CPU, .device = ANY_DEVICE, .threads = rates->threads};
-    Route *route = measure_peaks(rates, error) ? route_open(&request, model, &log, error) : NULL;
+    const Log log = terminal_log("cpu-efficiency", LOG_WARNING);
+    Device *device =
+        measure_peaks(rates, error) ? device_open(ANY_DEVICE, rates->threads, &log, error) : NULL;
+    Route *route = device ? route_open(device, &(RouteRequest){.kind = ROUTE_CPU}, model, error) : NULL;
     Network *network = route ? network_open(route, geometry, PLAN_HEAD_ONLY, error) : NULL;
     const bool ok = network && time_network(rates, network, features, error);
     if (ok) {
@@ -109,6 +112,7 @@ static bool measure(Rates *rates, const Model *model, const Geometry *geometry, 
     }
     network_close(network);
     route_close(route);
+    device_close(device);
     return ok;
 }
 
@@ -117,7 +121,7 @@ static bool report(int threads, Error *error)
     Geometry geometry;
     Rates one = {.threads = 1};
     Rates all = {.threads = threads};
-    Model *model = geometry_init(&geometry, SIDE, SIDE, error) ? model_synthesize(71, 1, error) : NULL;
+    Model *model = geometry_init(&geometry, SIDE, SIDE, error) ? model_synthesize(71, 1, 0, error) : NULL;
     Half *features = model ? synthetic_features_new(&geometry, 1, error) : NULL;
     const bool ok = features && measure(&one, model, &geometry, features, error) &&
                     measure(&all, model, &geometry, features, error);
@@ -142,5 +146,5 @@ int main(int argc, char **argv)
     (void)threads;
 #endif
     fprintf(stderr, "cpu-efficiency: %s\n", error.message);
-    return (int)error.status;
+    return exit_status(error.status);
 }

@@ -116,7 +116,7 @@ int main(int count, char **words)
     Geometry geometry;
     check(geometry_init(&geometry, (int)strtol(words[1], NULL, 10), (int)strtol(words[2], NULL, 10), &error),
           error.message, 0);
-    Model *model = model_synthesize(MAX_MODEL_BLOCKS, 1, &error);
+    Model *model = model_synthesize(MAX_MODEL_BLOCKS, 1, 0, &error);
     Half *features = synthetic_features_new(&geometry, 1, &error);
     Half *head = memory_new(size_area(geometry.field), OUTPUT_LANES * sizeof *head, &error);
     check(model && features && head, error.message, 0);

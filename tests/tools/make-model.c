@@ -87,7 +87,7 @@ static bool fill(const Model *model, int count, char **words, Error *error)
 int main(int argc, char **argv)
 {
     Error error = {0};
-    Model *model = model_new("test", BLOCKS, &error);
+    Model *model = model_new("test", BLOCKS, 0, &error);
     const bool ok =
         model && fill(model, argc - 2, argv + 2, &error) && model_export(model, argv[1], true, &error);
     model_close(model);

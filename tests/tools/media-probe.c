@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "cli/terminal.h"
 #include "media/losses.h"
 #include "media/read/playlist.h"
 #include "media/read/reader.h"
@@ -109,7 +110,7 @@ int main(int count, char **words)
     if (count < 3)
         return STATUS_USAGE;
     const bool seek = count == 4 && !strcmp(words[1], "seek");
-    const Log log = {"media-probe", seek ? LOG_DETAIL : LOG_ERROR};
+    const Log log = terminal_log("media-probe", seek ? LOG_DETAIL : LOG_ERROR);
     MediaOptions media = MEDIA_DEFAULTS;
     Losses losses = LOSSES_NONE;
     media.log = &log;

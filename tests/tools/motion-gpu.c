@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "cli/terminal.h"
 #include "frame/motion.h"
 #include "route/vulkan/motion.h"
 #include "tests/support/scene.h"
@@ -123,12 +124,13 @@ int main(int argc, char **argv)
         fputs("usage: motion-gpu WIDTH HEIGHT\n", stderr);
         return STATUS_USAGE;
     }
-    const Log log = {"motion-gpu", LOG_WARNING};
+    const Log log = terminal_log("motion-gpu", LOG_WARNING);
     Error error = {0};
     Trial trial = {.width = (int)strtol(argv[1], NULL, 10), .height = (int)strtol(argv[2], NULL, 10)};
     trial.luma_size = (size_t)luma_stride(trial.width) * (size_t)trial.height;
     trial.vector_count = (size_t)trial.width * (size_t)trial.height;
-    trial.gpu = gpu_open(-1, &log, &error);
+    GpuList *list = gpu_list_open(&log, &error);
+    trial.gpu = list ? gpu_open(list, 0, &log, &error) : NULL;
     double milliseconds = INFINITY;
     if (trial.gpu && run_cpu(&trial, &error) && record(&trial, &error) &&
         run_gpu(&trial, &milliseconds, &error) && compare(&trial, &error))
@@ -137,5 +139,6 @@ int main(int argc, char **argv)
     else
         log_print(&log, LOG_ERROR, "%s", error.message);
     trial_close(&trial);
-    return (int)error.status;
+    gpu_list_close(list);
+    return exit_status(error.status);
 }

@@ -155,7 +155,7 @@ static void reading_is_limited_to_small_regular_files(void **state)
     assert_message(&error, "in: Not a directory");
 
     char hex[SHA256_HEX_SIZE];
-    assert_true(sha256_file("in", hex, &error));
+    assert_true(sha256_bytes("abc", 3, hex, &error));
     assert_string_equal(hex,
                         "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"); /* FIPS 180 */
 }

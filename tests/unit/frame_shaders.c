@@ -109,6 +109,7 @@ static void native_noise_follows_the_features_with_the_frame_s_seed(void **state
     assert_null(runner_open(&rig->route, &format, &look, 1, &error));
     assert_int_equal(error.status, STATUS_UNAVAILABLE);
 
+    rig->traits.has_native_noise = true;
     rig->kernels.record_native_noise = copy_the_seed;
     rig->runner = runner_open(&rig->route, &format, &look, 1, &error);
     assert_non_null(rig->runner);

@@ -19,6 +19,7 @@ static void known_geometries(void **state)
     (void)state;
     static const Size cases[][4] = {
         /* picture, field, level 0, level 5 */
+        {{1, 1}, {336, 320}, {168, 160}, {8, 8}},
         {{64, 64}, {336, 320}, {168, 160}, {8, 8}},
         {{512, 512}, {576, 512}, {288, 256}, {12, 8}},
         {{644, 768}, {768, 768}, {384, 384}, {12, 12}},
@@ -35,24 +36,20 @@ static void known_geometries(void **state)
     }
 }
 
-static void only_narrow_and_huge_pictures_are_refused(void **state)
+static void every_size_up_to_the_limit_has_whole_windows(void **state)
 {
     (void)state;
     Error error = {0};
     Geometry geometry;
-    int refused = 0;
-    for (int width = 1; width <= MAX_PICTURE_SIDE; width += width < 70 ? 1 : 131) {
-        for (int height = 1; height <= MAX_PICTURE_SIDE; height += height < 70 ? 1 : 7) {
-            if (geometry_init(&geometry, width, height, &error)) {
-                assert_true(geometry.field.width >= width && geometry.field.height >= height);
-                assert_int_equal(size_area(geometry.field), 4 * size_area(geometry.levels[0]));
-            } else {
-                assert_true(width <= 16 || (width >= 25 && width <= 32));
-                refused++;
-            }
+    for (int side = 1; side <= MAX_PICTURE_SIDE; side++) {
+        const Size sizes[] = {{side, 64}, {side, 1080}, {64, side}, {1, side}};
+        for (const Size *size = sizes; size < sizes + COUNT_OF(sizes); size++) {
+            assert_true(geometry_init(&geometry, size->width, size->height, &error));
+            assert_true(geometry.field.width >= size->width && geometry.field.height >= size->height);
+            assert_int_equal(size_area(geometry.field), 4 * size_area(geometry.levels[0]));
+            assert_true(geometry.levels[0].width % 8 == 0 && geometry.levels[0].height % 8 == 0);
         }
     }
-    assert_true(refused > 0);
     assert_false(geometry_init(&geometry, 64, MAX_PICTURE_SIDE + 1, &error));
     assert_message(&error, "64x8193 is over the limit");
     assert_false(geometry_init(&geometry, 0, 64, &error));
@@ -62,7 +59,7 @@ static void only_narrow_and_huge_pictures_are_refused(void **state)
 static Model *open_skeleton(int blocks, PartKind cut, int live_channels)
 {
     Error error = {0};
-    Model *model = model_new("skeleton", blocks, &error);
+    Model *model = model_new("skeleton", blocks, 0, &error);
     assert_non_null(model);
     const Layout *layout = &model->storage->layout;
     for (int r = 0; r < layout->record_count; r++)
@@ -168,7 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(known_geometries),
-        cmocka_unit_test(only_narrow_and_huge_pictures_are_refused),
+        cmocka_unit_test(every_size_up_to_the_limit_has_whole_windows),
         cmocka_unit_test(the_full_graph),
         cmocka_unit_test(a_zero_matrix_drops_what_feeds_it),
         cmocka_unit_test(the_arena_shares_only_between_lifetimes),

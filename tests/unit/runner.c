@@ -71,7 +71,7 @@ static void nothing_outlives_a_reset(void **state)
     run_frame(used, 21, 1, false);
     for (int index = 2; index < 4; index++) {
         run_frame(used, index, index, index == 2);
-        run_frame(fresh, index, index, false);
+        run_frame(fresh, index, index, index == 2);
         assert_pictures_equal(&format, result_of(used), result_of(fresh));
     }
     rig_close(fresh);
@@ -137,7 +137,7 @@ static void another_white_is_adapted_to_d65(void **state)
 
 static void assert_refused(const PictureFormat *format, const Look *look, const char *cause)
 {
-    Route route = {.info.kind = ROUTE_CPU};
+    Route route = {.traits = route_traits(ROUTE_CPU)};
     Error error = {0};
     assert_null(runner_open(&route, format, look, 1, &error));
     assert_non_null(strstr(error.message, cause));
@@ -155,7 +155,7 @@ static void impossible_formats_are_refused(void **state)
     assert_refused(&format, &look, "primaries");
     format.luma_red = format.luma_blue = 0.5;
     assert_refused(&format, &look, "matrix");
-    format.depth = FLOAT_DEPTH;
+    format.depth = 17;
     assert_refused(&format, &look, "depth");
 }
 

@@ -13,12 +13,13 @@
 #include "tests/support/gpu.h"
 #include "tests/support/scratch.h"
 
-static const Log quiet = {"test", LOG_ERROR};
+static const Log quiet = {0};
 
 typedef struct {
     Model *whole;
     BlockWeights end_blocks[2];
     Model ends; /* the first and last blocks alone */
+    Device *device;
     Route *route;
     Network *network;
     Half *features, *head;
@@ -31,7 +32,7 @@ static void open_network(Rig *rig, RouteKind kind, const Model *model, const Geo
 {
     test_require_vulkan();
     Error error = {0};
-    rig->route = route_open(&(RouteRequest){.kind = kind, .device = ANY_DEVICE}, model, &quiet, &error);
+    rig->route = route_open(rig->device, &(RouteRequest){.kind = kind}, model, &error);
     assert_string_equal(error.message, "");
     rig->network = network_open(rig->route, geometry, scope, &error);
     rig->features = synthetic_features_new(geometry, 1, &error);
@@ -155,8 +156,9 @@ static int open_rig(void **state)
     Rig *rig = *state = memory_new(1, sizeof *rig, &error);
     if (!rig)
         return 1;
-    rig->whole = model_synthesize(31, 1, &error);
-    if (!rig->whole)
+    rig->whole = model_synthesize(31, 1, 0, &error);
+    rig->device = device_open(ANY_DEVICE, 0, &quiet, &error);
+    if (!rig->whole || !rig->device)
         return 1;
     rig->end_blocks[0] = rig->whole->blocks[0];
     rig->end_blocks[1] = rig->whole->blocks[rig->whole->block_count - 1];
@@ -169,8 +171,10 @@ static int open_rig(void **state)
 static int close_rig(void **state)
 {
     Rig *rig = *state;
-    if (rig)
+    if (rig) {
+        device_close(rig->device);
         model_close(rig->whole);
+    }
     free(rig);
     return 0;
 }

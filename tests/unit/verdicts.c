@@ -40,7 +40,7 @@ static int open_bench(void **state)
 {
     Error error = {0};
     Geometry geometry;
-    Model *model = model_synthesize(71, 1, &error);
+    Model *model = model_synthesize(71, 1, 0, &error);
     Bench *bench = *state = memory_new(1, sizeof *bench, &error);
     assert_true(model && bench && geometry_init(&geometry, 64, 64, &error) && !scratch_enter(state));
     plan_build(&bench->plan, model, &geometry, PLAN_ALL_TENSORS);

@@ -16,7 +16,7 @@ static const char published[] =
 
 typedef struct {
     FILE *file;
-    const Log *log;
+    Device *device;
     Model *model;
     Geometry geometry;
 } Selftest;
@@ -39,8 +39,8 @@ static bool list_expected(const Selftest *test, Arithmetic arithmetic, char list
     if (arithmetic == ARITHMETIC_ADA)
         return true;
     const RouteRequest request = {
-        .kind = ROUTE_REFERENCE, .device = ANY_DEVICE, .needs_arithmetic = true, .arithmetic = arithmetic};
-    Route *reference = route_open(&request, test->model, test->log, error);
+        .kind = ROUTE_REFERENCE, .needs_arithmetic = true, .arithmetic = arithmetic};
+    Route *reference = route_open(test->device, &request, test->model, error);
     const bool ok = reference && list_digests(test, reference, listing, error);
     route_close(reference);
     return ok;
@@ -87,7 +87,7 @@ static bool print_time(const Selftest *test, Route *route, Error *error)
 static Status test_route(const Selftest *test, const RouteRequest *request)
 {
     Error error = {0};
-    Route *route = route_open(request, test->model, test->log, &error);
+    Route *route = route_open(test->device, request, test->model, &error);
     if (!route) {
         fprintf(test->file, "\n%s\n", error.message);
         return error.status;
@@ -103,34 +103,36 @@ static Status test_route(const Selftest *test, const RouteRequest *request)
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static bool test_routes(const Selftest *test, const RouteRequest *request, Error *error)
+static bool test_routes(const Selftest *test, RouteKind wanted, Error *error)
 {
-    const bool is_auto = request->kind == ROUTE_AUTO;
-    const RouteKind last_for_auto = request->device == ANY_DEVICE ? ROUTE_CPU : ROUTE_SHADER;
-    RouteRequest attempt = *request;
-    attempt.hardware_only = is_auto && request->device == ANY_DEVICE;
+    RouteKind kinds[ROUTE_COUNT];
+    const int count = route_candidates(test->device, &(RouteRequest){.kind = wanted}, kinds);
+    const bool hardware_only = wanted == ROUTE_AUTO && test->device->gpu_index == ANY_DEVICE;
     int passed = 0;
     int failed = 0;
-    for (attempt.kind = is_auto ? ROUTE_TENSOR : request->kind;
-         attempt.kind <= (is_auto ? last_for_auto : request->kind); attempt.kind++) {
-        const Status status = test_route(test, &attempt);
+    for (int place = 0; place < count; place++) {
+        const Status status =
+            test_route(test, &(RouteRequest){.kind = kinds[place], .hardware_only = hardware_only});
         passed += status == STATUS_OK;
-        failed += status == STATUS_FAILED;
+        failed += status != STATUS_OK && status != STATUS_UNAVAILABLE;
     }
     if (failed)
         return FAIL(error, "the self-test failed on %d of %d routes", failed, passed + failed);
     return passed || FAIL_WITH(error, STATUS_UNAVAILABLE, "no route that was asked for is available");
 }
 
-bool selftest_run(FILE *file, const RouteRequest *request, const Log *log, Error *error)
+bool selftest_run(FILE *file, const ComputeOptions *options, const Log *log, Error *error)
 {
     struct utsname system = {0};
     uname(&system);
     fprintf(file, "nrfilter %s on %s %s, %s\n", NR_VERSION, system.sysname, system.release, system.machine);
     route_print_devices(file, log);
-    Selftest test = {.file = file, .log = log, .model = model_synthesize(TEST_BLOCKS, SEED, error)};
-    const bool ok =
-        test.model && geometry_init(&test.geometry, SIDE, SIDE, error) && test_routes(&test, request, error);
+    Selftest test = {.file = file, .device = device_open(options->device, options->threads, log, error)};
+    if (test.device)
+        test.model = model_synthesize(TEST_BLOCKS, SEED, options->threads, error);
+    const bool ok = test.model && geometry_init(&test.geometry, SIDE, SIDE, error) &&
+                    test_routes(&test, options->route, error);
+    device_close(test.device);
     model_close(test.model);
     return ok;
 }

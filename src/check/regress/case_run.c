@@ -139,45 +139,23 @@ static void list_tensors(CaseRun *run, char names[LIST_SIZE])
     }
 }
 
-/* Only what has a say in the result. */
-static void describe_picture(FILE *file, const PictureFormat *format)
-{
-    static const char *const planes[] = {"yuv", "rgb", "grey"};
-    static const char *const transfers[] = {"sdr", "linear", "pq", "hlg"};
-    fprintf(file, "%dx%d %s %d-bit %s %s", format->width, format->height, planes[format->planes],
-            format->depth, format->full_range ? "full" : "limited", transfers[format->transfer]);
-    if (format->planes == PLANES_YUV) {
-        fprintf(file, " matrix=%.4f,%.4f subsampling=%d,%d site=%d,%d", format->luma_red, format->luma_blue,
-                format->chroma_shift_x, format->chroma_shift_y, format->chroma_site_x, format->chroma_site_y);
-    }
-    const Chromaticity points[] = {format->red, format->green, format->blue, format->white};
-    for (size_t i = 0; format->transfer != TRANSFER_SDR && i < COUNT_OF(points); i++)
-        fprintf(file, "%s%.4f,%.4f", i ? "," : " primaries=", points[i].x, points[i].y);
-}
-
 static bool set_facts(CaseRun *run, Error *error)
 {
-    const CaseRequest *request = run->request;
-    char picture[256] = "";
+    const Identity *identity = job_identity(run->job, error);
+    if (!identity)
+        return false;
+    char picture[PICTURE_TEXT_SIZE];
     char version[16];
     char tensors[LIST_SIZE] = "";
-    FILE *file = fmemopen(picture, sizeof picture - 1, "w");
-    if (!file)
-        return FAIL(error, "out of memory");
-    describe_picture(file, job_format(run->job));
-    fclose(file);
-    snprintf(version, sizeof version, "%d", FRAME_VERSION);
+    picture_describe(job_format(run->job), picture);
+    snprintf(version, sizeof version, "%d", identity->frame_version);
     if (run->replay)
         list_tensors(run, tensors);
     const char *const facts[FACT_COUNT] = {
-        [FACT_VIDEO] = run->outcome->video,
-        [FACT_PICTURE] = picture,
-        [FACT_OPTIONS] = request->set->settings.frame_options,
-        [FACT_MODEL] = request->engine->model_hash,
-        [FACT_FRAME_VERSION] = version,
-        [FACT_ARITHMETIC] = arithmetic_name(route_info(request->engine->route)->arithmetic),
-        [FACT_NOISE] = "portable",
-        [FACT_TENSORS] = tensors,
+        [FACT_VIDEO] = run->outcome->video,       [FACT_PICTURE] = picture,
+        [FACT_OPTIONS] = identity->frame_options, [FACT_MODEL] = identity->model,
+        [FACT_FRAME_VERSION] = version,           [FACT_ARITHMETIC] = identity->arithmetic,
+        [FACT_NOISE] = identity->noise,           [FACT_TENSORS] = tensors,
     };
     bool ok = true;
     for (int fact = 0; ok && fact < FACT_COUNT; fact++)
@@ -192,11 +170,12 @@ static bool run_job(CaseRun *run, Error *error)
     run->job =
         job_open(&(JobRequest){.settings = settings, .input = run->video_path, .log = request->log}, error);
     run->hash = run->job ? sha256_open(error) : NULL;
-    if (!run->hash)
+    if (!run->hash || !job_start(run->job, request->engine, error))
         return false;
+    *request->route = job_report(run->job)->route;
     run->outcome->first_frame = job_first_frame(run->job);
     if (request->set->digests && settings->look.intensity != 0) {
-        run->replay = replay_open(request->engine->route, job_geometry(run->job), error);
+        run->replay = replay_open(filter_route(job_filter(run->job)), job_geometry(run->job), error);
         if (!run->replay)
             return false;
     }
@@ -210,7 +189,7 @@ static bool run_job(CaseRun *run, Error *error)
            (!request->recording ||
             file_make_directories(keeps_pictures(run) ? run->pictures_path : request->set->baselines,
                                   error)) &&
-           job_run(run->job, request->engine, &hook, error);
+           job_run(run->job, &hook, error);
 }
 
 static bool is_stale_picture(const CaseRun *run, const char *name)
@@ -270,8 +249,7 @@ static bool run_case(CaseRun *run, Error *error)
         return true;
     }
     if ((!request->recording && !baseline_load(&run->then, run->baseline_path, error)) ||
-        !request->suit_engine(request->context, edition_for_hash(run->then.facts[FACT_MODEL]), error) ||
-        !run_job(run, error))
+        !engine_prepare(request->engine, run->then.facts[FACT_MODEL], error) || !run_job(run, error))
         return false;
     if (!request->recording)
         case_result_judge(outcome, &run->then, &run->now, &run->tensors);

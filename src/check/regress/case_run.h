@@ -11,11 +11,9 @@ typedef struct {
     const OptionSet *set;
     bool recording;
     bool reporting; /* fill in the outcome's measures and views too */
-    Engine *engine; /* with its model's hash */
+    Engine *engine;
+    RouteInfo *route; /* gets the one that the case ran on */
     const Log *log;
-    /* Gives the engine a model that suits this edition. */
-    bool (*suit_engine)(void *context, int edition, Error *error);
-    void *context;
 } CaseRequest;
 
 /* The outcome names the video. Whatever is wrong with this one case goes there; false ends the whole run. */

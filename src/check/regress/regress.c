@@ -11,11 +11,10 @@
 typedef struct {
     const RegressRequest *request;
     Summary summary;
-    size_t place;               /* of the next case, among those of all shards */
-    const OptionSet *first_set; /* of those that share the engine */
-    Model *model;
+    size_t place; /* of the next case, among those of all shards */
     Engine engine;
-    Error model_error; /* why the engine has no model */
+    bool has_model;
+    Error model_error; /* why it has none */
 } SuiteRun;
 
 static CaseResult *add_outcome(Summary *summary, const OptionSet *set, const char *video, Error *error)
@@ -48,52 +47,6 @@ static void announce(SuiteRun *run, const CaseResult *outcome)
     fflush(file);
 }
 
-static void close_engine(SuiteRun *run)
-{
-    route_close(run->engine.route);
-    model_close(run->model);
-    run->engine = (Engine){0};
-    run->model = NULL;
-}
-
-static bool open_route(SuiteRun *run, Error *error)
-{
-    RouteRequest route = run->request->route;
-    job_route_needs(&run->first_set->settings, &route);
-    run->engine.route = route_open(&route, run->model, run->request->log, error);
-    if (!run->engine.route)
-        return false;
-    const RouteInfo *info = route_info(run->engine.route);
-    const bool is_news = route.kind == ROUTE_AUTO && info->kind != run->summary.route.kind;
-    log_print(run->request->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s", route_name(info->kind),
-              info->device);
-    run->summary.route = *info;
-    return model_hash(run->model, run->engine.model_hash, error);
-}
-
-/* A model that cannot be read is no failure here: it fails each of its cases. */
-static bool open_engine(SuiteRun *run, int edition, Error *error)
-{
-    const RegressRequest *request = run->request;
-    const char *name = request->model ? request->model : run->first_set->model_path;
-    log_print(request->log, LOG_DETAIL, "loading the model %s", name ? name : "that is the default");
-    run->engine.model = run->model = model_open(name, edition, request->log, &run->model_error);
-    return !run->model || open_route(run, error);
-}
-
-static bool suit_engine(void *context, int edition, Error *error)
-{
-    SuiteRun *run = context;
-    if (model_suits(run->model, edition))
-        return true;
-    close_engine(run);
-    if (!open_engine(run, edition, &run->model_error))
-        close_engine(run);
-    if (!run->model)
-        *error = run->model_error;
-    return run->model != NULL;
-}
-
 static bool run_case(SuiteRun *run, const OptionSet *set, const char *video, Error *error)
 {
     const RegressRequest *request = run->request;
@@ -102,15 +55,14 @@ static bool run_case(SuiteRun *run, const OptionSet *set, const char *video, Err
                                .recording = request->recording,
                                .reporting = request->report != NULL,
                                .engine = &run->engine,
-                               .log = request->log,
-                               .suit_engine = suit_engine,
-                               .context = run};
+                               .route = &run->summary.route,
+                               .log = request->log};
     if (run->place++ % (size_t)request->shards != (size_t)request->shard)
         return true;
     CaseResult *outcome = add_outcome(&run->summary, set, video, error);
     if (!outcome)
         return false;
-    if (!run->engine.model)
+    if (!run->has_model)
         case_result_blame(outcome, CAUSE_ERROR, "%s", run->model_error.message);
     else if (!case_run(&trial, outcome, error))
         return false;
@@ -187,7 +139,7 @@ static bool run_set(SuiteRun *run, const OptionSet *set, Error *error)
 
 static bool same_model(const RegressRequest *request, const OptionSet *a, const OptionSet *b)
 {
-    if (request->model || (!a->model_path && !b->model_path))
+    if (request->compute.model || (!a->model_path && !b->model_path))
         return true;
     return a->model_path && b->model_path && file_same(a->model_path, b->model_path);
 }
@@ -196,11 +148,14 @@ static bool same_model(const RegressRequest *request, const OptionSet *a, const 
 static bool run_model(SuiteRun *run, const OptionSet *first, Error *error)
 {
     const RegressRequest *request = run->request;
-    run->first_set = first;
-    bool ok = open_engine(run, NEWEST_EDITION, error);
+    const char *name = request->compute.model ? request->compute.model : first->model_path;
+    run->engine.options.model = name ? name : request->default_model;
+    log_print(request->log, LOG_DETAIL, "loading the model %s", run->engine.options.model);
+    /* A model that cannot be read is no failure here: it fails each of its cases. */
+    run->has_model = engine_prepare(&run->engine, NULL, &run->model_error);
+    bool ok = true;
     for (const OptionSet *set = first; ok && set < request->suite->sets + request->suite->set_count; set++)
         ok = !same_model(request, first, set) || run_set(run, set, error);
-    close_engine(run);
     return ok;
 }
 
@@ -220,7 +175,8 @@ static bool run_models(SuiteRun *run, Error *error)
 bool regress_run(const RegressRequest *request, Error *error)
 {
     SuiteRun run = {.request = request,
-                    .summary = {.suite = request->suite->path, .recording = request->recording}};
+                    .summary = {.suite = request->suite->path, .recording = request->recording},
+                    .engine = {request->compute, .log = request->log}};
     const Summary *summary = &run.summary;
     bool ok = (!request->report || file_make_directories(request->report, error)) &&
               run_models(&run, error) && (!request->report || summary_write(summary, request->report, error));
@@ -229,5 +185,6 @@ bool regress_run(const RegressRequest *request, Error *error)
     for (size_t i = 0; i < summary->count; i++)
         case_result_clear(&summary->outcomes[i]);
     free(summary->outcomes);
+    engine_close(&run.engine);
     return ok;
 }

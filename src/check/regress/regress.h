@@ -3,16 +3,15 @@
 #define NR_CHECK_REGRESS_REGRESS_H
 
 #include "check/regress/suite.h"
-#include "route/route.h"
 
 typedef struct {
     const Suite *suite; /* with each set's settings filled in */
     bool recording;
-    const char *model; /* in place of those that the suite names; may be NULL */
-    int shard, shards; /* takes the cases whose place modulo `shards` is `shard` */
-    RouteRequest route;
-    const char *report; /* a directory, or NULL */
-    FILE *file;         /* gets a line for each case */
+    ComputeOptions compute;    /* its model, if any, takes the place of those that the suite names */
+    const char *default_model; /* for a set that names none */
+    int shard, shards;         /* takes the cases whose place modulo `shards` is `shard` */
+    const char *report;        /* a directory, or NULL */
+    FILE *file;                /* gets a line for each case */
     const Log *log;
 } RegressRequest;
 

@@ -6,14 +6,14 @@
 
 #include "base/json.h"
 #include "base/memory.h"
-#include "base/utf8.h"
+#include "media/text.h"
 
 enum { REPORT_VERSION = 1 };
 
 void markup_print(FILE *file, const char *text)
 {
     while (*text) {
-        const size_t length = utf8_length(text, AV_UTF8_FLAG_EXCLUDE_XML_INVALID_CONTROL_CODES);
+        const size_t length = xml_character_length(text);
         if (!length)
             fputs(REPLACEMENT_CHARACTER, file);
         else if (strchr("&<>\"'\t\n\r", *text))

@@ -262,7 +262,7 @@ NR_API NrStatus nr_filter_receive(NrFilter *filter, NrFrame *result, NrError *er
  */
 NR_API NrStatus nr_filter_restart(NrFilter *filter, int64_t index, NrError *error);
 
-/* The size of this filter's saved state: up to 9 bytes a pixel, and 21 kB. It is 0 for a NULL filter. */
+/* The size of this filter's saved state: about 9 bytes a pixel, and 23 kB. It is 0 for a NULL filter. */
 NR_API size_t nr_filter_state_size(const NrFilter *filter);
 
 /*

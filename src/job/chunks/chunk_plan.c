@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "frame/cuts.h"
-#include "model/edition.h"
+#include "model/builtin.h"
 
 #define PLAN_FORMAT "nrfilter-plan"
 #define LABEL_FORMAT "nrfilter-chunk"
@@ -129,9 +129,10 @@ static bool work_out_id(ChunkPlan *plan, Error *error)
 
 static bool read_edition(ChunkPlan *plan, Error *error)
 {
-    plan->edition = FIRST_EDITION;
-    return !json_has(plan->tree, "builtin_edition") ||
-           json_int(plan->tree, "builtin_edition", FIRST_EDITION, INT_MAX, &plan->edition, error);
+    if (!json_int(plan->tree, "builtin_edition", 1, INT_MAX, &plan->edition, error))
+        return false;
+    snprintf(plan->default_model, sizeof plan->default_model, DEFAULT_MODEL "@%d", plan->edition);
+    return true;
 }
 
 static bool read_plan(ChunkPlan *plan, Error *error)

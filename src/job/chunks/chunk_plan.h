@@ -20,7 +20,8 @@ typedef struct {
     const char *input; /* absolute */
     Fingerprint print;
     SourceSettings source;
-    int edition; /* of the built-in model, so that chunks from before and after an upgrade join */
+    int edition;            /* of the built-in model, so that chunks from before and after an upgrade join */
+    char default_model[32]; /* that edition's name, in a plan that was read */
     IndexList cuts;
     Chunk *chunks;
     int chunk_count;

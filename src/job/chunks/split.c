@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "frame/cuts.h"
 #include "job/run/feed.h"
-#include "model/edition.h"
+#include "model/builtin.h"
 
 /* The spacing is prime, so that the marks do not all fall on key frames, which decode well after any seek. */
 enum { MARK_SPACING = 23, MAX_MARKS = 1 << 14 };
@@ -17,26 +17,12 @@ enum { MARK_SPACING = 23, MAX_MARKS = 1 << 14 };
 typedef struct {
     Feed feed;
     ChunkPlan plan;
-    uint8_t *samples;
     Picture picture;
     CutDetector detector;
     int64_t first, end;  /* the frames so far */
     int64_t next_judged; /* the frame of the next verdict */
     int64_t mark_spacing;
 } Survey;
-
-static bool open_picture(Survey *survey, Error *error)
-{
-    const PictureFormat *format = &reader_info(survey->feed.reader)->format;
-    const size_t stride = (size_t)format->width * (size_t)picture_sample_bytes(format);
-    const size_t plane_size = stride * (size_t)format->height;
-    survey->samples = memory_new((size_t)picture_plane_count(format), plane_size, error);
-    for (int plane = 0; survey->samples && plane < picture_plane_count(format); plane++) {
-        survey->picture.planes[plane] = survey->samples + (size_t)plane * plane_size;
-        survey->picture.strides[plane] = (ptrdiff_t)stride;
-    }
-    return survey->samples != NULL;
-}
 
 static bool take_verdicts(Survey *survey, bool ended, Error *error)
 {
@@ -76,7 +62,8 @@ static bool survey_input(Survey *survey, Error *error)
     survey->detector.threshold = survey->plan.source.scene_cut;
     survey->mark_spacing = MARK_SPACING;
     survey->plan.marks = memory_new(MAX_MARKS, sizeof(FrameMark), error);
-    bool ok = survey->plan.marks && open_picture(survey, error);
+    bool ok = survey->plan.marks &&
+              picture_open(&survey->picture, &reader_info(survey->feed.reader)->format, error);
     for (bool more = true; ok && more;) {
         MediaItem *item = NULL;
         ok = feed_next(&survey->feed, &item, error) &&
@@ -168,7 +155,7 @@ static int choose_edition(const SplitRequest *request, const Fingerprint *input)
     const bool is_same_job = request->settings->overwrite && !path_is_stream(request->plan) &&
                              chunk_plan_load(&replaced, request->plan, &ignored) &&
                              !strcmp(replaced.print.content, input->content);
-    const int edition = is_same_job ? replaced.edition : NEWEST_EDITION;
+    const int edition = is_same_job ? replaced.edition : builtin_find(DEFAULT_MODEL, NULL, &ignored)->edition;
     chunk_plan_clear(&replaced);
     return edition;
 }
@@ -209,7 +196,7 @@ bool split_run(const SplitRequest *request, int *chunk_count, Error *error)
         *chunk_count = survey->plan.chunk_count;
         feed_close(&survey->feed);
         chunk_plan_clear(&survey->plan);
-        free(survey->samples);
+        picture_close(&survey->picture);
     }
     free(survey);
     free(input);

@@ -129,28 +129,25 @@ bool resume_is_finished(const Resume *resume, const char *output)
             change_time(&made) >= change_time(&saved));
 }
 
-/* The filter's state, then the cut detector's. */
-static bool save_history(Resume *resume, Runner *filter, const CutMemory *cut_memory, Error *error)
+static bool save_history(Resume *resume, Filter *filter, Error *error)
 {
     char path[RESUME_PATH_SIZE];
     resume_path(resume, RESUME_HISTORY, resume_count(resume) - 1, path);
-    const size_t size = runner_state_size(filter);
-    uint8_t *bytes = memory_new(1, size + sizeof *cut_memory, error);
+    const size_t size = filter_state_size(filter);
+    uint8_t *bytes = memory_new(1, size, error);
     if (!bytes)
         return false;
-    memcpy(bytes + size, cut_memory, sizeof *cut_memory);
-    const bool ok =
-        runner_save_state(filter, bytes, error) &&
-        sha256_bytes(bytes, size + sizeof *cut_memory, resume->checkpoint.history_hash, error) &&
-        file_write(path, OUTPUT_OVERWRITE | OUTPUT_DURABLE, bytes, size + sizeof *cut_memory, error);
+    const bool ok = filter_save_state(filter, bytes, error) &&
+                    sha256_bytes(bytes, size, resume->checkpoint.history_hash, error) &&
+                    file_write(path, OUTPUT_OVERWRITE | OUTPUT_DURABLE, bytes, size, error);
     free(bytes);
     return ok;
 }
 
-bool resume_save(Resume *resume, Runner *filter, const CutMemory *cut_memory, Error *error)
+bool resume_save(Resume *resume, Filter *filter, Error *error)
 {
     char path[RESUME_PATH_SIZE];
-    if (!save_history(resume, filter, cut_memory, error))
+    if (!save_history(resume, filter, error))
         return false;
     /* For a power cut: the names reach the disk in the order that they depend on each other. */
     fsync(resume->lock);
@@ -163,20 +160,18 @@ bool resume_save(Resume *resume, Runner *filter, const CutMemory *cut_memory, Er
     return true;
 }
 
-bool resume_restore(const Resume *resume, Runner *filter, CutMemory *cut_memory, Error *error)
+bool resume_restore(const Resume *resume, Filter *filter, Error *error)
 {
     char path[RESUME_PATH_SIZE];
     char hash[SHA256_HEX_SIZE];
     resume_path(resume, RESUME_HISTORY, resume_count(resume) - 1, path);
-    const size_t wanted = runner_state_size(filter) + sizeof *cut_memory;
+    const size_t wanted = filter_state_size(filter);
     size_t size = 0;
     uint8_t *bytes = file_read(path, wanted, &size, error);
     bool ok = bytes && sha256_bytes(bytes, size, hash, error);
     if (ok && (size != wanted || strcmp(hash, resume->checkpoint.history_hash) != 0))
         ok = FAIL(error, "%s: the file is damaged", path);
-    if (ok)
-        memcpy(cut_memory, bytes + wanted - sizeof *cut_memory, sizeof *cut_memory);
-    ok = (ok || resume_refuse(resume, error)) && runner_load_state(filter, bytes, error);
+    ok = (ok || resume_refuse(resume, error)) && filter_load_state(filter, bytes, error);
     free(bytes);
     return ok;
 }

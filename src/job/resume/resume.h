@@ -8,9 +8,8 @@
 
 #include <limits.h>
 
-#include "frame/cuts.h"
+#include "filter/filter.h"
 #include "job/resume/checkpoint.h"
-#include "route/runner.h"
 
 typedef enum { RESUME_SEGMENT, RESUME_HASHES, RESUME_HISTORY } ResumeFile;
 
@@ -39,8 +38,8 @@ const char *resume_path(const Resume *resume, ResumeFile file, size_t segment, c
 bool resume_is_finished(const Resume *resume, const char *output);
 
 /* The checkpoint must be up to date, and the filter idle. */
-bool resume_save(Resume *resume, Runner *filter, const CutMemory *cut_memory, Error *error);
-bool resume_restore(const Resume *resume, Runner *filter, CutMemory *cut_memory, Error *error);
+bool resume_save(Resume *resume, Filter *filter, Error *error);
+bool resume_restore(const Resume *resume, Filter *filter, Error *error);
 
 /* Adds to an error about the state where that is, and how to start again. Returns false. */
 bool resume_refuse(const Resume *resume, Error *error);

@@ -2,14 +2,8 @@
 #ifndef NR_JOB_RUN_JOB_H
 #define NR_JOB_RUN_JOB_H
 
+#include "job/engine.h"
 #include "job/run/report.h"
-
-/* What jobs run on. The caller opens and closes the model and the route; they serve one job at a time. */
-typedef struct {
-    const Model *model;
-    Route *route;
-    char model_hash[65]; /* start it empty: the first job that needs it works it out */
-} Engine;
 
 /* A finished frame. The pointers last only for the call. */
 typedef struct {
@@ -19,7 +13,7 @@ typedef struct {
     const PictureFormat *format;
     const Picture *source, *result;
     const MotionVector *vectors; /* from --motion-in; else NULL */
-    Runner *filter;              /* idle, and this frame was its last, if `wants_filter` asked; else NULL */
+    Filter *filter;              /* idle, and this frame was its last, if `wants_filter` asked; else NULL */
 } JobFrame;
 
 typedef struct {
@@ -55,15 +49,19 @@ const Geometry *job_geometry(const Job *job);
 /* The index of the first frame that job_run will write. */
 int64_t job_first_frame(const Job *job);
 
-/* Of the built-in model: its checkpoint's, else its plan's, else the newest. */
-int job_edition(const Job *job);
+/* The model that its checkpoint or its plan was begun with, for engine_prepare; else NULL. */
+const char *job_begun_with(const Job *job);
 
 const Report *job_report(const Job *job);
 
-/* Adds what the settings ask of a route: the kind of noise, and with `exact` the arithmetic. */
-void job_route_needs(const JobSettings *settings, RouteRequest *request);
+/* Once for each job: opens its filter on a prepared engine, and checks that against the checkpoint. */
+bool job_start(Job *job, const Engine *engine, Error *error);
 
-/* Once for each job. `hook` may be NULL. */
-bool job_run(Job *job, Engine *engine, const JobHook *hook, Error *error);
+/* These two are for a job that has been started, and their results last until job_close. */
+Filter *job_filter(const Job *job);
+const Identity *job_identity(Job *job, Error *error);
+
+/* Once, after job_start. `hook` may be NULL. */
+bool job_run(Job *job, const JobHook *hook, Error *error);
 
 #endif

@@ -224,6 +224,7 @@ void job_close(Job *job)
 {
     if (!job)
         return;
+    filter_close(job->filter);
     sink_close(&job->sink);
     feed_close(&job->feed);
     resume_close(job->resume);
@@ -253,21 +254,14 @@ int64_t job_first_frame(const Job *job)
     return job->first_written;
 }
 
-int job_edition(const Job *job)
+const char *job_begun_with(const Job *job)
 {
     if (job->report.resumed_at)
-        return edition_for_hash(job->resume->checkpoint.identity.model);
-    return job->chunk ? job->plan.edition : NEWEST_EDITION;
+        return job->resume->checkpoint.identity.model;
+    return job->chunk ? job->plan.default_model : NULL;
 }
 
 const Report *job_report(const Job *job)
 {
     return &job->report;
-}
-
-void job_route_needs(const JobSettings *settings, RouteRequest *request)
-{
-    request->needs_native_noise = settings->look.noise == NOISE_NATIVE;
-    request->needs_arithmetic = settings->exact;
-    request->arithmetic = ARITHMETIC_ADA;
 }

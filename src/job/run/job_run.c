@@ -21,7 +21,7 @@ static bool save_checkpoint(Job *job, bool is_complete, Error *error)
     item_free(job->unsaved_frame);
     job->unsaved_frame = NULL;
     return index_list_extend(&checkpoint->cuts, &report->cuts, error) &&
-           resume_save(job->resume, job->filter, &job->unsaved_memory, error);
+           resume_save(job->resume, job->filter, error);
 }
 
 static bool hook_wants_filter(const JobHook *hook, int64_t index)
@@ -43,12 +43,12 @@ static bool wants_idle(void *context, int64_t index)
 
 static bool show_to_hook(const Job *job, const Work *work, const FrameMark *mark, Error *error)
 {
-    const FrameSlot *slot = runner_slot(job->filter, work->slot);
+    const FrameSlot *slot = work->slot;
     char text[MARK_TEXT_SIZE];
     const JobFrame frame = {.index = mark->index,
                             .pts = mark->pts,
                             .hash = mark_to_text(mark, text),
-                            .reset = work->control.reset,
+                            .reset = work->facts.reset,
                             .format = &job->format,
                             .source = &slot->source,
                             .result = &slot->result,
@@ -62,7 +62,6 @@ static void keep_for_checkpoint(Job *job, Work *work)
 {
     MediaItem *previous = job->unsaved_frame;
     job->unsaved_frame = work->item;
-    job->unsaved_memory = *work->cut_memory;
     work->item = previous;
 }
 
@@ -71,13 +70,13 @@ static bool deliver(void *context, Work *work, Error *error)
     Job *job = context;
     if (!item_is_frame(work->item))
         return sink_write_packet(&job->sink, work->item, error);
-    if (work->control.index < job->first_written)
+    if (work->facts.index < job->first_written)
         return true;
     FrameMark mark;
-    const Picture *result = &runner_slot(job->filter, work->slot)->result;
+    const Picture *result = &work->slot->result;
     if (!sink_write_frame(&job->sink, work->item, result, job->hook ? &mark : NULL, error) ||
         (job->hook && !show_to_hook(job, work, &mark, error)) ||
-        (work->is_cut && !index_list_append(&job->report.cuts, work->control.index, error)))
+        (work->facts.is_cut && !index_list_append(&job->report.cuts, work->facts.index, error)))
         return false;
     job->report.dropped_frames = job->earlier_dropped_frames + work->dropped_frames;
     report_frame(&job->report);
@@ -87,15 +86,23 @@ static bool deliver(void *context, Work *work, Error *error)
     return !work->filter_is_idle || save_checkpoint(job, false, error);
 }
 
-static bool settle_identity(Job *job, Engine *engine, Error *error)
+Filter *job_filter(const Job *job)
 {
-    job->report.route = *route_info(engine->route);
+    return job->filter;
+}
+
+const Identity *job_identity(Job *job, Error *error)
+{
+    return filter_identify(job->filter, &job->identity, error) ? &job->identity : NULL;
+}
+
+/* Hashing a large model takes time, so only a job that stores its identity does so. */
+static bool settle_identity(Job *job, Error *error)
+{
     if (!job->settings.hashes && !job->resume && !job->chunk)
         return true;
-    if (!*engine->model_hash && !model_hash(engine->model, engine->model_hash, error))
+    if (!job_identity(job, error))
         return false;
-    job->identity.model = engine->model_hash;
-    job->identity.arithmetic = arithmetic_name(job->report.route.arithmetic);
     if (job->report.resumed_at && !identity_match(&job->resume->checkpoint.identity, &job->identity, error))
         return resume_refuse(job->resume, error);
     if (job->chunk)
@@ -103,37 +110,42 @@ static bool settle_identity(Job *job, Engine *engine, Error *error)
     return !job->chunk || job->chunk_label;
 }
 
-static FlowSetup plan_flow(Job *job)
+bool job_start(Job *job, const Engine *engine, Error *error)
 {
     const JobSettings *settings = &job->settings;
-    const bool detects_cuts = !job->chunk && settings->source.scene_cut > 0;
-    const int fewest_slots = detects_cuts ? CUTS_LOOK_AHEAD + 1 : 1;
-    const int wanted_slots = job->report.expected_frames == 1 ? 1 : settings->queue_depth;
-    job->detector.threshold = settings->source.scene_cut;
+    const FilterOptions options = {
+        .compute = engine->options,
+        .look = settings->look,
+        .scene_cut = job->chunk ? 0 : settings->source.scene_cut, /* a plan lists the cuts */
+        .exact = settings->exact,
+        .queue_depth = job->report.expected_frames == 1 ? 1 : settings->queue_depth};
+    job->filter = filter_open(engine->device, engine->model, &job->format, &options, error);
+    if (!job->filter) {
+        error_prefix(error, "%s (%dx%d)", job->request.input, job->format.width, job->format.height);
+        return false;
+    }
+    job->report.route = *route_info(filter_route(job->filter));
+    return settle_identity(job, error);
+}
+
+static FlowSetup plan_flow(Job *job)
+{
     return (FlowSetup){.feed = &job->feed,
-                       .slot_count = wanted_slots > fewest_slots ? wanted_slots : fewest_slots,
-                       .has_history = job->report.resumed_at > 0,
-                       .detector = detects_cuts ? &job->detector : NULL,
+                       .filter = job->filter,
                        .known_cuts = job->chunk ? &job->plan.cuts : NULL,
-                       .motion_pattern = settings->motion_in,
+                       .motion_pattern = job->settings.motion_in,
                        .motion_first_number = job->motion_first_number,
                        .wants_idle = wants_idle,
                        .deliver = deliver,
                        .context = job};
 }
 
-static bool open_filter(Job *job, Route *route, int slot_count, Error *error)
+static bool restore_checkpoint(Job *job, Error *error)
 {
-    job->filter = runner_open(route, &job->format, &job->settings.look, slot_count, error);
-    if (!job->filter) {
-        error_prefix(error, "%s (%dx%d)", job->request.input, job->format.width, job->format.height);
-        return false;
-    }
     if (!job->report.resumed_at)
         return true;
-    if (!resume_restore(job->resume, job->filter, &job->unsaved_memory, error))
+    if (!resume_restore(job->resume, job->filter, error))
         return false;
-    job->detector.memory = job->unsaved_memory;
     log_print(job->request.log, LOG_NOTE, "%s: resuming at frame %" PRId64, job->request.output,
               job->report.resumed_at);
     return index_list_extend(&job->report.cuts, &job->resume->checkpoint.cuts, error);
@@ -171,21 +183,18 @@ static bool run_frames(Job *job, const FlowSetup *setup, Error *error)
     return finished;
 }
 
-bool job_run(Job *job, Engine *engine, const JobHook *hook, Error *error)
+bool job_run(Job *job, const JobHook *hook, Error *error)
 {
     job->hook = hook;
-    FlowSetup setup = plan_flow(job);
-    bool ok = settle_identity(job, engine, error) &&
-              open_filter(job, engine->route, setup.slot_count, error) &&
-              sink_start(&job->sink, &job->identity, job->chunk_label, error);
+    const FlowSetup setup = plan_flow(job);
+    bool ok =
+        restore_checkpoint(job, error) && sink_start(&job->sink, &job->identity, job->chunk_label, error);
     if (ok) {
-        setup.filter = job->filter;
         report_start(&job->report, job->request.log);
         ok = run_frames(job, &setup, error);
         report_end(&job->report);
     }
     item_free(job->unsaved_frame);
-    runner_close(job->filter);
     if (ok && job->resume)
         job->resume->is_worth_keeping = false;
     if (!ok)

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/queue.h"
+#include "frame/cuts.h"
 #include "frame/flo.h"
 
 typedef enum { DECODED, PREPARED, SUBMITTED, FREE_SLOTS, IDLE_ENDED, QUEUE_COUNT } QueueName;
@@ -34,10 +35,9 @@ struct Flow {
     Worker workers[WORKER_COUNT];
     atomic_bool input_ended, delivery_ended;
 
-    /* The preparing thread's: frames that wait for their verdict, and what each slot's Work points to. */
+    /* The preparing thread's: frames that have been sent to the filter, and are not yet ready to start. */
     Work undecided[CUTS_LOOK_AHEAD + 1];
     int undecided_count;
-    CutMemory cut_memories[MAX_QUEUE_DEPTH];
 };
 
 /* Whatever the outcome, the item is no longer the caller's. */
@@ -47,6 +47,18 @@ static bool pass_on(Flow *flow, QueueName name, const Work *work)
     if (!passed)
         item_free(work->item);
     return passed;
+}
+
+/* FREE_SLOTS and IDLE_ENDED only count: what they hold means nothing. */
+static void give_token(Flow *flow, QueueName name)
+{
+    queue_push(flow->queues[name], &(int){0});
+}
+
+/* Waits for one. False if the queue has ended. */
+static bool take_token(Flow *flow, QueueName name)
+{
+    return queue_pop(flow->queues[name], &(int){0});
 }
 
 static bool decode(Flow *flow, Error *error)
@@ -64,46 +76,37 @@ static bool decode(Flow *flow, Error *error)
     return true;
 }
 
-static bool fill_slot(const FlowSetup *setup, Work *work, Error *error)
+static bool read_motion(const FlowSetup *setup, int64_t index, MotionVector *vectors, Error *error)
 {
     const PictureFormat *format = &reader_info(setup->feed->reader)->format;
-    const FrameSlot *slot = runner_slot(setup->filter, work->slot);
-    const int64_t index = item_index(work->item);
-    work->control = (FrameControl){.index = index, .reset = item_breaks_history(work->item)};
-    item_fill_picture(work->item, &slot->source);
-    if (setup->detector)
-        cuts_push(setup->detector, format, &slot->source);
-    if (!setup->motion_pattern)
-        return true;
     char name[PATH_MAX];
-    return media_numbered_name(setup->motion_pattern, setup->motion_first_number + index, name, sizeof name,
-                               error) &&
-           flo_read(name, format->width, format->height, slot->vectors, error);
+    if (!media_numbered_name(setup->motion_pattern, setup->motion_first_number + index, name, sizeof name,
+                             error))
+        return false;
+    return flo_read(name, format->width, format->height, vectors, error);
 }
 
-static CutVerdict next_verdict(const FlowSetup *setup, int64_t index, bool ended)
+static bool send_frame(const FlowSetup *setup, Work *work, Error *error)
 {
-    if (setup->detector)
-        return cuts_next(setup->detector, ended);
-    return setup->known_cuts && index_list_has(setup->known_cuts, index) ? CUT_YES : CUT_NO;
+    const FrameSlot *slot = filter_lend(setup->filter);
+    const int64_t index = item_index(work->item);
+    item_fill_picture(work->item, &slot->source);
+    if (slot->vectors && !read_motion(setup, index, slot->vectors, error))
+        return false;
+    work->facts = (FrameFacts){.index = index,
+                               .reset = item_breaks_history(work->item),
+                               .is_cut = setup->known_cuts && index_list_has(setup->known_cuts, index)};
+    filter_send(setup->filter, work->facts);
+    return true;
 }
 
 /* False if the next stage has ended. */
-static bool pass_decided_frames(Flow *flow, bool ended)
+static bool pass_ready_frames(Flow *flow)
 {
-    while (flow->undecided_count) {
-        Work work = flow->undecided[0];
-        const double start = clock_seconds();
-        const CutVerdict verdict = next_verdict(flow->setup, work.control.index, ended);
-        flow->seconds[STAGE_PREPARE] += clock_seconds() - start;
-        if (verdict == CUT_PENDING)
-            break;
+    const FilterCounts counts = filter_counts(flow->setup->filter);
+    while (flow->undecided_count > counts.sent - counts.ready) {
+        const Work work = flow->undecided[0];
         memmove(flow->undecided, flow->undecided + 1, (size_t)--flow->undecided_count * sizeof work);
-        work.is_cut = verdict == CUT_YES;
-        work.control.reset |= work.is_cut;
-        work.cut_memory = &flow->cut_memories[work.slot];
-        if (flow->setup->detector)
-            flow->cut_memories[work.slot] = flow->setup->detector->memory;
         if (!pass_on(flow, PREPARED, &work))
             return false;
     }
@@ -121,37 +124,35 @@ static bool prepare(Flow *flow, Error *error)
         }
         Work *frame = &flow->undecided[flow->undecided_count++];
         *frame = work;
-        if (!queue_pop(flow->queues[FREE_SLOTS], &frame->slot))
+        if (!take_token(flow, FREE_SLOTS))
             return true;
         const double start = clock_seconds();
-        if (!fill_slot(flow->setup, frame, error))
+        if (!send_frame(flow->setup, frame, error))
             return false;
         flow->seconds[STAGE_PREPARE] += clock_seconds() - start;
-        if (!pass_decided_frames(flow, false))
+        if (!pass_ready_frames(flow))
             return true;
     }
     /* After a stop there is more to come, and a verdict without it could differ from an unbroken run's. */
-    if (atomic_load(&flow->input_ended))
-        pass_decided_frames(flow, true);
+    if (atomic_load(&flow->input_ended)) {
+        filter_end(flow->setup->filter);
+        pass_ready_frames(flow);
+    }
     return true;
 }
 
 static bool submit(Flow *flow, Error *error)
 {
     const FlowSetup *setup = flow->setup;
-    bool has_history = setup->has_history;
     for (Work work; !stop_asked(setup->feed->stop) && queue_pop(flow->queues[PREPARED], &work);) {
         if (item_is_frame(work.item) && !atomic_load(&flow->delivery_ended)) {
-            work.control.reset |= !has_history;
-            has_history = true;
-            work.filter_is_idle = setup->wants_idle(setup->context, work.control.index);
-            if (!runner_submit(setup->filter, work.slot, &work.control, error)) {
+            work.filter_is_idle = setup->wants_idle(setup->context, work.facts.index);
+            if (!filter_start(setup->filter, error)) {
                 item_free(work.item);
                 return false;
             }
         }
-        if (!pass_on(flow, SUBMITTED, &work) ||
-            (work.filter_is_idle && !queue_pop(flow->queues[IDLE_ENDED], &work.slot)))
+        if (!pass_on(flow, SUBMITTED, &work) || (work.filter_is_idle && !take_token(flow, IDLE_ENDED)))
             break;
     }
     return true;
@@ -161,16 +162,19 @@ static bool deliver_one(Flow *flow, Work *work, Error *error)
 {
     const FlowSetup *setup = flow->setup;
     const bool is_frame = item_is_frame(work->item);
-    if (is_frame && !runner_wait(setup->filter, work->slot, error))
-        return false;
+    if (is_frame) {
+        work->slot = filter_receive(setup->filter, &work->facts, error);
+        if (!work->slot)
+            return false;
+    }
     const double start = clock_seconds();
     if (!setup->deliver(setup->context, work, error))
         return false;
     flow->seconds[STAGE_ENCODE] += clock_seconds() - start;
     if (is_frame)
-        queue_push(flow->queues[FREE_SLOTS], &work->slot);
+        give_token(flow, FREE_SLOTS);
     if (work->filter_is_idle)
-        queue_push(flow->queues[IDLE_ENDED], &work->slot);
+        give_token(flow, IDLE_ENDED);
     return true;
 }
 
@@ -235,8 +239,8 @@ static bool open_queues(Flow *flow, Error *error)
         if (!flow->queues[name])
             return false;
     }
-    for (int slot = 0; slot < flow->setup->slot_count; slot++)
-        queue_push(flow->queues[FREE_SLOTS], &slot);
+    for (int slot = 0; slot < filter_slot_count(flow->setup->filter); slot++)
+        give_token(flow, FREE_SLOTS);
     return true;
 }
 
@@ -258,7 +262,7 @@ static bool collect_result(const Flow *flow, FlowResult *result, Error *error)
     const Worker *workers = flow->workers;
     result->is_settled = !workers[SUBMIT].failed && !workers[DELIVER].failed;
     if (result->is_settled) {
-        const RunnerTimes times = runner_times(flow->setup->filter);
+        const RunnerTimes times = filter_times(flow->setup->filter);
         result->seconds[STAGE_UPLOAD] = times.upload;
         result->seconds[STAGE_FILTER] = times.compute;
         result->seconds[STAGE_DOWNLOAD] = times.download;

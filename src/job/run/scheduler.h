@@ -1,18 +1,18 @@
 /*
  * The threads that carry a job's frames. Each stage passes work to the next through a bounded queue:
  *
- *     decode -> prepare (fill a slot, find cuts, read motion) -> submit -> deliver (wait, encode)
- *                  ^--------------------------- free slots ------------------'
+ *     decode -> prepare (fill a slot, filter_send) -> submit (filter_start) -> deliver (filter_receive,
+ * encode)
+ *                  ^---------------------------------- free slots ----------------'
  *
  * A stage that ends or fails ends the queues on both its sides. The later stages finish what they were given.
  */
 #ifndef NR_JOB_RUN_SCHEDULER_H
 #define NR_JOB_RUN_SCHEDULER_H
 
-#include "frame/cuts.h"
+#include "filter/filter.h"
 #include "job/records.h"
 #include "job/run/feed.h"
-#include "route/runner.h"
 
 typedef enum {
     STAGE_DECODE,
@@ -27,20 +27,15 @@ typedef enum {
 /* An item on its way. All but `item` is for frames. */
 typedef struct {
     MediaItem *item;
-    int slot;
-    FrameControl control;
-    bool is_cut;
-    bool filter_is_idle;         /* no later frame is submitted until this one has been delivered */
-    int64_t dropped_frames;      /* by the reader, up to here */
-    const CutMemory *cut_memory; /* the detector's, just after this frame */
+    FrameFacts facts;
+    const FrameSlot *slot;  /* the source and the result, once it is delivered */
+    bool filter_is_idle;    /* no later frame is submitted until this one has been delivered */
+    int64_t dropped_frames; /* by the reader, up to here */
 } Work;
 
 typedef struct {
     Feed *feed;
-    Runner *filter;
-    int slot_count;              /* with a detector, above CUTS_LOOK_AHEAD */
-    bool has_history;            /* the filter goes on from a checkpoint */
-    CutDetector *detector;       /* or NULL */
+    Filter *filter;
     const IndexList *known_cuts; /* or NULL */
     const char *motion_pattern;  /* or NULL */
     int64_t motion_first_number;

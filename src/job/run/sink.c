@@ -81,8 +81,7 @@ bool sink_start(Sink *sink, const Identity *identity, const char *chunk_label, E
     fprintf(sink->hashes->stream,
             "# nrfilter-hashes %d\n# frame_version %d\n# arithmetic %s\n# noise %s\n# model %s\n"
             "# options %s\n# time_base %d/%d\n# index pts sha256\n",
-            HASHES_VERSION, identity->frame_version, identity->arithmetic,
-            sink->settings->look.noise == NOISE_NATIVE ? "native" : "portable", identity->model,
+            HASHES_VERSION, identity->frame_version, identity->arithmetic, identity->noise, identity->model,
             *identity->frame_options ? identity->frame_options : "(defaults)",
             reader_info(sink->feed->reader)->time_base_num, reader_info(sink->feed->reader)->time_base_den);
     for (size_t segment = 0; sink->resume && segment < resume_count(sink->resume); segment++)

@@ -4,15 +4,16 @@
 
 #include <stdbool.h>
 
-/* The values are the programs' exit statuses. */
+/* What kind of failure it was. The programs turn it into an exit status, and the library into an NrStatus. */
 typedef enum {
-    STATUS_OK = 0,
-    STATUS_FAILED = 1,
-    STATUS_USAGE = 2,
-    STATUS_UNAVAILABLE = 3,
-    STATUS_INTERRUPTED = 130,
-    STATUS_BROKEN_PIPE = 141,
-    STATUS_TERMINATED = 143,
+    STATUS_OK,
+    STATUS_FAILED,      /* all that is none of the others */
+    STATUS_USAGE,       /* the caller asked for something wrong */
+    STATUS_UNAVAILABLE, /* a route or a device is missing, too small, or lost */
+    STATUS_NO_MEMORY,
+    STATUS_BROKEN_PIPE,
+    STATUS_INTERRUPTED, /* the user asked for a stop */
+    STATUS_TERMINATED,  /* the system did */
 } Status;
 
 /* Owned by one thread at a time. Start it zeroed. */

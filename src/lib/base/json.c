@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/utf8.h"
 
 static bool fail_at(const char *text, const char *place, const char *name, const char *cause, Error *error)
 {
@@ -59,7 +58,7 @@ cJSON *json_parse(const char *text, size_t size, const char *name, Error *error)
     while (root && end < text + size && strchr(" \t\r\n", *end))
         end++;
     if (!root && errno == ENOMEM)
-        error_set(error, STATUS_FAILED, "%s: out of memory", name);
+        error_set(error, STATUS_NO_MEMORY, "%s: out of memory", name);
     else if (!root)
         fail_at(text, end, name, "not valid JSON", error);
     else if (end < text + size)
@@ -266,20 +265,6 @@ cJSON *json_add_array(JsonBuilder *builder, cJSON *parent, const char *key)
 void json_add_string(JsonBuilder *builder, cJSON *parent, const char *key, const char *value)
 {
     add(builder, parent, key, value ? cJSON_CreateString(value) : cJSON_CreateNull());
-}
-
-void json_add_text(JsonBuilder *builder, cJSON *parent, const char *key, const char *text)
-{
-    Error ignored = {0};
-    char *valid = memory_new(strlen(text) + 1, strlen(REPLACEMENT_CHARACTER), &ignored);
-    for (char *end = valid; valid && *text;) {
-        const size_t length = utf8_length(text, 0);
-        end = length ? mempcpy(end, text, length) : stpcpy(end, REPLACEMENT_CHARACTER);
-        text += length ? length : 1;
-    }
-    builder->failed |= !valid;
-    json_add_string(builder, parent, key, valid);
-    free(valid);
 }
 
 void json_add_number(JsonBuilder *builder, cJSON *parent, const char *key, double value)

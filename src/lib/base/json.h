@@ -65,9 +65,6 @@ void json_add_string(JsonBuilder *builder, cJSON *parent, const char *key, const
 void json_add_number(JsonBuilder *builder, cJSON *parent, const char *key, double value);
 void json_add_bool(JsonBuilder *builder, cJSON *parent, const char *key, bool value);
 
-/* For names and messages that other programs will read: bytes that are not UTF-8 become U+FFFD. */
-void json_add_text(JsonBuilder *builder, cJSON *parent, const char *key, const char *text);
-
 /* Does not commit the file. */
 bool json_write(const JsonBuilder *builder, OutputFile *file, Error *error);
 

@@ -1,21 +1,17 @@
 #include "base/log.h"
 
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <unistd.h>
 
 void log_print(const Log *log, LogLevel level, const char *format, ...)
 {
-    if (level > log->level)
+    if (level > log->level || !log->write)
         return;
+    char line[3 * PATH_MAX]; /* two file names, and what is said of them */
     va_list arguments;
     va_start(arguments, format);
-    flockfile(stderr);
-    if (isatty(STDERR_FILENO))
-        fputs("\r\033[K", stderr); /* wipes a progress line */
-    fprintf(stderr, "%s: %s", log->program, level == LOG_WARNING ? "warning: " : "");
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    funlockfile(stderr);
+    vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    log->write(log->context, (NrLogLevel)level, line);
 }

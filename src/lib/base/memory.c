@@ -7,7 +7,7 @@
 
 static void *out_of_memory(size_t count, size_t size, Error *error)
 {
-    error_set(error, STATUS_FAILED, "out of memory (%.1f MiB more were needed)",
+    error_set(error, STATUS_NO_MEMORY, "out of memory (%.1f MiB more were needed)",
               (double)count * (double)size / (1 << 20));
     return NULL;
 }

@@ -6,9 +6,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/cpus.h"
 #include "base/memory.h"
 
 /* Loops follow each other closely, and waking a thread takes longer than the gap between two. */
@@ -106,12 +106,6 @@ static void *work(void *argument)
         wait_until(is_called, worker);
     }
     return NULL;
-}
-
-static int usable_cpus(void)
-{
-    cpu_set_t set;
-    return sched_getaffinity(0, sizeof set, &set) ? (int)sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
 }
 
 /* Workers inherit a full signal mask, so that handlers run on the program's own threads. */

@@ -11,7 +11,7 @@ typedef struct Pool Pool;
 /* `worker` is below pool_size() and no two running calls share it, so it can index scratch memory. */
 typedef void PoolTask(void *context, size_t item, int worker);
 
-/* `threads` counts the caller; 0 means one for each CPU that the process may use. */
+/* `threads` counts the caller; 0 means usable_cpus(). */
 Pool *pool_open(int threads, Error *error);
 void pool_close(Pool *pool);
 int pool_size(const Pool *pool);

@@ -20,7 +20,4 @@ void sha256_finish(Sha256 *hash, char hex[SHA256_HEX_SIZE]);
 
 bool sha256_bytes(const void *bytes, size_t size, char hex[SHA256_HEX_SIZE], Error *error);
 
-/* Of a regular file, read in pieces. The message names the file. */
-bool sha256_file(const char *path, char hex[SHA256_HEX_SIZE], Error *error);
-
 #endif

@@ -1,6 +1,10 @@
-/* All but the input that decides a job's output. Pieces of work with different identities never mix. */
-#ifndef NR_JOB_IDENTITY_H
-#define NR_JOB_IDENTITY_H
+/*
+ * All but the input that decides the frames, and the file that holds them. Hashes, checkpoints, chunks,
+ * captures, baselines and saved states are all labelled from this record. Work with different identities
+ * never mixes.
+ */
+#ifndef NR_FILTER_IDENTITY_H
+#define NR_FILTER_IDENTITY_H
 
 #include "base/json.h"
 
@@ -8,7 +12,8 @@
 typedef struct {
     int frame_version;
     const char *frame_options, *file_options; /* in canonical form */
-    const char *model, *arithmetic;           /* NULL until there is a model and a route */
+    const char *model, *arithmetic;           /* NULL until filter_identify has been called */
+    const char *noise; /* likewise; it follows from the options, so identity_add leaves it out */
 } Identity;
 
 void identity_add(JsonBuilder *builder, cJSON *parent, const Identity *identity);

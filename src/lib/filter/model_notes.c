@@ -20,7 +20,7 @@ static unsigned lanes_read(const Model *model)
     return lanes;
 }
 
-static void warn_of_ignored_options(const Model *model, const Look *look, const Log *log)
+static void warn_of_ignored_options(const Model *model, const Look *look, const char *dashes, const Log *log)
 {
     const Look usual = look_defaults();
     const bool is_styled = look->style != usual.style;
@@ -38,18 +38,26 @@ static void warn_of_ignored_options(const Model *model, const Look *look, const 
         {"noise", NOISE_LANES, look->noise != usual.noise, false},
     };
     const unsigned lanes = lanes_read(model);
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (options[i].is_set && !(options[i].lanes & lanes))
-            log_print(log, LOG_WARNING, "model %s ignores --%s%s", model->name, options[i].name,
-                      options[i].grades ? ", which only sets the colour grade after it"
-                                        : "; --intensity sets its strength");
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (!options[i].is_set || (options[i].lanes & lanes))
+            continue;
+        if (options[i].grades)
+            log_print(log, LOG_WARNING, "model %s ignores %s%s, which only sets the colour grade after it",
+                      model->name, dashes, options[i].name);
+        else
+            log_print(log, LOG_WARNING, "model %s ignores %s%s; %sintensity sets its strength", model->name,
+                      dashes, options[i].name, dashes);
+    }
 }
 
-void print_model_notes(const Model *model, const Look *look, const Log *log)
+void log_model_notes(const Model *model, const Look *look, const char *dashes, const Log *log)
 {
+    if (look->intensity == 0)
+        return;
     if (model->is_synthetic)
         log_print(log, LOG_WARNING, "the synthetic model's weights are random, so the picture means nothing");
-    if (model->edition)
-        log_print(log, LOG_NOTE, "the built-in model is our own denoiser, not NVIDIA's re-rendering");
-    warn_of_ignored_options(model, look, log);
+    if (model->builtin)
+        log_print(log, LOG_NOTE, "the built-in model is %s, not NVIDIA's re-rendering",
+                  model->builtin->summary);
+    warn_of_ignored_options(model, look, dashes, log);
 }

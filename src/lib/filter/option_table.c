@@ -3,14 +3,34 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "net/geometry.h"
+
 enum { NUMBER_SIZE = 32 };
+
+bool option_at(const Option *table, int index, Option *option)
+{
+    for (const Option *row = table; row->name; row++) {
+        if (row->type != OPTION_TABLE && index-- == 0) {
+            *option = *row;
+            return true;
+        }
+        for (const Option *inner = row->rows; inner && inner->name; inner++) {
+            if (index-- == 0) {
+                *option = *inner;
+                option->offset += row->offset;
+                return true;
+            }
+        }
+    }
+    return false;
+}
 
 static bool is_number(const Option *option)
 {
     return option->type >= OPTION_INT && option->type <= OPTION_FLOAT;
 }
 
-static bool can_be_off(const Option *option)
+bool option_can_be_off(const Option *option)
 {
     return strstr(option->value_name, "|off") != NULL;
 }
@@ -62,10 +82,10 @@ static bool read_number(const Option *option, const char *text, double *value)
 static bool store_number(const Option *option, const char *text, void *field, Error *error)
 {
     double value = 0;
-    if (!(can_be_off(option) && !strcmp(text, "off")) && !read_number(option, text, &value))
-        return FAIL_WITH(error, STATUS_USAGE, "--%s: '%s' is not a %s from %.15g to %.15g%s", option->name,
+    if (!(option_can_be_off(option) && !strcmp(text, "off")) && !read_number(option, text, &value))
+        return FAIL_WITH(error, STATUS_USAGE, "%s: '%s' is not a %s from %.15g to %.15g%s", option->name,
                          text, option->type == OPTION_FLOAT ? "number" : "whole number", option->min,
-                         option->max, can_be_off(option) ? ", or off" : "");
+                         option->max, option_can_be_off(option) ? ", or off" : "");
     if (option->type == OPTION_FLOAT)
         *(float *)field = (float)value;
     else if (option->type == OPTION_INT64)
@@ -99,7 +119,7 @@ static bool store_choice(const Option *option, const char *text, int *field, Err
             return true;
         }
     }
-    return FAIL_WITH(error, STATUS_USAGE, "--%s: '%s' is not one of %s", option->name, text,
+    return FAIL_WITH(error, STATUS_USAGE, "%s: '%s' is not one of %s", option->name, text,
                      option->value_name);
 }
 
@@ -110,7 +130,7 @@ static bool store_size(const Option *option, const char *text, Size *field, Erro
     const char *end = read_integer(text, &width);
     end = end && (*end == 'x' || *end == 'X') ? read_integer(end + 1, &height) : NULL;
     if (!end || *end || !in_range(option, width) || !in_range(option, height))
-        return FAIL_WITH(error, STATUS_USAGE, "--%s: '%s' is not WxH with sides from %.15g to %.15g",
+        return FAIL_WITH(error, STATUS_USAGE, "%s: '%s' is not WxH with sides from %.15g to %.15g",
                          option->name, text, option->min, option->max);
     *field = (Size){(int)width, (int)height};
     return true;
@@ -119,12 +139,12 @@ static bool store_size(const Option *option, const char *text, Size *field, Erro
 static bool store_pair(const Option *option, const char *text, const char **pairs, Error *error)
 {
     if (*text == '=' || !strchr(text, '='))
-        return FAIL_WITH(error, STATUS_USAGE, "--%s: '%s' is not KEY=VALUE", option->name, text);
+        return FAIL_WITH(error, STATUS_USAGE, "%s: '%s' is not KEY=VALUE", option->name, text);
     int count = 0;
     while (pairs[count])
         count++;
     if (count >= option->max)
-        return FAIL_WITH(error, STATUS_USAGE, "--%s may be given at most %d times", option->name, count);
+        return FAIL_WITH(error, STATUS_USAGE, "%s may be given at most %d times", option->name, count);
     pairs[count] = text;
     return true;
 }
@@ -142,7 +162,7 @@ bool option_store(const Option *option, const char *text, void *field, Error *er
         return store_size(option, text, field, error);
     case OPTION_TEXT:
         *(const char **)field = text;
-        return *text || FAIL_WITH(error, STATUS_USAGE, "--%s: the value is empty", option->name);
+        return *text || FAIL_WITH(error, STATUS_USAGE, "%s: the value is empty", option->name);
     case OPTION_PAIRS:
         return store_pair(option, text, (const char **)field, error);
     default:
@@ -150,7 +170,7 @@ bool option_store(const Option *option, const char *text, void *field, Error *er
     }
 }
 
-bool option_differs(const Option *option, const void *field, const void *other)
+static bool option_differs(const Option *option, const void *field, const void *other)
 {
     if (option->type == OPTION_TEXT || option->type == OPTION_PAIRS)
         return *(const char *const *)field != *(const char *const *)other;
@@ -173,7 +193,7 @@ static void print_number(FILE *file, const Option *option, double value)
     do
         snprintf(text, sizeof text, "%.*g", digits++, value);
     while (digits <= 9 && (float)strtod(text, NULL) != (float)value);
-    fputs(value == 0 && can_be_off(option) ? "off" : text, file);
+    fputs(value == 0 && option_can_be_off(option) ? "off" : text, file);
 }
 
 static void print_value(FILE *file, const Option *option, const void *field)
@@ -191,7 +211,7 @@ static void print_value(FILE *file, const Option *option, const void *field)
     }
 }
 
-void option_print_words(FILE *file, const Option *option, const void *field)
+static void option_print_words(FILE *file, const Option *option, const void *field)
 {
     const char *const *next = (const char *const *)field;
     do {
@@ -199,6 +219,17 @@ void option_print_words(FILE *file, const Option *option, const void *field)
         if (option->value_name)
             print_value(file, option, (const void *)next);
     } while (option->type == OPTION_PAIRS && *++next);
+}
+
+void options_describe(FILE *file, const Option *table, const void *values, const void *defaults,
+                      unsigned affects)
+{
+    Option row;
+    for (int index = 0; option_at(table, index, &row); index++) {
+        const void *field = (const char *)values + row.offset;
+        if ((row.affects & affects) && option_differs(&row, field, (const char *)defaults + row.offset))
+            option_print_words(file, &row, field);
+    }
 }
 
 static bool has_default(const Option *option, const void *field)

@@ -57,13 +57,36 @@ STEP float upsampled_code(Frame frame, int plane, int x, int y)
     return to_float(sum) * two_to(-2 - VARIANT(frame).shift_x - VARIANT(frame).shift_y);
 }
 
-/* A pixel's sample, less the plane's zero. Floats are held to 1e18, so that the matrices cannot overflow. */
+/* Held to 1e18, so that the matrices cannot overflow. */
+STEP float float_at(Frame frame, int plane, int x, int y)
+{
+    return lesser(greater(tamed_float(load_sample(frame, plane, x, y)), -1e18F), 1e18F);
+}
+
+STEP float floats_along_row(Frame frame, int plane, Between across, int row)
+{
+    return to_float(across.first_weight) * float_at(frame, plane, across.first, row) +
+           to_float(across.second_weight) * float_at(frame, plane, across.second, row);
+}
+
+/* The same for a plane of floats. */
+STEP float upsampled_float(Frame frame, int plane, int x, int y)
+{
+    const Between across = chroma_position(x, VARIANT(frame).shift_x, SETUP(frame).across);
+    const Between down = chroma_position(y, VARIANT(frame).shift_y, SETUP(frame).down);
+    const float sum = to_float(down.first_weight) * floats_along_row(frame, plane, across, down.first) +
+                      to_float(down.second_weight) * floats_along_row(frame, plane, across, down.second);
+    return sum * two_to(-2 - VARIANT(frame).shift_x - VARIANT(frame).shift_y);
+}
+
+/* A pixel's sample, less the plane's zero. */
 STEP float code_at(Frame frame, int plane, int x, int y)
 {
     if (plane >= VARIANT(frame).plane_count)
         return 0.0F;
     if (VARIANT(frame).sample_bytes == 4)
-        return lesser(greater(tamed_float(load_sample(frame, plane, x, y)), -1e18F), 1e18F);
+        return plane > 0 && is_subsampled(frame) ? upsampled_float(frame, plane, x, y)
+                                                 : float_at(frame, plane, x, y);
     const float code = plane > 0 && is_subsampled(frame) ? upsampled_code(frame, plane, x, y)
                                                          : to_float(load_sample(frame, plane, x, y));
     return code - SETUP(frame).zero_codes[plane];

@@ -214,9 +214,8 @@ static bool is_suspect(const CutWindow *window)
     return differ(window, -1, 0);
 }
 
-static CutVerdict judge(const CutDetector *detector, bool ended)
+CutVerdict cuts_judge(const CutDetector *detector, int remembered, bool ended)
 {
-    const int remembered = detector->memory.count < CUTS_MEMORY ? detector->memory.count : CUTS_MEMORY;
     /* Later frames can only clear a suspect, so the verdict is the same however many have come. */
     const CutWindow window = {detector, -remembered, detector->waiting_count - 1};
     if (remembered == 0 || !is_suspect(&window))
@@ -236,15 +235,9 @@ void cuts_push(CutDetector *detector, const PictureFormat *format, const Picture
     detector->waiting_count++;
 }
 
-CutVerdict cuts_next(CutDetector *detector, bool ended)
+void cuts_remember(CutDetector *detector)
 {
-    const CutVerdict verdict = detector->waiting_count > 0 ? judge(detector, ended) : CUT_PENDING;
-    if (verdict == CUT_PENDING)
-        return verdict;
     CutMemory *memory = &detector->memory;
-    /* Nothing from before a cut is kept, so a run that starts at the cut has the same memory. */
-    if (verdict == CUT_YES)
-        memset(memory, 0, sizeof *memory);
     memmove(memory->frames + 1, memory->frames, sizeof memory->frames - sizeof *memory->frames);
     memory->frames[0] = detector->waiting[0];
     if (memory->count == 0)
@@ -253,5 +246,19 @@ CutVerdict cuts_next(CutDetector *detector, bool ended)
     detector->waiting_count--;
     memmove(detector->waiting, detector->waiting + 1,
             (size_t)detector->waiting_count * sizeof *detector->waiting);
+}
+
+CutVerdict cuts_next(CutDetector *detector, bool ended)
+{
+    if (detector->waiting_count == 0)
+        return CUT_PENDING;
+    CutMemory *memory = &detector->memory;
+    const CutVerdict verdict =
+        cuts_judge(detector, memory->count < CUTS_MEMORY ? memory->count : CUTS_MEMORY, ended);
+    /* Nothing from before a cut is kept, so a run that starts at the cut has the same memory. */
+    if (verdict == CUT_YES)
+        memset(memory, 0, sizeof *memory);
+    if (verdict != CUT_PENDING)
+        cuts_remember(detector);
     return verdict;
 }

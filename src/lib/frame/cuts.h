@@ -47,4 +47,12 @@ void cuts_push(CutDetector *detector, const PictureFormat *format, const Picture
  */
 CutVerdict cuts_next(CutDetector *detector, bool ended);
 
+/*
+ * The two halves of cuts_next, for a detector with a frame waiting. The first gives the verdict as if only
+ * the last `remembered` frames were in the memory. The second moves the frame there, and forgets nothing at a
+ * cut.
+ */
+CutVerdict cuts_judge(const CutDetector *detector, int remembered, bool ended);
+void cuts_remember(CutDetector *detector);
+
 #endif

@@ -14,7 +14,7 @@ enum {
  * Adds a row's samples at `columns` to `sums`, with white as FULL_SCALE. Floats are clipped at 64 times
  * white, so that 255 times a cell's mean fits in an int.
  */
-static void gather(const uint8_t *row, int depth, const int *columns, int count, int *sums)
+static void gather(const uint8_t *row, int depth, float bias, const int *columns, int count, int *sums)
 {
     if (depth == 8) {
         for (int i = 0; i < count; i++)
@@ -23,6 +23,7 @@ static void gather(const uint8_t *row, int depth, const int *columns, int count,
         for (int i = 0; i < count; i++) {
             float sample = 0;
             memcpy(&sample, row + (size_t)columns[i] * sizeof sample, sizeof sample);
+            sample += bias;
             if (sample > 0)
                 sums[i] += sample < 64 ? (int)(sample * FULL_SCALE) : 64 * FULL_SCALE;
         }
@@ -52,6 +53,7 @@ static void shrink_plane(const PictureFormat *format, const Picture *picture, in
                          int height, uint8_t *cells)
 {
     const bool linear = format->transfer == TRANSFER_LINEAR && (plane == 0 || format->planes == PLANES_RGB);
+    const float bias = plane > 0 && format->planes == PLANES_YUV ? 0.5F : 0; /* float chroma is signed */
     int columns[SKETCH_WIDTH * CELL_SAMPLES] = {0};
     for (int i = 0; i < width * CELL_SAMPLES; i++)
         columns[i] = sample_position(i, width, picture_plane_width(format, plane));
@@ -60,7 +62,7 @@ static void shrink_plane(const PictureFormat *format, const Picture *picture, in
         for (int j = 0; j < CELL_SAMPLES; j++) {
             const int row =
                 sample_position(y * CELL_SAMPLES + j, height, picture_plane_height(format, plane));
-            gather(picture->planes[plane] + row * picture->strides[plane], format->depth, columns,
+            gather(picture->planes[plane] + row * picture->strides[plane], format->depth, bias, columns,
                    width * CELL_SAMPLES, sums);
         }
         for (int x = 0; x < width; x++) {

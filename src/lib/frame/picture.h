@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/error.h"
+
 enum { FLOAT_DEPTH = 32 };
 
 typedef enum { PLANES_YUV, PLANES_RGB, PLANES_GREY } PlaneKind;
@@ -20,7 +22,7 @@ typedef struct {
 typedef struct {
     int width, height;
     PlaneKind planes;
-    int depth; /* 8: bytes. 9 to 16: the low bits of native 16-bit words. FLOAT_DEPTH: f32, not for YUV */
+    int depth; /* 8: bytes. 9 to 16: the low bits of native 16-bit words. FLOAT_DEPTH: f32 */
     int chroma_shift_x, chroma_shift_y; /* 0 to 2; chroma planes round their size up */
     /* Where the first chroma sample lies, in halves of a luma sample from the first luma sample's centre. */
     int chroma_site_x, chroma_site_y;
@@ -35,6 +37,15 @@ typedef struct {
     uint8_t *planes[3];
     ptrdiff_t strides[3];
 } Picture;
+
+/* Gives a picture memory of its own. picture_close accepts a zeroed one. */
+bool picture_open(Picture *picture, const PictureFormat *format, Error *error);
+void picture_close(Picture *picture);
+
+enum { PICTURE_TEXT_SIZE = 256 };
+
+/* All of a format that has a say in the result, in words. Baselines and saved states store them. */
+void picture_describe(const PictureFormat *format, char text[PICTURE_TEXT_SIZE]);
 
 static inline int picture_plane_count(const PictureFormat *format)
 {

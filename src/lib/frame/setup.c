@@ -142,8 +142,7 @@ static bool is_valid_axis(const PictureFormat *format, int shift, int site)
 
 static bool is_valid_layout(const PictureFormat *format)
 {
-    const bool has_depth = format->depth == FLOAT_DEPTH ? format->planes != PLANES_YUV
-                                                        : format->depth >= 8 && format->depth <= 16;
+    const bool has_depth = format->depth == FLOAT_DEPTH || (format->depth >= 8 && format->depth <= 16);
     return has_depth && is_valid_axis(format, format->chroma_shift_x, format->chroma_site_x) &&
            is_valid_axis(format, format->chroma_shift_y, format->chroma_site_y);
 }

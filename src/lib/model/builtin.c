@@ -1,59 +1,96 @@
-/* The denoiser that train/ makes: docs/model-card.md. */
-#include "model/storage.h"
+#include "model/builtin.h"
 
-enum { BLOCKS = 31, WIDEST_LIVE_BLOCK = 128 };
+#include <stdlib.h>
+#include <string.h>
 
-/* The files in train/: the records of the live blocks, end to end. */
-extern const uint8_t first_weights[], newest_weights[];
-extern const uint32_t first_weights_size, newest_weights_size;
+#include "base/memory.h"
 
-static const struct {
-    const uint8_t *bytes;
-    const uint32_t *size;
-    const char *hash; /* of the earlier ones */
-} editions[NEWEST_EDITION + 1] = {
-    [FIRST_EDITION] = {first_weights, &first_weights_size,
-                       "8dc9c7cb39f024c3f8cd932347dbe56d5c4eca57bdc7582a24a7c8548d233896"},
-    [NEWEST_EDITION] = {newest_weights, &newest_weights_size, NULL},
+#define FAMILY_PREFIX DEFAULT_MODEL ":"
+
+enum { LEAST_HASH_DIGITS = 8 };
+
+/* The assembler embeds each file between two symbols. */
+#define BUILTIN(symbol, file, ...)                                                                      \
+    __asm__(".pushsection .rodata\n.global " #symbol ", " #symbol "_end\n.hidden " #symbol ", " #symbol \
+            "_end\n" #symbol ": .incbin \"" file "\"\n" #symbol "_end:\n.popsection");                  \
+    extern const uint8_t symbol[], symbol##_end[];
+#include "catalogue.inc"
+#undef BUILTIN
+
+static const Builtin catalogue[] = {
+#define BUILTIN(symbol, file, ...) {__VA_ARGS__, symbol, symbol##_end},
+#include "catalogue.inc"
+#undef BUILTIN
 };
 
-int edition_for_hash(const char *hash)
+const Builtin *builtin_at(size_t index)
 {
-    for (int edition = FIRST_EDITION; hash && edition < NEWEST_EDITION; edition++)
-        if (!strcmp(hash, editions[edition].hash))
-            return edition;
-    return NEWEST_EDITION;
+    return index < COUNT_OF(catalogue) ? &catalogue[index] : NULL;
 }
 
-static bool fill_live_records(const ModelStorage *storage, int edition, Error *error)
+/* The N of a name that ends in "@N", or -1. */
+static int named_edition(const char *name)
 {
-    const uint32_t size = *editions[edition].size;
-    size_t offset = 0;
-    for (int r = 0; r < storage->layout.record_count; r++) {
-        const Record *record = &storage->layout.records[r];
-        if (record->channels > WIDEST_LIVE_BLOCK)
+    const char *at = strchr(name, '@');
+    const size_t digits = at ? strspn(at + 1, "0123456789") : 0;
+    return digits > 0 && digits < 10 && !at[1 + digits] ? (int)strtol(at + 1, NULL, 10) : -1;
+}
+
+static bool names_family(const char *name, const char *family)
+{
+    const size_t length = named_edition(name) < 0 ? strlen(name) : strcspn(name, "@");
+    return length == strlen(family) && !strncmp(name, family, length);
+}
+
+static bool names_hash(const char *name, const char *hash)
+{
+    if (strncmp(name, FAMILY_PREFIX, strlen(FAMILY_PREFIX)) != 0)
+        return false;
+    const char *digits = name + strlen(FAMILY_PREFIX);
+    return strlen(digits) >= LEAST_HASH_DIGITS && !strncmp(digits, hash, strlen(digits));
+}
+
+bool is_builtin_name(const char *name)
+{
+    return names_family(name, DEFAULT_MODEL) || !strncmp(name, FAMILY_PREFIX, strlen(FAMILY_PREFIX));
+}
+
+static const Builtin *find_named(const char *name, Error *error)
+{
+    const Builtin *oldest = NULL;
+    const Builtin *newest = NULL;
+    for (const Builtin *entry = catalogue; entry < catalogue + COUNT_OF(catalogue); entry++) {
+        if (names_hash(name, entry->hash))
+            return entry;
+        if (!names_family(name, entry->family))
             continue;
-        if (offset + record->size <= size)
-            memcpy(storage->records[r], editions[edition].bytes + offset, record->size);
-        offset += record->size;
+        if (entry->edition == named_edition(name))
+            return entry;
+        oldest = oldest ? oldest : entry;
+        newest = entry;
     }
-    return offset == size ||
-           FAIL(error, "this program was built with a models/denoise-2.bin of %u bytes, not %zu", size,
-                offset);
+    if (newest && named_edition(name) < 0)
+        return newest;
+    if (newest)
+        error_set(error, STATUS_FAILED, "%s: this release has only the editions %s@%d to %s@%d", name,
+                  oldest->family, oldest->edition, newest->family, newest->edition);
+    else
+        error_set(error, STATUS_FAILED, "%s: this release has no such model; 'nrtool model list' lists them",
+                  name);
+    return NULL;
 }
 
-Model *model_builtin(const char *name, int edition, Error *error)
+const Builtin *builtin_find(const char *name, const char *begun_with, Error *error)
 {
-    if (edition < FIRST_EDITION || edition > NEWEST_EDITION) {
-        error_set(error, STATUS_FAILED, "%s: this release has only the editions builtin@%d to builtin@%d",
-                  name, FIRST_EDITION, NEWEST_EDITION);
-        return NULL;
-    }
-    Model *model = model_new(name, BLOCKS, error);
-    if (!model || !fill_live_records(model->storage, edition, error) || !model_finish(model, error)) {
-        model_close(model);
-        return NULL;
-    }
-    model->edition = edition;
-    return model;
+    if (!begun_with)
+        return find_named(name, error);
+    for (const Builtin *entry = catalogue; entry < catalogue + COUNT_OF(catalogue); entry++)
+        if (!strcmp(entry->family, name) && !strcmp(entry->hash, begun_with))
+            return entry;
+    if (!names_family(begun_with, name))
+        return find_named(name, error);
+    const Builtin *entry = find_named(begun_with, error);
+    if (!entry)
+        error_prefix(error, "the work was begun with %s", begun_with);
+    return entry;
 }

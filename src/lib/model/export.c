@@ -115,7 +115,7 @@ static bool write_files(Exporter *exporter, OutputFile *manifest, Error *error)
         if (!stage->output)
             return false;
     }
-    if (!model_for_each(STAGE_COUNT, write_stage, exporter, error))
+    if (!model_for_each(exporter->storage, STAGE_COUNT, write_stage, exporter, error))
         return false;
     JsonBuilder json = json_begin(NULL, 0);
     describe(exporter, &json);

@@ -85,7 +85,7 @@ static bool read_stage(void *context, size_t index, Error *error)
     return ok;
 }
 
-static bool load(Loader *loader, const char *directory, Error *error)
+static bool load(Loader *loader, const char *directory, int threads, Error *error)
 {
     struct stat status;
     if (stat(directory, &status))
@@ -105,22 +105,23 @@ static bool load(Loader *loader, const char *directory, Error *error)
     }
     if (!find_stage_files(loader, error))
         return false;
-    loader->model = model_new(directory, loader->manifest.layout.block_count, error);
+    loader->model = model_new(directory, loader->manifest.layout.block_count, threads, error);
     if (!loader->model) {
         error_prefix(error, "%s", directory);
         return false;
     }
-    return model_for_each((size_t)loader->manifest.stage_count, read_stage, loader, error) &&
+    return model_for_each(loader->model->storage, (size_t)loader->manifest.stage_count, read_stage, loader,
+                          error) &&
            model_finish(loader->model, error);
 }
 
-Model *model_load(const char *directory, Error *error)
+Model *model_load(const char *directory, int threads, Error *error)
 {
     Loader *loader = memory_new(1, sizeof *loader, error);
     if (!loader)
         return NULL;
     Model *model = NULL;
-    if (load(loader, directory, error))
+    if (load(loader, directory, threads, error))
         model = loader->model;
     else
         model_close(loader->model);

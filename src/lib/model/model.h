@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/half.h"
 #include "base/log.h"
-#include "model/edition.h"
+#include "model/builtin.h"
 
 enum { HEAD_CHANNELS = 32, WINDOW_SIDE = 8, WINDOW_TOKENS = 64, FEATURE_LANES = 16, OUTPUT_LANES = 4 };
 
@@ -56,28 +56,31 @@ typedef struct {
 
 typedef struct ModelStorage ModelStorage;
 
-typedef struct {
+typedef struct NrModel {
     char *name; /* as the user gave it */
     int block_count;
     BlockWeights *blocks;
     Half blend_scale;
     bool is_synthetic;
-    int edition; /* of a built-in model; else 0 */
+    const Builtin *builtin; /* or NULL */
     ModelStorage *storage;
 } Model;
 
 /*
- * `name` is a model directory, "builtin", "builtin@N" or "synthetic"; NULL means $NRFILTER_MODEL, else
- * "builtin". `edition` is the one that a plain "builtin" stands for.
+ * `name` is a model directory, "synthetic", or a built-in model's; builtin_find explains those, and
+ * `begun_with`. Loading, hashing and exporting it use `threads`, as pool_open counts them.
  */
-Model *model_open(const char *name, int edition, const Log *log, Error *error);
-Model *model_synthesize(int block_count, uint32_t seed, Error *error);
+Model *model_open(const char *name, const char *begun_with, int threads, const Log *log, Error *error);
+Model *model_synthesize(int block_count, uint32_t seed, int threads, Error *error);
+
+/* Adds an owner. Each owner calls model_close, and the last one frees the model. */
+Model *model_retain(Model *model);
 void model_close(Model *model);
 
 bool model_is_directory(const char *name);
 
-/* Whether opening it again for this edition would give the same weights. */
-bool model_suits(const Model *model, int edition);
+/* Whether model_open with these arguments would give this model again. */
+bool model_suits(const Model *model, const char *name, const char *begun_with);
 
 /* Writes a model directory; its manifest comes last. With `compact`, all-zero records share their bytes. */
 bool model_export(const Model *model, const char *directory, bool compact, Error *error);
@@ -85,7 +88,10 @@ bool model_export(const Model *model, const char *directory, bool compact, Error
 /* Bytes of weights. */
 size_t model_size(const Model *model);
 
-/* SHA-256 that names the weights, whatever the stages, order and padding that they were stored with. */
+/*
+ * SHA-256 that names the weights, whatever the stages, order and padding that they were stored with. Only the
+ * first call takes time.
+ */
 bool model_hash(const Model *model, char hex[65], Error *error);
 
 #endif

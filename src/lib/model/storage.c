@@ -30,9 +30,9 @@ static void run_item(void *context, size_t item, int worker)
         *failure = (Failure){item, error};
 }
 
-bool model_for_each(size_t items, ModelTask *task, void *context, Error *error)
+bool model_for_each(const ModelStorage *storage, size_t items, ModelTask *task, void *context, Error *error)
 {
-    Pool *pool = pool_open(0, error);
+    Pool *pool = pool_open(storage->threads, error);
     Loop loop = {task, context, pool ? memory_new((size_t)pool_size(pool), sizeof(Failure), error) : NULL};
     size_t first_failure = items;
     const bool started = loop.failures != NULL;
@@ -89,14 +89,20 @@ static bool allocate_records(ModelStorage *storage, Error *error)
     return true;
 }
 
-Model *model_new(const char *name, int block_count, Error *error)
+Model *model_new(const char *name, int block_count, int threads, Error *error)
 {
     Model *model = memory_new(1, sizeof *model, error);
-    if (!model)
+    ModelStorage *storage = model ? memory_new(1, sizeof *storage, error) : NULL;
+    if (!storage) {
+        free(model);
         return NULL;
+    }
+    model->storage = storage;
+    storage->threads = threads;
+    storage->owners = 1;
+    pthread_mutex_init(&storage->hash_lock, NULL);
     model->name = memory_printf(error, "%s", name);
-    ModelStorage *storage = model->storage = memory_new(1, sizeof *storage, error);
-    if (!model->name || !storage || !layout_init(&storage->layout, block_count, error) ||
+    if (!model->name || !layout_init(&storage->layout, block_count, error) ||
         !allocate_records(storage, error)) {
         model_close(model);
         return NULL;
@@ -106,12 +112,18 @@ Model *model_new(const char *name, int block_count, Error *error)
     return model;
 }
 
+Model *model_retain(Model *model)
+{
+    model->storage->owners++;
+    return model;
+}
+
 void model_close(Model *model)
 {
-    if (!model)
+    if (!model || --model->storage->owners > 0)
         return;
-    if (model->storage)
-        free(model->storage->memory);
+    pthread_mutex_destroy(&model->storage->hash_lock);
+    free(model->storage->memory);
     free(model->storage);
     free(model->name);
     free(model);
@@ -185,7 +197,7 @@ bool model_finish(Model *model, Error *error)
         model->blocks[record->block].feed = record->feed;
         model->blocks[record->block].channels = record->channels;
     }
-    return model_for_each((size_t)layout->record_count, finish_record, model, error);
+    return model_for_each(model->storage, (size_t)layout->record_count, finish_record, model, error);
 }
 
 size_t model_size(const Model *model)
@@ -231,10 +243,21 @@ static bool hash_record(void *context, size_t item, Error *error)
     return true;
 }
 
+static bool work_out_hash(ModelStorage *storage, Error *error)
+{
+    Hashing hashing = {.storage = storage};
+    const size_t count = (size_t)storage->layout.record_count;
+    return model_for_each(storage, count, hash_record, &hashing, error) &&
+           sha256_bytes(hashing.digests, count * SHA256_HEX_SIZE, storage->hash, error);
+}
+
 bool model_hash(const Model *model, char hex[65], Error *error)
 {
-    Hashing hashing = {.storage = model->storage};
-    const size_t count = (size_t)model->storage->layout.record_count;
-    return model_for_each(count, hash_record, &hashing, error) &&
-           sha256_bytes(hashing.digests, count * SHA256_HEX_SIZE, hex, error);
+    ModelStorage *storage = model->storage;
+    pthread_mutex_lock(&storage->hash_lock);
+    const bool ok = *storage->hash || work_out_hash(storage, error);
+    if (ok)
+        memcpy(hex, storage->hash, sizeof storage->hash);
+    pthread_mutex_unlock(&storage->hash_lock);
+    return ok;
 }

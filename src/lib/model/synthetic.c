@@ -123,14 +123,15 @@ static bool fill_record(void *context, size_t item, Error *error)
     return true;
 }
 
-Model *model_synthesize(int block_count, uint32_t seed, Error *error)
+Model *model_synthesize(int block_count, uint32_t seed, int threads, Error *error)
 {
-    Model *model = model_new("synthetic", block_count, error);
+    Model *model = model_new("synthetic", block_count, threads, error);
     if (!model)
         return NULL;
     model->is_synthetic = true;
     Synthesis synthesis = {model->storage, seed};
-    if (model_for_each((size_t)model->storage->layout.record_count, fill_record, &synthesis, error) &&
+    if (model_for_each(model->storage, (size_t)model->storage->layout.record_count, fill_record, &synthesis,
+                       error) &&
         model_finish(model, error))
         return model;
     model_close(model);

@@ -1,6 +1,8 @@
 /* The rules of padding are the network's, as OpenDLSS-NR documents them. Each of them changes the result. */
 #include "net/geometry.h"
 
+#include <assert.h>
+
 enum { LEAST_FIELD_SIDE = 320 };
 
 static int round_up(int value, int multiple)
@@ -45,14 +47,18 @@ bool geometry_init(Geometry *geometry, int width, int height, Error *error)
     Size size = {field_side(width), field_side(height)};
     if (size.width % (4 * step(width)) == 0 && size.height % (4 * step(height)) == 0)
         size.width += step(width);
+    /*
+     * The first level must be whole windows of 8x8. With some pictures of 32 columns or fewer the original's
+     * rule misses that, and leaves the network undefined; we pad those a little further.
+     */
+    if (down(size.width) % 8)
+        size.width = round_up(size.width, 16);
     geometry->picture = (Size){width, height};
     geometry->field = size;
     for (int level = 0; level < LEVEL_COUNT; level++) {
         size = (Size){down(size.width), down(size.height)};
         geometry->levels[level] = size;
     }
-    if (geometry->levels[0].width % 8 || geometry->levels[0].height % 8)
-        return FAIL(error, "the network is undefined for a picture of %dx%d; pad it to a width of 33 or more",
-                    width, height);
+    assert(geometry->levels[0].width % 8 == 0 && geometry->levels[0].height % 8 == 0);
     return true;
 }

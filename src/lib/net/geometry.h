@@ -23,7 +23,7 @@ typedef struct {
     Size levels[LEVEL_COUNT];
 } Geometry;
 
-/* Refuses a picture past MAX_PICTURE_SIDE, and the few narrow ones for which the network is undefined. */
+/* Takes any picture with sides from 1 to MAX_PICTURE_SIDE. */
 bool geometry_init(Geometry *geometry, int width, int height, Error *error);
 
 #endif

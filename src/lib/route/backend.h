@@ -2,18 +2,15 @@
 #ifndef NR_ROUTE_BACKEND_H
 #define NR_ROUTE_BACKEND_H
 
-#include "base/pool.h"
 #include "route/route.h"
-#include "route/runner.h"
 
 /*
  * route.c allocates each Route and Network and fills its common members; the back end hangs its own on
  * `state`. The close functions are called after a failed open too, so they accept half-built state.
  */
 typedef struct {
-    bool (*open)(Route *route, const RouteRequest *request, Error *error); /* fills `info` */
+    bool (*open)(Route *route, const RouteRequest *request, Error *error); /* completes `info` */
     void (*close)(Route *route);                                           /* or NULL */
-    void (*print_devices)(FILE *file, const Log *log);                     /* or NULL */
     bool (*native_noise)(Route *route, Size field, uint32_t seed, Half *features, Error *error); /* or NULL */
 
     bool (*network_open)(Network *network, Error *error); /* sets `memory` */
@@ -25,11 +22,29 @@ typedef struct {
     ProfileRow *(*profile)(Network *network, const Half *features, int *row_count, Error *error);
 } Backend;
 
+typedef struct RunnerBackend RunnerBackend;
+typedef struct GpuKernels GpuKernels;
+
+/* What a kind of route is made of, and what it can do. Nothing else tells routes apart. */
+typedef struct {
+    const char *name;
+    const Backend *backend; /* NULL if this build leaves the route out */
+    const RunnerBackend *runner;
+    const GpuKernels *kernels; /* for vulkan_backend */
+    bool is_on_gpu;
+    bool has_native_noise;
+    unsigned arithmetics; /* bit N: some hardware gives it Arithmetic N */
+} RouteTraits;
+
+const RouteTraits *route_traits(RouteKind kind);
+
+/* Fails with STATUS_UNAVAILABLE unless the route has native noise. */
+bool route_check_native_noise(const RouteTraits *traits, Error *error);
+
 struct Route {
-    const Backend *backend;
+    const RouteTraits *traits;
+    Device *device;
     const Model *model;
-    const Log *log;
-    Pool *pool;
     RouteInfo info;
     void *state;
 };
@@ -42,9 +57,10 @@ struct Network {
     void *state;
 };
 
-extern const Backend reference_backend, cpu_backend;
+extern const Backend reference_backend, cpu_backend, vulkan_backend;
+extern const GpuKernels tensor_kernels, shader_kernels;
 
-/* Serves ROUTE_TENSOR and ROUTE_SHADER, whichever `request->kind` names. */
-extern const Backend vulkan_backend;
+/* The GPUs' part of route_print_devices. */
+void vulkan_print_devices(FILE *file, const Log *log);
 
 #endif

@@ -7,31 +7,13 @@
 #include "base/memory.h"
 #include "route/backend.h"
 
-static const struct {
-    const char *name;
-    const Backend *backend;
-} routes[] = {
-    [ROUTE_AUTO] = {"auto", NULL},
-    [ROUTE_TENSOR] = {"tensor", &vulkan_backend},
-    [ROUTE_SHADER] = {"shader", &vulkan_backend},
-    [ROUTE_CPU] = {"cpu", &cpu_backend},
-    [ROUTE_REFERENCE] = {"reference", &reference_backend},
-};
-
-const char *route_name(RouteKind kind)
-{
-    return routes[kind].name;
-}
-
 static bool start(Route *route, const RouteRequest *request, Error *error)
 {
-    if (request->needs_native_noise && request->kind != ROUTE_TENSOR)
-        return FAIL_WITH(error, STATUS_UNAVAILABLE, "native noise needs the tensor route");
-    route->pool = pool_open(request->threads, error);
-    if (!route->pool)
+    if (request->needs_native_noise && !route_check_native_noise(route->traits, error))
         return false;
-    route->backend = routes[request->kind].backend;
-    if (!route->backend->open(route, request, error))
+    if (!route->traits->backend)
+        return FAIL_WITH(error, STATUS_UNAVAILABLE, "this build was configured without it");
+    if (!route->traits->backend->open(route, request, error))
         return false;
     if (request->needs_arithmetic && route->info.arithmetic != request->arithmetic)
         return FAIL_WITH(error, STATUS_UNAVAILABLE, "%s computes the %s arithmetic, not %s",
@@ -40,56 +22,55 @@ static bool start(Route *route, const RouteRequest *request, Error *error)
     return true;
 }
 
-static Route *open_named(const RouteRequest *request, const Model *model, const Log *log, Error *error)
+static Route *open_named(Device *device, const RouteRequest *request, const Model *model, Error *error)
 {
     Route *route = memory_new(1, sizeof *route, error);
     if (!route)
         return NULL;
-    *route = (Route){.model = model, .log = log};
+    *route = (Route){route_traits(request->kind), device, model, .info.kind = request->kind};
     if (start(route, request, error))
         return route;
     route_close(route);
     return NULL;
 }
 
-/* The last route that ROUTE_AUTO tries. They are numbered from the fastest. */
-static RouteKind last_resort(const RouteRequest *request)
+/* Fails as the last candidate does. */
+static Route *open_fastest(Device *device, const RouteRequest *request, const Model *model, Error *error)
 {
-    if (request->needs_native_noise)
-        return ROUTE_TENSOR;
-    if (request->device != ANY_DEVICE)
-        return ROUTE_SHADER;
-    return request->needs_arithmetic && request->arithmetic != ARITHMETIC_ADA ? ROUTE_REFERENCE : ROUTE_CPU;
-}
-
-static Route *open_fastest(const RouteRequest *request, const Model *model, const Log *log, Error *error)
-{
+    RouteKind kinds[ROUTE_COUNT];
+    const int count = route_candidates(device, request, kinds);
     RouteRequest attempt = *request;
-    attempt.hardware_only = request->device == ANY_DEVICE;
-    Error noted = {0};
-    for (attempt.kind = ROUTE_TENSOR;; attempt.kind++) {
+    attempt.hardware_only = device->gpu_index == ANY_DEVICE;
+    Error previous = {0};
+    for (int place = 0; place < count; place++) {
         Error cause = {0};
-        Route *route = open_named(&attempt, model, log, &cause);
+        attempt.kind = kinds[place];
+        Route *route = open_named(device, &attempt, model, &cause);
         if (route)
             return route;
-        if (attempt.kind == last_resort(request)) {
-            *error = cause;
-            return NULL;
-        }
-        if (strcmp(cause.message, noted.message) != 0)
-            log_print(log, LOG_NOTE, "passing over the %s route: %s", route_name(attempt.kind),
+        if (place + 1 < count && strcmp(cause.message, previous.message) != 0)
+            log_print(&device->log, LOG_NOTE, "passing over the %s route: %s", route_name(attempt.kind),
                       cause.message);
-        noted = cause;
+        previous = cause;
     }
+    *error = previous;
+    return NULL;
 }
 
-Route *route_open(const RouteRequest *request, const Model *model, const Log *log, Error *error)
+Route *route_open(Device *device, const RouteRequest *request, const Model *model, Error *error)
 {
-    if (request->kind == ROUTE_AUTO)
-        return open_fastest(request, model, log, error);
-    Route *route = open_named(request, model, log, error);
-    if (!route && error->status == STATUS_UNAVAILABLE)
-        error_prefix(error, "the %s route is unavailable", route_name(request->kind));
+    const bool is_auto = request->kind == ROUTE_AUTO;
+    Route *route =
+        is_auto ? open_fastest(device, request, model, error) : open_named(device, request, model, error);
+    if (!route) {
+        if (!is_auto && error->status == STATUS_UNAVAILABLE)
+            error_prefix(error, "the %s route is unavailable", route_name(request->kind));
+        return NULL;
+    }
+    const RouteInfo *info = &route->info;
+    const bool is_news = is_auto || info->arithmetic != request->arithmetic;
+    log_print(&device->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s, %s arithmetic",
+              route_name(info->kind), info->device, arithmetic_name(info->arithmetic));
     return route;
 }
 
@@ -97,9 +78,9 @@ void route_close(Route *route)
 {
     if (!route)
         return;
-    if (route->backend && route->backend->close)
-        route->backend->close(route);
-    pool_close(route->pool);
+    const Backend *backend = route->traits->backend;
+    if (backend && backend->close)
+        backend->close(route);
     free(route);
 }
 
@@ -110,15 +91,19 @@ const RouteInfo *route_info(const Route *route)
 
 void route_print_devices(FILE *file, const Log *log)
 {
-    vulkan_backend.print_devices(file, log);
+#ifndef WITHOUT_VULKAN
+    vulkan_print_devices(file, log);
+#else
+    (void)log;
+#endif
     fputs("host: routes cpu and reference\n", file);
 }
 
 bool route_native_noise(Route *route, Size field, uint32_t seed, Half *features, Error *error)
 {
-    if (route->info.kind != ROUTE_TENSOR || !route->backend->native_noise)
-        return FAIL_WITH(error, STATUS_UNAVAILABLE, "native noise needs the tensor route");
-    return route->backend->native_noise(route, field, seed, features, error);
+    if (!route_check_native_noise(route->traits, error))
+        return false;
+    return route->traits->backend->native_noise(route, field, seed, features, error);
 }
 
 Network *network_open(Route *route, const Geometry *geometry, PlanScope scope, Error *error)
@@ -129,7 +114,7 @@ Network *network_open(Route *route, const Geometry *geometry, PlanScope scope, E
     network->route = route;
     network->scope = scope;
     plan_build(&network->plan, route->model, geometry, scope);
-    if (route->backend->network_open(network, error))
+    if (route->traits->backend->network_open(network, error))
         return network;
     error_prefix(error, "a picture of %dx%d", geometry->picture.width, geometry->picture.height);
     network_close(network);
@@ -139,7 +124,7 @@ Network *network_open(Route *route, const Geometry *geometry, PlanScope scope, E
 void network_close(Network *network)
 {
     if (network)
-        network->route->backend->network_close(network);
+        network->route->traits->backend->network_close(network);
     free(network);
 }
 
@@ -158,7 +143,7 @@ bool network_run(Network *network, const Half *features, Half *head, const Tenso
 {
     if (observer && network->scope != PLAN_ALL_TENSORS)
         return FAIL(error, "a fused network has no tensors to show");
-    return network->route->backend->run(network, features, head, observer, error);
+    return network->route->traits->backend->run(network, features, head, observer, error);
 }
 
 static bool time_by_clock(Network *network, const Half *features, int runs, double *milliseconds,
@@ -177,7 +162,7 @@ static bool time_by_clock(Network *network, const Half *features, int runs, doub
 
 bool network_time(Network *network, const Half *features, int runs, double *milliseconds, Error *error)
 {
-    const Backend *backend = network->route->backend;
+    const Backend *backend = network->route->traits->backend;
     if (runs < 1)
         return FAIL(error, "there are no runs to time");
     return (backend->time ? backend->time : time_by_clock)(network, features, runs, milliseconds, error);
@@ -185,5 +170,5 @@ bool network_time(Network *network, const Half *features, int runs, double *mill
 
 ProfileRow *network_profile(Network *network, const Half *features, int *row_count, Error *error)
 {
-    return network->route->backend->profile(network, features, row_count, error);
+    return network->route->traits->backend->profile(network, features, row_count, error);
 }

@@ -5,18 +5,16 @@
 #include <stdio.h>
 
 #include "base/arithmetic.h"
-#include "base/log.h"
 #include "model/model.h"
 #include "net/plan.h"
+#include "route/device.h"
 
-typedef enum { ROUTE_AUTO, ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENCE } RouteKind;
-
-enum { ANY_DEVICE = -1 };
+/* The rows of the table in route_table.c, and their names as an option takes them. */
+typedef enum { ROUTE_AUTO, ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENCE, ROUTE_COUNT } RouteKind;
+#define ROUTE_NAMES "auto|tensor|shader|cpu|reference"
 
 typedef struct {
     RouteKind kind;
-    int device;         /* or ANY_DEVICE */
-    int threads;        /* 0: one for each CPU */
     bool hardware_only; /* pass over software Vulkan devices; ROUTE_AUTO sets it */
     bool needs_native_noise;
     bool needs_arithmetic; /* take only a route that computes `arithmetic` */
@@ -30,15 +28,31 @@ typedef struct {
     char device[256];
 } RouteInfo;
 
+const char *route_name(RouteKind kind);
+bool route_is_on_gpu(RouteKind kind);
+
+/* Fills in the routes that the request allows, in the order to try them, and returns how many: at least one.
+ */
+int route_candidates(const Device *device, const RouteRequest *request, RouteKind kinds[ROUTE_COUNT]);
+
 /* A route and all that is opened from it belong to one thread at a time, unless a header says otherwise. */
 typedef struct Route Route;
 
-const char *route_name(RouteKind kind);
-
-/* Borrows the model and the log. A named route never falls back: it fails with STATUS_UNAVAILABLE. */
-Route *route_open(const RouteRequest *request, const Model *model, const Log *log, Error *error);
+/*
+ * Borrows the device and the model, and logs which route it is. A named route never falls back: it fails with
+ * STATUS_UNAVAILABLE.
+ */
+Route *route_open(Device *device, const RouteRequest *request, const Model *model, Error *error);
 void route_close(Route *route);
 const RouteInfo *route_info(const Route *route);
+
+/*
+ * Like route_open, but the device keeps the route, and gives it to later requests of the same kind for the
+ * same model, whatever their geometry. So a batch chooses and uploads once. A route that has been returned by
+ * all who took it is closed when another is opened.
+ */
+Route *device_take_route(Device *device, const RouteRequest *request, Model *model, Error *error);
+void device_return_route(Device *device, const Route *route);
 
 /* Lists the devices, the routes that each can run, and why not the others. */
 void route_print_devices(FILE *file, const Log *log);

@@ -9,6 +9,8 @@ enum { ROW_ALIGNMENT = 64 };
 
 static bool open_network(Runner *runner, Error *error)
 {
+    if (runner->look.noise == NOISE_NATIVE && !route_check_native_noise(runner->route->traits, error))
+        return false;
     Geometry geometry;
     if (!geometry_init(&geometry, runner->format.width, runner->format.height, error))
         return false;
@@ -62,8 +64,7 @@ Runner *runner_open(Route *route, const PictureFormat *format, const Look *look,
     Runner *runner = memory_new(1, sizeof *runner, error);
     if (!runner)
         return NULL;
-    const bool is_on_gpu = route->info.kind == ROUTE_TENSOR || route->info.kind == ROUTE_SHADER;
-    *runner = (Runner){.backend = is_on_gpu ? &vulkan_runner : &host_runner,
+    *runner = (Runner){.backend = route->traits->runner,
                        .route = route,
                        .format = *format,
                        .look = *look,
@@ -108,11 +109,9 @@ const FrameSlot *runner_slot(const Runner *runner, int slot)
 
 bool runner_submit(Runner *runner, int slot, const FrameControl *control, Error *error)
 {
-    const bool is_reset = control->reset || !runner->has_history;
-    const FrameWork work = {.past = is_reset ? PAST_NONE : runner_steady_past(runner),
-                            .warmup = is_reset ? runner->look.warmup : 0,
+    const FrameWork work = {.past = control->reset ? PAST_NONE : runner_steady_past(runner),
+                            .warmup = control->reset ? runner->look.warmup : 0,
                             .seed = runner->look.seed + (uint32_t)control->index};
-    runner->has_history = true;
     return runner->backend->submit(runner, slot, &work, error);
 }
 
@@ -148,7 +147,6 @@ bool runner_save_state(Runner *runner, void *state, Error *error)
 bool runner_load_state(Runner *runner, const void *state, Error *error)
 {
     const uint8_t *bytes = state;
-    runner->has_history = true;
     return !runner->sizes.history ||
            runner->backend->load_state(runner, bytes, bytes + runner->sizes.history, error);
 }

@@ -1,4 +1,7 @@
-/* The whole of a frame on a route: source picture and history in, result and next history out. */
+/*
+ * Runs whole frames on a route: source picture and history in, result and next history out. It does as it is
+ * told; filter/filter.h decides when there is no history, and which slot is next.
+ */
 #ifndef NR_ROUTE_RUNNER_H
 #define NR_ROUTE_RUNNER_H
 

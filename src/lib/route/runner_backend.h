@@ -4,6 +4,7 @@
 
 #include "frame/setup.h"
 #include "route/backend.h"
+#include "route/runner.h"
 
 /* One run of the network and the steps around it. Warm-up gives a frame several. */
 typedef struct {
@@ -23,7 +24,7 @@ static inline RunnerPass work_pass(const FrameWork *work, int index)
 }
 
 /* runner.c allocates the Runner and fills all but `slots`' contents, `times` and `state`. */
-typedef struct {
+struct RunnerBackend {
     bool (*open)(Runner *runner, Error *error);
     void (*close)(Runner *runner); /* also after a failed open */
     bool (*submit)(Runner *runner, int slot, const FrameWork *work, Error *error);
@@ -31,7 +32,7 @@ typedef struct {
     bool (*read_network)(Runner *runner, Half *features, Half *head, Error *error);
     bool (*save_state)(Runner *runner, uint8_t *history, uint8_t *luma, Error *error);
     bool (*load_state)(Runner *runner, const uint8_t *history, const uint8_t *luma, Error *error);
-} RunnerBackend;
+};
 
 /* In bytes; 0 for what this runner does without. */
 typedef struct {
@@ -49,7 +50,6 @@ struct Runner {
     RunnerSizes sizes;
     int slot_count;
     FrameSlot *slots;
-    bool has_history;
     RunnerTimes times;
     void *state;
 };

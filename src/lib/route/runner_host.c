@@ -31,7 +31,7 @@ static void run_rows(const Runner *runner, void (*step)(Frame frame, int y), int
 {
     const HostRunner *host = runner->state;
     RowJob job = {step, &host->frame};
-    pool_run(runner->route->pool, (size_t)rows, run_row, &job);
+    pool_run(runner->route->device->pool, (size_t)rows, run_row, &job);
 }
 
 /* NULL for no bytes, and after a failure. */
@@ -46,8 +46,6 @@ static void *reserve(size_t count, size_t size, bool *has_failed, Error *error)
 
 static bool host_open(Runner *runner, Error *error)
 {
-    if (runner->network && runner->look.noise == NOISE_NATIVE)
-        return FAIL_WITH(error, STATUS_UNAVAILABLE, "native noise needs the tensor route");
     HostRunner *host = runner->state = memory_new(1, sizeof *host, error);
     if (!host)
         return false;
@@ -103,7 +101,7 @@ static void follow_motion(const Runner *runner, int past)
     host->frame.luma = stale;
     run_rows(runner, step_luma, runner->format.height);
     if (past == PAST_MOVED)
-        motion_estimate(host->search, runner->route->pool, host->frame.luma, host->previous_luma,
+        motion_estimate(host->search, runner->route->device->pool, host->frame.luma, host->previous_luma,
                         host->vectors);
 }
 

@@ -16,8 +16,8 @@ static bool cpu_open(Route *route, const RouteRequest *request, Error *error)
     (void)error;
     CpuKernels kernels;
     cpu_kernels_init(&kernels, cpu_level());
-    const int threads = pool_size(route->pool);
-    route->info = (RouteInfo){.kind = ROUTE_CPU, .arithmetic = ARITHMETIC_ADA};
+    const int threads = pool_size(route->device->pool);
+    route->info.arithmetic = ARITHMETIC_ADA;
     snprintf(route->info.device, sizeof route->info.device, "%s, %d thread%s", kernels.name, threads,
              threads == 1 ? "" : "s");
     return true;
@@ -46,7 +46,7 @@ static bool cpu_network_open(Network *network, Error *error)
     network->state = cpu;
     if (!cpu)
         return false;
-    cpu->engine = (CpuEngine){.pool = network->route->pool, .band_elements = CPU_BAND_ELEMENTS};
+    cpu->engine = (CpuEngine){.pool = network->route->device->pool, .band_elements = CPU_BAND_ELEMENTS};
     cpu_kernels_init(&cpu->engine.kernels, cpu_level());
     const size_t bytes = workspace_bytes(&cpu->engine, &network->plan);
     cpu->engine.workspace = memory_new(bytes, 1, error);

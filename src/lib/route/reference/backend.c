@@ -5,11 +5,8 @@
 static bool reference_open(Route *route, const RouteRequest *request, Error *error)
 {
     (void)error;
-    route->info = (RouteInfo){
-        .kind = ROUTE_REFERENCE,
-        .arithmetic = request->needs_arithmetic ? request->arithmetic : ARITHMETIC_ADA,
-    };
-    const int threads = pool_size(route->pool);
+    route->info.arithmetic = request->needs_arithmetic ? request->arithmetic : ARITHMETIC_ADA;
+    const int threads = pool_size(route->device->pool);
     snprintf(route->info.device, sizeof route->info.device, "plain C, %d thread%s", threads,
              threads == 1 ? "" : "s");
     return true;
@@ -18,7 +15,7 @@ static bool reference_open(Route *route, const RouteRequest *request, Error *err
 static bool take_step(void *context, const Step *step, const StepTensors *tensors, Error *error)
 {
     const Route *route = context;
-    return reference_step(route->pool, route->info.arithmetic, step, tensors, error);
+    return reference_step(route->device->pool, route->info.arithmetic, step, tensors, error);
 }
 
 static bool reference_network_open(Network *network, Error *error)

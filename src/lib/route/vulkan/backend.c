@@ -4,25 +4,21 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-
-static const GpuKernels *const kernels_of[ROUTE_SHADER + 1] = {
-    [ROUTE_TENSOR] = &tensor_kernels,
-    [ROUTE_SHADER] = &shader_kernels,
-};
+#include "route/vulkan/gpu_share.h"
 
 /* Room that ROUTE_AUTO leaves for pictures, history and motion: later it is too late to fall back. */
 enum { FILTER_BYTES_PER_PIXEL = 96 };
 
 typedef struct {
     GpuRoute route; /* first, so that a Route's `state` points to both */
-    GpuList *list;
+    const GpuList *list;
 } VulkanRoute;
 
-static bool is_worth_trying(RouteKind kind, const GpuInfo *info, Error *error)
+static bool is_worth_trying(const GpuKernels *kernels, const GpuInfo *info, Error *error)
 {
     if (!gpu_check_version(info, error))
         return false;
-    const char *obstacle = kernels_of[kind]->obstacle(info);
+    const char *obstacle = kernels->obstacle(info);
     return !obstacle || FAIL_WITH(error, STATUS_UNAVAILABLE, "%s", obstacle);
 }
 
@@ -34,15 +30,16 @@ static bool fits(const Route *route, const RouteRequest *request, const GpuInfo 
     plan_build(&plan, route->model, request->geometry, PLAN_HEAD_ONLY);
     const size_t spare =
         request->hardware_only ? size_area(request->geometry->picture) * FILTER_BYTES_PER_PIXEL : 0;
-    return vulkan_check_memory(info, kernels_of[request->kind], route->model, &plan, spare, error);
+    return vulkan_check_memory(info, route->traits->kernels, route->model, &plan, spare, error);
 }
 
 static void close_device(Route *route)
 {
     GpuRoute *state = route->state;
-    if (state->gpu)
+    if (state->gpu) {
         state->kernels->close(route);
-    gpu_close(state->gpu);
+        gpu_share_return(route->device, state->gpu);
+    }
     *state = (GpuRoute){0};
 }
 
@@ -54,9 +51,9 @@ static bool open_device(Route *route, const RouteRequest *request, int index, Er
         return false;
     route->info = (RouteInfo){.kind = request->kind};
     snprintf(route->info.device, sizeof route->info.device, "%s", info->properties.deviceName);
-    if (is_worth_trying(request->kind, info, error) && fits(route, request, info, error)) {
-        state->route.kernels = kernels_of[request->kind];
-        state->route.gpu = gpu_open_listed(state->list, index, route->log, error);
+    if (is_worth_trying(route->traits->kernels, info, error) && fits(route, request, info, error)) {
+        state->route.kernels = route->traits->kernels;
+        state->route.gpu = gpu_share_take(route->device, index, error);
         if (state->route.gpu && state->route.kernels->open(route, error))
             return true;
     }
@@ -77,10 +74,10 @@ static bool open_any_device(Route *route, const RouteRequest *request, Error *er
     for (int i = 1; i < gpu_list_count(list) && !gpu_is_software(gpu_list_info(list, i, error)); i++) {
         Error later = {0};
         if (open_device(route, request, i, &later)) {
-            log_print(route->log, LOG_NOTE, "passing over %s", first.message);
+            log_print(&route->device->log, LOG_NOTE, "passing over %s", first.message);
             return true;
         }
-        log_print(route->log, LOG_DETAIL, "passing over %s", later.message);
+        log_print(&route->device->log, LOG_DETAIL, "passing over %s", later.message);
     }
     *error = first;
     return false;
@@ -91,15 +88,17 @@ static bool open_route(Route *route, const RouteRequest *request, Error *error)
     VulkanRoute *state = route->state = memory_new(1, sizeof *state, error);
     if (!state)
         return false;
-    state->list = gpu_list_open(route->log, error);
-    if (!state->list ||
-        !(request->device == ANY_DEVICE ? open_any_device(route, request, error)
-                                        : open_device(route, request, request->device, error)))
+    state->list = gpu_share_join(route->device, error);
+    if (!state->list)
+        return false;
+    const int index = route->device->gpu_index;
+    if (!(index == ANY_DEVICE ? open_any_device(route, request, error)
+                              : open_device(route, request, index, error)))
         return false;
     if (route->info.arithmetic != ARITHMETIC_ADA && !request->needs_arithmetic)
-        log_print(route->log, LOG_NOTE,
+        log_print(&route->device->log, LOG_NOTE,
                   "%s computes the %s arithmetic, whose last bits differ from other machines'; "
-                  "nrfilter --exact takes a slower route instead",
+                  "the option 'exact' takes a slower route instead",
                   route->info.device, arithmetic_name(route->info.arithmetic));
     return true;
 }
@@ -110,7 +109,8 @@ static void close_route(Route *route)
     if (!state)
         return;
     close_device(route);
-    gpu_list_close(state->list);
+    if (state->list)
+        gpu_share_leave(route->device);
     free(state);
 }
 
@@ -120,11 +120,13 @@ static void print_device(FILE *file, const GpuList *list, int index, const Log *
     const GpuInfo *info = gpu_list_info(list, index, &error);
     fprintf(file, "device %d: %s; %s; %zu MiB free%s\n", index, info->properties.deviceName, info->driver,
             info->free_memory >> 20, gpu_is_software(info) ? "; software, so auto passes over it" : "");
-    Gpu *gpu = gpu_open_listed(list, index, log, &error);
-    for (RouteKind kind = ROUTE_TENSOR; kind <= ROUTE_SHADER; kind++) {
+    Gpu *gpu = gpu_open(list, index, log, &error);
+    for (RouteKind kind = 0; kind < ROUTE_COUNT; kind++) {
+        const GpuKernels *kernels = route_traits(kind)->kernels;
+        if (!kernels)
+            continue;
         Arithmetic arithmetic = ARITHMETIC_ADA;
-        if (gpu && is_worth_trying(kind, info, &error) &&
-            kernels_of[kind]->self_test(gpu, &arithmetic, &error))
+        if (gpu && is_worth_trying(kernels, info, &error) && kernels->self_test(gpu, &arithmetic, &error))
             fprintf(file, "  %s: yes, with the %s arithmetic\n", route_name(kind),
                     arithmetic_name(arithmetic));
         else
@@ -133,7 +135,7 @@ static void print_device(FILE *file, const GpuList *list, int index, const Log *
     gpu_close(gpu);
 }
 
-static void print_devices(FILE *file, const Log *log)
+void vulkan_print_devices(FILE *file, const Log *log)
 {
     Error error = {0};
     GpuList *list = gpu_list_open(log, &error);
@@ -147,7 +149,6 @@ static void print_devices(FILE *file, const Log *log)
 const Backend vulkan_backend = {
     .open = open_route,
     .close = close_route,
-    .print_devices = print_devices,
     .native_noise = vulkan_native_noise,
     .network_open = vulkan_network_open,
     .network_close = vulkan_network_close,

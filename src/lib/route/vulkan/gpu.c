@@ -91,7 +91,7 @@ bool gpu_check_version(const GpuInfo *info, Error *error)
            FAIL_WITH(error, STATUS_UNAVAILABLE, "the driver is older than Vulkan 1.2");
 }
 
-Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *error)
+Gpu *gpu_open(const GpuList *list, int index, const Log *log, Error *error)
 {
     const double start = clock_seconds();
     const GpuInfo *info = gpu_list_info(list, index, error);
@@ -114,17 +114,6 @@ Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *erro
     return gpu;
 }
 
-Gpu *gpu_open(int index, const Log *log, Error *error)
-{
-    GpuList *list = gpu_list_open(log, error);
-    Gpu *gpu = list ? gpu_open_listed(list, index < 0 ? 0 : index, log, error) : NULL;
-    if (gpu)
-        gpu->own_list = list;
-    else
-        gpu_list_close(list);
-    return gpu;
-}
-
 void gpu_close(Gpu *gpu)
 {
     if (!gpu)
@@ -136,7 +125,6 @@ void gpu_close(Gpu *gpu)
         gpu->vkDestroyDevice(gpu->device, NULL);
     }
     pthread_mutex_destroy(&gpu->queue_lock);
-    gpu_list_close(gpu->own_list);
     free(gpu);
 }
 

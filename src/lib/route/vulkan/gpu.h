@@ -30,7 +30,9 @@ static inline bool gpu_is_software(const GpuInfo *info)
     return info->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
-/* The Vulkan loader and its devices, of which there is at least one. They are sorted best first. */
+enum { MAX_GPUS = 64 };
+
+/* The Vulkan loader and its devices, of which there are from 1 to MAX_GPUS. They are sorted best first. */
 typedef struct GpuList GpuList;
 
 /* Here and below, failures of the loader or the device have STATUS_UNAVAILABLE. */
@@ -45,10 +47,7 @@ const GpuInfo *gpu_list_info(const GpuList *list, int index, Error *error);
 bool gpu_check_version(const GpuInfo *info, Error *error);
 
 /* Borrows the list. */
-Gpu *gpu_open_listed(const GpuList *list, int index, const Log *log, Error *error);
-
-/* The same with a list of its own. A negative `index` means the best device. */
-Gpu *gpu_open(int index, const Log *log, Error *error);
+Gpu *gpu_open(const GpuList *list, int index, const Log *log, Error *error);
 void gpu_close(Gpu *gpu);
 const GpuInfo *gpu_info(const Gpu *gpu);
 

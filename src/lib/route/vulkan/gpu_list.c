@@ -8,8 +8,6 @@
 #include "base/memory.h"
 #include "route/vulkan/gpu_private.h"
 
-enum { MAX_DEVICES = 64 };
-
 typedef struct {
     bool binary_import, kernel_launch, sm_builtins, memory_budget;
 } Extensions;
@@ -171,8 +169,8 @@ static int rank(const GpuInfo *info)
 
 static bool find_devices(GpuList *list, Error *error)
 {
-    VkPhysicalDevice handles[MAX_DEVICES];
-    uint32_t count = MAX_DEVICES;
+    VkPhysicalDevice handles[MAX_GPUS];
+    uint32_t count = MAX_GPUS;
     /* The loader also reports a failure when its drivers all lack their hardware. */
     if (list->vkEnumeratePhysicalDevices(list->instance, &count, handles) < VK_SUCCESS || !count)
         return FAIL_WITH(error, STATUS_UNAVAILABLE, "no Vulkan device was found");

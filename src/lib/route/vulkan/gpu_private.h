@@ -97,7 +97,6 @@ typedef struct {
 
 struct Gpu {
     const GpuList *list;
-    GpuList *own_list;
     ListedDevice physical;
     VkDevice device;
     DeviceQueue queues[QUEUE_COUNT];

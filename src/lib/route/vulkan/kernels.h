@@ -5,8 +5,6 @@
 #include "route/backend.h"
 #include "route/vulkan/gpu.h"
 
-typedef struct GpuKernels GpuKernels;
-
 /* The `state` of a Route on vulkan_backend. */
 typedef struct {
     Gpu *gpu;
@@ -67,8 +65,6 @@ struct GpuKernels {
     void (*record_native_noise)(Route *route, Size field, GpuRange seed, GpuRange features,
                                 GpuCommands *commands);
 };
-
-extern const GpuKernels tensor_kernels, shader_kernels;
 
 /* Records every launch of a network on vulkan_backend, with barriers between them but not around them. */
 void gpu_record_network(Network *network, GpuCommands *commands);

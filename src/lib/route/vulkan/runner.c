@@ -167,8 +167,6 @@ static void close_slot(Gpu *gpu, Slot *slot)
 static bool open_runner(Runner *runner, Error *error)
 {
     const GpuRoute *route = runner->route->state;
-    if (runner->network && runner->look.noise == NOISE_NATIVE && !route->kernels->record_native_noise)
-        return FAIL_WITH(error, STATUS_UNAVAILABLE, "native noise needs the tensor route");
     GpuRunner *self = runner->state = memory_new(1, sizeof *self, error);
     if (!self)
         return false;
@@ -209,7 +207,7 @@ static void close_runner(Runner *runner)
         return;
     gpu_drain(self->gpu);
     if (self->timed_frames > 0)
-        report_parts(self, runner->route->log);
+        report_parts(self, &runner->route->device->log);
     for (int slot = 0; self->slots && slot < runner->slot_count; slot++)
         close_slot(self->gpu, &self->slots[slot]);
     gpu_motion_close(self->motion);

@@ -150,7 +150,7 @@ VECTOR_KERNEL void unit(HalfRow rows[HEAD_CHANNELS])
     }
 }
 
-/* The constants of exp_window and exp_global in net/arithmetic.c. */
+/* The constants of exp_window and exp_global in base/arithmetic.c. */
 typedef struct {
     float slope, offset, low, high;
     int shift, bias;

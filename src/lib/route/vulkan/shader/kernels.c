@@ -69,7 +69,7 @@ static bool open_route(Route *route, Error *error)
     GpuRoute *common = route->state;
     ShaderRoute *state = common->state = memory_new(1, sizeof *state, error);
     route->info.arithmetic = ARITHMETIC_ADA;
-    return state && open_exact_shaders(&state->device, common->gpu, route->log, error) &&
+    return state && open_exact_shaders(&state->device, common->gpu, &route->device->log, error) &&
            shader_weights_open(&state->weights, common->gpu, route->model, error);
 }
 

@@ -105,9 +105,10 @@ static bool open_route(Route *route, Error *error)
     const double start = clock_seconds();
     if (!state->launcher || !run_probe(state->gpu, state->launcher, 1, &route->info.arithmetic, error))
         return false;
-    log_print(route->log, LOG_DETAIL, "the tensor kernels passed the self-test in %.1f ms",
+    log_print(&route->device->log, LOG_DETAIL, "the tensor kernels passed the self-test in %.1f ms",
               1e3 * (clock_seconds() - start));
-    return launcher_load(state->launcher, KERNEL_NOISE, error) && upload_weights(state, route->pool, error);
+    return launcher_load(state->launcher, KERNEL_NOISE, error) &&
+           upload_weights(state, route->device->pool, error);
 }
 
 static void close_route(Route *route)

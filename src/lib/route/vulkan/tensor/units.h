@@ -5,7 +5,7 @@
 #ifndef NR_ROUTE_VULKAN_TENSOR_UNITS_H
 #define NR_ROUTE_VULKAN_TENSOR_UNITS_H
 
-#include "net/arithmetic.h"
+#include "base/arithmetic.h"
 #include "net/plan.h"
 #include "route/vulkan/tensor/catalogue.h"
 #include "route/vulkan/tensor/weights.h"

@@ -1,0 +1,23 @@
+/* What jobs run on, one after another: a device, and the model that the last job needed. */
+#ifndef NR_JOB_ENGINE_H
+#define NR_JOB_ENGINE_H
+
+#include "filter/options.h"
+
+/* Start it as `(Engine){options, log}`. Nothing is opened until the first job asks. */
+typedef struct {
+    ComputeOptions options;
+    const Log *log;
+    Device *device;
+    Model *model; /* NULL if the last one failed to open */
+} Engine;
+
+/* Whether engine_prepare with these arguments would have nothing to do. */
+bool engine_is_prepared(const Engine *engine, const char *begun_with);
+
+/* Opens the device, and the model of `options`. builtin_find explains `begun_with`. */
+bool engine_prepare(Engine *engine, const char *begun_with, Error *error);
+
+void engine_close(Engine *engine);
+
+#endif

@@ -1,0 +1,32 @@
+/*
+ * The bytes of nr_filter_save, in version 1:
+ *
+ *     2048 bytes   JSON, padded with NULs: the format and version, the picture, the Identity, the next
+ * frame's index, and whether there is a history the rest     filter_save_state's bytes, or zeros 64 bytes the
+ * SHA-256 of all the above, in hex
+ */
+#ifndef NR_API_SAVED_STATE_H
+#define NR_API_SAVED_STATE_H
+
+#include "filter/filter.h"
+
+/* What a state must agree with. */
+typedef struct {
+    Filter *filter;
+    const PictureFormat *format;
+    const FilterOptions *options;
+} StateOwner;
+
+size_t saved_state_size(const Filter *filter);
+
+/* Fills saved_state_size bytes. Every frame that was started must have been received. */
+bool saved_state_write(const StateOwner *owner, int64_t next_index, uint8_t *bytes, Error *error);
+
+/*
+ * Checks the bytes, and leaves the filter alone. `history` gets those for filter_load_state, or NULL if there
+ * are none. Bad bytes fail with STATUS_USAGE.
+ */
+bool saved_state_read(const StateOwner *owner, const uint8_t *bytes, size_t size, int64_t *next_index,
+                      const uint8_t **history, Error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* The options of a filter. The library, its hosts and the programs all take their rows from here. */
+#ifndef NR_FILTER_OPTIONS_H
+#define NR_FILTER_OPTIONS_H
+
+#include "filter/option_table.h"
+#include "frame/look.h"
+#include "route/route.h"
+
+enum { MAX_QUEUE_DEPTH = 16 };
+
+/* What runs the network, and where. */
+typedef struct {
+    const char *model; /* for model_open; NULL if it was not given */
+    RouteKind route;
+    int device, threads; /* for device_open */
+} ComputeOptions;
+
+typedef struct {
+    ComputeOptions compute;
+    Look look;
+    float scene_cut; /* 0: the filter looks for no cuts */
+    bool exact;
+    int queue_depth;
+} FilterOptions;
+
+FilterOptions filter_defaults(void);
+
+/* Fills a FilterOptions. It is made of the tables below, which the programs place among their own. */
+extern const Option filter_options[];
+
+extern const Option compute_options[];                                        /* fills a ComputeOptions */
+extern const Option look_options[], history_options[];                        /* each fills part of a Look */
+extern const Option scene_cut_option[], exact_option[], queue_depth_option[]; /* each fills that one field */
+
+#endif
