@@ -13,7 +13,7 @@ typedef struct {
     const Log *log;
     const StopFlag *stop;
     Engine engine;
-    bool engine_failed;
+    Ledger *ledger;
     OutputFile *stats_file;
     JsonBuilder stats;
     int filtered, skipped, failed;
@@ -24,10 +24,10 @@ static bool prepare_engine(Run *run, const Job *job, Error *error)
 {
     if (engine_is_prepared(&run->engine, job_begun_with(job)))
         return true;
-    run->engine_failed = !engine_prepare(&run->engine, job_begun_with(job), error);
-    if (!run->engine_failed)
-        log_model_notes(run->engine.model, &run->options->settings.look, "--", run->log);
-    return !run->engine_failed;
+    if (!engine_prepare(&run->engine, job_begun_with(job), error))
+        return false;
+    log_model_notes(run->engine.model, &run->options->settings.look, "--", run->log);
+    return true;
 }
 
 static bool wants_capture(void *capture, int64_t index)
@@ -46,7 +46,8 @@ static bool run_with_capture(Run *run, Job *job, Error *error)
     const CaptureRequest request = {.directory = settings->capture,
                                     .frames = settings->capture_frames,
                                     .identity = job_identity(job, error),
-                                    .overwrite = settings->overwrite || settings->resume,
+                                    .flags = (settings->overwrite ? OUTPUT_OVERWRITE : 0) |
+                                             (settings->resume ? OUTPUT_KEEP_EQUAL : 0),
                                     .first_frame = job_first_frame(job),
                                     .frame_count = job_report(job)->expected_frames,
                                     .width = job_format(job)->width,
@@ -64,12 +65,19 @@ static bool run_with_capture(Run *run, Job *job, Error *error)
     return ok;
 }
 
-static bool open_stats(Run *run, Error *error)
+/* Finds, before any work, all that is wrong with the files that the command as a whole would write. */
+static bool open_files(Run *run, char *const *outputs, size_t count, Error *error)
 {
-    const char *path = run->options->settings.stats;
-    if (path && !run->stats_file)
-        run->stats_file = output_file_open(path, OUTPUT_OVERWRITE, error);
-    return run->stats_file || !path;
+    const JobSettings *settings = &run->options->settings;
+    const CommandFiles files = {(const char *const *)run->options->files.words, (const char *const *)outputs,
+                                count, .model = run->engine.options.model};
+    run->ledger = ledger_open(settings, &files, error);
+    if (!run->ledger || (settings->out_dir && !file_make_directories(settings->out_dir, error)))
+        return false;
+    if (settings->stats)
+        run->stats_file =
+            side_file_open(settings->stats, JSON_SIGNATURE(STATS_FORMAT), settings->overwrite, error);
+    return run->stats_file || !settings->stats;
 }
 
 static bool write_stats(const Run *run, Error *error)
@@ -105,9 +113,10 @@ static bool filter_file(Run *run, const char *input, const char *output, cJSON *
     json_add_text(&run->stats, stats, "output", output);
     if (run->stats.failed)
         return FAIL(error, "%s: out of memory", input);
-    const JobRequest request = {&run->options->settings, input, output, run->log, run->stop};
+    const JobRequest request = {
+        &run->options->settings, input, output, run->log, run->stop, run->ledger, &run->engine};
     Job *job = job_open(&request, error);
-    const bool ok = job && open_stats(run, error) && finish_job(run, job, output, stats, error);
+    const bool ok = job && finish_job(run, job, output, stats, error);
     job_close(job);
     return ok;
 }
@@ -118,7 +127,7 @@ static bool filter_batch_file(Run *run, const char *input, const char *output, c
     cJSON *stats = json_add_object(&run->stats, files, NULL);
     if (filter_file(run, input, output, stats, error))
         return true;
-    if (run->engine_failed || error->status == STATUS_UNAVAILABLE || stop_asked(run->stop))
+    if (run->engine.has_failed || error->status == STATUS_UNAVAILABLE || stop_asked(run->stop))
         return false;
     log_print(run->log, LOG_ERROR, "%s", error->message);
     json_add_string(&run->stats, stats, "result", "failed");
@@ -132,7 +141,7 @@ static bool filter_batch(Run *run, Error *error)
     const Operands *inputs = &run->options->files;
     char **outputs = batch_outputs_new(&run->options->settings, inputs->words, (size_t)inputs->count, error);
     cJSON *files = json_add_array(&run->stats, run->stats.root, "files");
-    bool ok = outputs && open_stats(run, error);
+    bool ok = outputs && open_files(run, outputs, (size_t)inputs->count, error);
     for (int place = 0; ok && place < inputs->count; place++)
         ok = filter_batch_file(run, inputs->words[place], outputs[place], files, error);
     batch_outputs_free(outputs);
@@ -153,12 +162,14 @@ bool filter_command(const JobOptions *options, const Log *log, const StopFlag *s
     run.engine = (Engine){options->common.compute, .log = log};
     run.engine.options.model = model_or_default(options->common.compute.model);
     char *const *files = options->files.words;
-    const bool ok =
-        options->settings.out_dir
-            ? filter_batch(&run, error)
-            : filter_file(&run, files[0], files[1], run.stats.root, error) && write_stats(&run, error);
+    const bool ok = options->settings.out_dir
+                        ? filter_batch(&run, error)
+                        : open_files(&run, files + 1, 1, error) &&
+                              filter_file(&run, files[0], files[1], run.stats.root, error) &&
+                              write_stats(&run, error);
     json_discard(&run.stats);
     output_file_close(run.stats_file);
+    ledger_close(run.ledger);
     engine_close(&run.engine);
     return ok;
 }

@@ -9,7 +9,8 @@ typedef struct {
     ComputeOptions options;
     const Log *log;
     Device *device;
-    Model *model; /* NULL if the last one failed to open */
+    Model *model;    /* NULL if the last one failed to open */
+    bool has_failed; /* a device or a model did not open, which is no fault of any one job */
 } Engine;
 
 /* Whether engine_prepare with these arguments would have nothing to do. */
@@ -17,6 +18,9 @@ bool engine_is_prepared(const Engine *engine, const char *begun_with);
 
 /* Opens the device, and the model of `options`. builtin_find explains `begun_with`. */
 bool engine_prepare(Engine *engine, const char *begun_with, Error *error);
+
+/* Opens the model alone. */
+bool engine_prepare_model(Engine *engine, const char *begun_with, Error *error);
 
 void engine_close(Engine *engine);
 

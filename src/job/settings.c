@@ -12,6 +12,11 @@ void settings_init(JobSettings *settings)
     };
 }
 
+bool settings_is_sequence(const JobSettings *settings, const char *path)
+{
+    return settings->source.sequence && media_is_pattern(path);
+}
+
 OutputOptions settings_output(const JobSettings *settings)
 {
     OutputOptions options = {.format = settings->format,

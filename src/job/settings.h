@@ -40,6 +40,9 @@ typedef struct {
 
 void settings_init(JobSettings *settings);
 
+/* Whether `path` stands for numbered files. */
+bool settings_is_sequence(const JobSettings *settings, const char *path);
+
 /* The result points into the settings. */
 OutputOptions settings_output(const JobSettings *settings);
 

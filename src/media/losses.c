@@ -139,7 +139,17 @@ void losses_add_dropped_streams(Losses *losses, JsonBuilder *json, cJSON *object
     pthread_mutex_unlock(&losses->lock);
 }
 
-bool losses_read_json(Losses *losses, const cJSON *object, Error *error)
+size_t losses_count(Losses *losses)
+{
+    size_t count = 0;
+    pthread_mutex_lock(&losses->lock);
+    for (size_t i = 0; i < losses->count; i++)
+        count += losses->entries[i].kind != NO_LOSS;
+    pthread_mutex_unlock(&losses->lock);
+    return count;
+}
+
+bool losses_report_stored(const MediaOptions *media, const char *file, const cJSON *object, Error *error)
 {
     const cJSON *array = NULL;
     if (json_has(object, "losses") && !json_array(object, "losses", &array, error))
@@ -149,9 +159,9 @@ bool losses_read_json(Losses *losses, const cJSON *object, Error *error)
     {
         int kind = 0;
         const char *text = NULL;
-        size_t place = 0;
         if (!json_choice(element, "kind", kind_names, LOSS_KIND_COUNT, &kind, error) ||
-            !json_string(element, "message", &text, error) || !add(losses, kind, text, &place, error))
+            !json_string(element, "message", &text, error) ||
+            !loss_report(media, (LossKind)kind, file, error, "%s", text))
             return false;
     }
     return true;

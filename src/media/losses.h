@@ -52,7 +52,9 @@ void losses_add_json(Losses *losses, JsonBuilder *json, cJSON *object);
 /* Adds "dropped_streams", an array of the `stream` of each loss_report_stream. */
 void losses_add_dropped_streams(Losses *losses, JsonBuilder *json, cJSON *object);
 
-/* Takes back what losses_add_json wrote, without warning again. An object with no "losses" has none. */
-bool losses_read_json(Losses *losses, const cJSON *object, Error *error);
+size_t losses_count(Losses *losses);
+
+/* Reports again what losses_add_json wrote. An object with no "losses" has none. */
+bool losses_report_stored(const MediaOptions *media, const char *file, const cJSON *object, Error *error);
 
 #endif

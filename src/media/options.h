@@ -55,6 +55,7 @@ typedef struct {
     bool compare;
     bool overwrite;
     bool keep_equal; /* see OUTPUT_KEEP_EQUAL; for the pictures of a sequence */
+    bool durable;    /* see OUTPUT_DURABLE */
     OutputWatch watch;
     bool unchanged;      /* results will equal their sources, so that even a palette can be kept */
     int64_t first_frame; /* the index of the first frame to come, if later than the reader's first */
@@ -74,9 +75,6 @@ bool output_options_check(const OutputOptions *options, Error *error);
 /* Whether the name has a %d or %04d. The last such is the frame number, and all else is literal. */
 bool media_is_pattern(const char *name);
 bool media_numbered_name(const char *pattern, int64_t number, char *name, size_t size, Error *error);
-
-/* Whether `path` is one of the files that exist under the pattern's names. */
-bool media_sequence_has(const char *pattern, const char *path, bool *has, Error *error);
 
 /* The usual extension of a container, without the dot, in `buffer`. NULL if it has none. */
 const char *media_format_extension(const char *format, char *buffer, size_t size);

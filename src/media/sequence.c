@@ -118,18 +118,6 @@ static bool find_names(const char *pattern, glob_t *found, Error *error)
     return true;
 }
 
-bool media_sequence_has(const char *pattern, const char *path, bool *has, Error *error)
-{
-    glob_t found = {0};
-    if (!find_names(pattern, &found, error))
-        return false;
-    *has = false;
-    for (size_t i = 0; !*has && i < found.gl_pathc; i++)
-        *has = number_of(pattern, found.gl_pathv[i]) >= 0 && file_same(found.gl_pathv[i], path);
-    globfree(&found);
-    return true;
-}
-
 bool sequence_list(const char *pattern, PathList *files, Error *error)
 {
     glob_t found = {0};

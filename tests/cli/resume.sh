@@ -94,7 +94,7 @@ test_a_full_disk() {
 test_one_job_at_a_time_and_only_files() {
     mkdir out.mkv.nrfilter-resume
     expect_failure 1 'another nrfilter is working on it' \
-        flock out.mkv.nrfilter-resume nrfilter --resume ../in.mp4 out.mkv
+        flock out.mkv.nrfilter-resume/lock nrfilter --resume ../in.mp4 out.mkv
     expect_failure 2 'regular files' plain --resume ../in.mp4 -
     expect_failure 2 'regular files' plain --resume - other.mkv <../in.mp4
     expect_failure 1 'missing.mp4' plain --resume missing.mp4 other.mkv

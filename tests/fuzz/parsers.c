@@ -13,8 +13,9 @@
 #include "check/regress/suite.h"
 #include "cli/job_options.h"
 #include "frame/flo.h"
-#include "job/chunks/chunk_plan.h"
+#include "job/chunks/chunk_label.h"
 #include "job/resume/checkpoint.h"
+#include "job/resume/receipt.h"
 #include "model/manifest.h"
 #include "model/storage.h"
 #include "tests/fuzz/fuzz.h"
@@ -96,11 +97,10 @@ static bool parse_label(char *text, size_t size, Error *error)
 {
     (void)size;
     const ChunkPlan plan = {.chunk_count = 3, .id = "0123"};
-    int chunk = 0;
-    Identity identity = {0};
-    cJSON *root = chunk_label_parse(&plan, text, &chunk, &identity, error);
-    const bool ok = root && identity_match(&identity, &(Identity){1, "", "", NULL, NULL}, error);
-    cJSON_Delete(root);
+    ChunkLabel label = {0};
+    const bool ok = chunk_label_parse(&label, &plan, text, error) &&
+                    identity_match(&label.identity, &(Identity){1, "", "", NULL, NULL}, error);
+    chunk_label_clear(&label);
     return ok;
 }
 
@@ -109,6 +109,14 @@ static bool parse_checkpoint(char *text, size_t size, Error *error)
     Checkpoint checkpoint = {0};
     const bool ok = checkpoint_parse(&checkpoint, text, size, "input", error);
     checkpoint_clear(&checkpoint);
+    return ok;
+}
+
+static bool parse_receipt(char *text, size_t size, Error *error)
+{
+    Receipt receipt = {0};
+    const bool ok = receipt_parse(&receipt, text, size, error);
+    receipt_clear(&receipt);
     return ok;
 }
 
@@ -145,6 +153,7 @@ static const struct {
     {"model", parse_model},           {"fixture", parse_fixture}, {"suite", parse_suite},
     {"baseline", parse_baseline},     {"plan", parse_plan},       {"label", parse_label},
     {"checkpoint", parse_checkpoint}, {"flo", parse_flo},         {"options", parse_options},
+    {"receipt", parse_receipt},
 };
 
 int fuzz_one_input(const uint8_t *data, size_t size)

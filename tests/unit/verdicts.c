@@ -28,7 +28,7 @@ typedef struct {
 static void write_fixture(const Bench *bench, Error *error)
 {
     const Plan *plan = &bench->plan;
-    FixtureWriter *writer = fixture_writer_open("fixture", plan, false, error);
+    FixtureWriter *writer = fixture_writer_open("fixture", plan, 0, error);
     assert_non_null(writer);
     for (const Tensor *tensor = plan->tensors; tensor < plan->tensors + plan->tensor_count; tensor++)
         assert_true(!replay_shows(plan, tensor) || fixture_writer_add(writer, tensor, bench->ones, error));

@@ -10,9 +10,8 @@
 #include "model/builtin.h"
 
 #define PLAN_FORMAT "nrfilter-plan"
-#define LABEL_FORMAT "nrfilter-chunk"
 
-enum { PLAN_VERSION = 1, LABEL_VERSION = 1 };
+enum { PLAN_VERSION = 1 };
 
 static const struct {
     const char *name;
@@ -109,7 +108,7 @@ static bool work_out_id(ChunkPlan *plan, Error *error)
     Sha256 *hash = sha256_open(error);
     if (!hash)
         return false;
-    sha256_add(hash, plan->print.content, sizeof plan->print.content);
+    sha256_add(hash, plan->print.own.content, sizeof plan->print.own.content);
     for (size_t place = 0; place < COUNT_OF(text_options); place++) {
         const char *text = text_option(&plan->source, place);
         sha256_add(hash, text ? text : "", text ? strlen(text) + 1 : 1);
@@ -146,7 +145,7 @@ static bool read_plan(ChunkPlan *plan, Error *error)
             FAIL(error, "the frame version differs: %d in the plan, %d here", frame_version,
                  FRAME_VERSION)) &&
            read_edition(plan, error) && json_string(root, "input", &plan->input, error) &&
-           fingerprint_read(root, &plan->print, error) && json_object(root, "options", &part, error) &&
+           input_print_read(root, true, &plan->print, error) && json_object(root, "options", &part, error) &&
            read_options(part, &plan->source, error) && index_list_read(root, "cuts", &plan->cuts, error) &&
            json_array(root, "chunks", &part, error) && read_chunks(plan, part, error) &&
            json_array(root, "source_frames", &part, error) && read_marks(plan, part, error) &&
@@ -179,7 +178,7 @@ bool chunk_plan_write(const ChunkPlan *plan, OutputFile *file, Error *error)
     json_add_number(&json, json.root, "frame_version", FRAME_VERSION);
     json_add_number(&json, json.root, "builtin_edition", plan->edition);
     json_add_string(&json, json.root, "input", plan->input);
-    fingerprint_add(&json, json.root, &plan->print);
+    input_print_add(&json, json.root, &plan->print);
     add_options(&json, json_add_object(&json, json.root, "options"), &plan->source);
     index_list_add(&json, json.root, "cuts", &plan->cuts);
     cJSON *chunks = json_add_array(&json, json.root, "chunks");
@@ -238,34 +237,4 @@ bool chunk_plan_apply(const ChunkPlan *plan, SourceSettings *settings, Error *er
     if (!settings->sequence)
         settings->start_number = motion_number;
     return true;
-}
-
-char *chunk_label_new(const ChunkPlan *plan, int chunk, const Identity *identity, Error *error)
-{
-    JsonBuilder json = json_begin(LABEL_FORMAT, LABEL_VERSION);
-    json_add_string(&json, json.root, "plan", plan->id);
-    json_add_number(&json, json.root, "chunk", chunk);
-    identity_add(&json, json.root, identity);
-    char *text = json.failed ? NULL : cJSON_PrintUnformatted(json.root);
-    json_discard(&json);
-    char *label = text ? memory_printf(error, "%s", text) : NULL;
-    if (!text)
-        error_set(error, STATUS_FAILED, "out of memory");
-    cJSON_free(text);
-    return label;
-}
-
-cJSON *chunk_label_parse(const ChunkPlan *plan, const char *label, int *chunk, Identity *identity,
-                         Error *error)
-{
-    cJSON *root = json_parse(label, strlen(label), "its label", error);
-    const char *id = NULL;
-    if (root && json_check_format(root, LABEL_FORMAT, LABEL_VERSION, error) &&
-        json_string(root, "plan", &id, error) &&
-        (!strcmp(id, plan->id) || FAIL(error, "it is a chunk of another plan")) &&
-        json_int(root, "chunk", 0, plan->chunk_count - 1, chunk, error) &&
-        identity_read(root, identity, error))
-        return root;
-    cJSON_Delete(root);
-    return NULL;
 }

@@ -1,11 +1,10 @@
-/* A plan that cuts a job into chunks, and the label by which a chunk's file is known to belong to it. */
+/* A plan that cuts a job into chunks. */
 #ifndef NR_JOB_CHUNKS_CHUNK_PLAN_H
 #define NR_JOB_CHUNKS_CHUNK_PLAN_H
 
 #include "base/sha256.h"
-#include "filter/identity.h"
+#include "job/files/input_print.h"
 #include "job/records.h"
-#include "job/resume/fingerprint.h"
 #include "job/settings.h"
 
 enum { MAX_CHUNKS = 10000 };
@@ -18,7 +17,7 @@ typedef struct {
 /* Start it zeroed. */
 typedef struct {
     const char *input; /* absolute */
-    Fingerprint print;
+    InputPrint print;
     SourceSettings source;
     int edition;            /* of the built-in model, so that chunks from before and after an upgrade join */
     char default_model[32]; /* that edition's name, in a plan that was read */
@@ -42,12 +41,5 @@ int chunk_plan_split_shots(const ChunkPlan *plan);
 
 /* Gives `settings` the plan's. Fails, naming the option, if they already say something else. */
 bool chunk_plan_apply(const ChunkPlan *plan, SourceSettings *settings, Error *error);
-
-/* One line, to be freed. */
-char *chunk_label_new(const ChunkPlan *plan, int chunk, const Identity *identity, Error *error);
-
-/* Fails unless the label is of a chunk of this plan. `identity` points into the result; cJSON_Delete it. */
-cJSON *chunk_label_parse(const ChunkPlan *plan, const char *label, int *chunk, Identity *identity,
-                         Error *error);
 
 #endif

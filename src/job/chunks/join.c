@@ -1,10 +1,13 @@
 #include "job/chunks/join.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
-#include "job/chunks/chunk_plan.h"
+#include "job/chunks/chunk_label.h"
+#include "job/files/ledger.h"
 #include "job/run/feed.h"
 #include "media/segment/segment.h"
 
@@ -13,47 +16,39 @@ typedef struct {
     ChunkPlan plan;
     JobSettings settings;
     Feed feed;
-    Segment *segments; /* in the plan's order; the labels are ours */
-    cJSON *first_label;
-    Identity identity; /* of the first chunk that was given */
+    Segment *segments;  /* in the plan's order; the labels are ours */
+    ChunkLabel *labels; /* in the order given */
 } Join;
 
-static bool place_chunk(Join *join, const char *path, const char *label, Error *error)
+static bool place_chunk(Join *join, int given, const char *text, Error *error)
 {
-    int place = 0;
-    Identity identity;
-    cJSON *tree = chunk_label_parse(&join->plan, label, &place, &identity, error);
-    if (!tree)
+    ChunkLabel *label = &join->labels[given];
+    if (!chunk_label_parse(label, &join->plan, text, error))
         return false;
-    if (!join->first_label) {
-        join->first_label = tree;
-        join->identity = identity;
-    }
-    Segment *segment = &join->segments[place];
-    bool ok = identity_match(&join->identity, &identity, error);
-    if (!ok)
+    if (!identity_match(&join->labels[0].identity, &label->identity, error)) {
         error_prefix(error, "it was not made like %s", join->request->chunks[0]);
-    else if (segment->path)
-        ok = FAIL(error, "it is chunk %d, and so is %s", place, segment->path);
-    else
-        *segment = (Segment){path, label, join->plan.chunks[place].frames};
-    if (tree != join->first_label)
-        cJSON_Delete(tree);
-    return ok;
+        return false;
+    }
+    Segment *segment = &join->segments[label->chunk];
+    if (segment->path)
+        return FAIL(error, "it is chunk %d, and so is %s", label->chunk, segment->path);
+    *segment = (Segment){join->request->chunks[given], text, join->plan.chunks[label->chunk].frames};
+    return true;
 }
 
 static bool find_chunks(Join *join, Error *error)
 {
     const JoinRequest *request = join->request;
     join->segments = memory_new((size_t)join->plan.chunk_count, sizeof *join->segments, error);
-    if (!join->segments)
+    join->labels = memory_new((size_t)request->chunk_count, sizeof *join->labels, error);
+    if (!join->segments || !join->labels)
         return false;
     for (int given = 0; given < request->chunk_count; given++) {
         const char *path = request->chunks[given];
         char *label = segment_read_label(path, &join->feed.media, error);
         if (!label)
             return false;
-        if (!place_chunk(join, path, label, error)) {
+        if (!place_chunk(join, given, label, error)) {
             free(label);
             error_prefix(error, "%s", path);
             return false;
@@ -66,12 +61,52 @@ static bool find_chunks(Join *join, Error *error)
     return true;
 }
 
-static bool check_apart(const JoinRequest *request, const char *input, Error *error)
+static bool check_files_are_apart(const Join *join, Error *error)
 {
-    bool is_read = file_same(request->output, input) || file_same(request->output, request->plan);
-    for (int given = 0; given < request->chunk_count; given++)
-        is_read |= file_same(request->output, request->chunks[given]);
-    return !is_read || FAIL(error, "%s: the output would overwrite an input", request->output);
+    const JoinRequest *request = join->request;
+    const CommandFiles files = {&join->feed.path, &request->output, .count = 1,
+                                .chunks = (const char *const *)request->chunks,
+                                .chunk_count = (size_t)request->chunk_count};
+    return ledger_check(&join->settings, &files, error);
+}
+
+/* Joining needs no motion files, so they may well be on another host. NULL if they are not here. */
+static const char *find_motion_files(const ChunkLabel *label)
+{
+    char first[PATH_MAX];
+    const bool is_here =
+        label->motion_pattern &&
+        media_numbered_name(label->motion_pattern, label->motion.first, first, sizeof first, &(Error){0}) &&
+        !access(first, F_OK);
+    return is_here ? label->motion_pattern : NULL;
+}
+
+static bool check_sources(Join *join, Error *error)
+{
+    const JoinRequest *request = join->request;
+    InputPrint *input = &join->plan.print;
+    if (!input_print_check(input, join->feed.path, request->stop, error) ||
+        !input_print_complete(input, join->feed.path, request->stop, error)) {
+        error_prefix(error, "%s%s", request->plan,
+                     request->input ? "" : " (--input says where its input is now)");
+        return false;
+    }
+    for (int given = 0; given < request->chunk_count; given++) {
+        ChunkLabel *label = &join->labels[given];
+        if (!chunk_label_check_sources(label, input, find_motion_files(label), request->stop, error)) {
+            error_prefix(error, "%s", request->chunks[given]);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The other streams have been copied from the input since it was checked. */
+static bool check_input_again(void *context, OutputFile *file, Error *error)
+{
+    (void)file;
+    Join *join = context;
+    return input_print_check(&join->plan.print, join->feed.path, join->request->stop, error);
 }
 
 /* Only the source knows how long that frame is shown. */
@@ -93,8 +128,9 @@ static bool read_last_frame(Join *join, Error *error)
 static bool write_output(Join *join, Error *error)
 {
     const JoinRequest *request = join->request;
-    const OutputOptions options = settings_output(request->settings);
-    if (strstr(join->identity.file_options, "--exact"))
+    OutputOptions options = settings_output(request->settings);
+    options.watch = (OutputWatch){.before_naming = check_input_again, .context = join};
+    if (strstr(join->labels[0].identity.file_options, "--exact"))
         join->feed.media.exact = join->feed.media.strict = true;
     if (!read_last_frame(join, error))
         return false;
@@ -116,14 +152,10 @@ static bool join_chunks(Join *join, Error *error)
     const char *input = request->input ? request->input : join->plan.input;
     join->settings = *request->settings;
     join->settings.source = join->plan.source;
+    join->settings.plan = request->plan;
     feed_init(&join->feed, input, &join->settings, request->log, request->stop);
-    if (!check_apart(request, input, error) || !find_chunks(join, error))
-        return false;
-    if (fingerprint_match(&join->plan.print, input, request->stop, error))
-        return write_output(join, error);
-    error_prefix(error, "%s%s", request->plan,
-                 request->input ? "" : " (--input says where its input is now)");
-    return false;
+    return check_files_are_apart(join, error) && find_chunks(join, error) && check_sources(join, error) &&
+           write_output(join, error);
 }
 
 bool join_run(const JoinRequest *request, Error *error)
@@ -135,7 +167,9 @@ bool join_run(const JoinRequest *request, Error *error)
     for (int place = 0; join.segments && place < join.plan.chunk_count; place++)
         free((void *)join.segments[place].label);
     free(join.segments);
-    cJSON_Delete(join.first_label);
+    for (int given = 0; join.labels && given < request->chunk_count; given++)
+        chunk_label_clear(&join.labels[given]);
+    free(join.labels);
     feed_close(&join.feed);
     chunk_plan_clear(&join.plan);
     return ok;

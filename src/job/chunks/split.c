@@ -1,13 +1,12 @@
 #include "job/chunks/split.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "frame/cuts.h"
+#include "job/files/ledger.h"
 #include "job/run/feed.h"
 #include "model/builtin.h"
 
@@ -148,13 +147,13 @@ static void describe(const SplitRequest *request, const ChunkPlan *plan)
 }
 
 /* Scripts plan again when they go on after a break, and the chunks that they have must still join. */
-static int choose_edition(const SplitRequest *request, const Fingerprint *input)
+static int choose_edition(const SplitRequest *request, const InputPrint *input)
 {
     ChunkPlan replaced = {0};
     Error ignored = {0};
     const bool is_same_job = request->settings->overwrite && !path_is_stream(request->plan) &&
                              chunk_plan_load(&replaced, request->plan, &ignored) &&
-                             !strcmp(replaced.print.content, input->content);
+                             !strcmp(replaced.print.own.content, input->own.content);
     const int edition = is_same_job ? replaced.edition : builtin_find(DEFAULT_MODEL, NULL, &ignored)->edition;
     chunk_plan_clear(&replaced);
     return edition;
@@ -164,10 +163,11 @@ static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *f
 {
     ChunkPlan *plan = &survey->plan;
     feed_init(&survey->feed, request->input, request->settings, request->log, request->stop);
-    if (!feed_open(&survey->feed, NULL, error) ||
-        !fingerprint_take(&plan->print, request->input, reader_info(survey->feed.reader)->first_number,
-                          request->stop, error) ||
+    if (!input_print_begin(&plan->print, request->input, request->settings, error) ||
+        !feed_open(&survey->feed, NULL, error) ||
+        !input_print_complete(&plan->print, request->input, request->stop, error) ||
         !survey_input(survey, error) ||
+        !input_print_check(&plan->print, request->input, request->stop, error) ||
         !split_choose_chunks(plan, survey->first, survey->end, &request->rule, error))
         return false;
     plan->edition = choose_edition(request, &plan->print);
@@ -177,17 +177,14 @@ static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *f
 
 bool split_run(const SplitRequest *request, int *chunk_count, Error *error)
 {
-    char directory[PATH_MAX];
     if (path_is_stream(request->input))
         return FAIL(error, "%s: only a regular file can be split, since each chunk reads it again",
                     request->input);
-    if (file_same(request->input, request->plan))
-        return FAIL(error, "%s: the plan would overwrite the input", request->plan);
-    if (!realpath(".", directory))
-        return FAIL_FILE(error, ".", errno);
+    if (!ledger_check(request->settings, &(CommandFiles){&request->input, &request->plan, .count = 1}, error))
+        return false;
     OutputFile *file =
         output_file_open(request->plan, request->settings->overwrite ? OUTPUT_OVERWRITE : 0, error);
-    char *input = file ? path_join(directory, request->input, error) : NULL;
+    char *input = file ? path_absolute(request->input, error) : NULL;
     Survey *survey = input ? memory_new(1, sizeof *survey, error) : NULL;
     bool ok = survey != NULL;
     if (ok) {

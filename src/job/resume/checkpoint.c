@@ -11,9 +11,9 @@ static bool read_fields(Checkpoint *checkpoint, Error *error)
 {
     const cJSON *root = checkpoint->tree;
     return json_check_format(root, CHECKPOINT_FORMAT, CHECKPOINT_VERSION, error) &&
-           identity_read(root, &checkpoint->identity, error) &&
-           fingerprint_read(root, &checkpoint->input, error) &&
-           json_string(root, "part", &checkpoint->part, error) &&
+           origin_read(root, true, &checkpoint->origin, error) &&
+           file_series_read(root, "pieces", &checkpoint->pieces, error) &&
+           file_series_read(root, "hash_pieces", &checkpoint->hash_pieces, error) &&
            index_list_read(root, "segment_ends", &checkpoint->segment_ends, error) &&
            (checkpoint->segment_ends.count || FAIL(error, "\"segment_ends\" is empty")) &&
            index_list_read(root, "cuts", &checkpoint->cuts, error) &&
@@ -34,12 +34,13 @@ bool checkpoint_parse(Checkpoint *checkpoint, const char *text, size_t size, con
     return ok;
 }
 
-bool checkpoint_save(const Checkpoint *checkpoint, const char *path, Error *error)
+bool checkpoint_save(const Checkpoint *checkpoint, Losses *losses, const char *path, Error *error)
 {
     JsonBuilder json = json_begin(CHECKPOINT_FORMAT, CHECKPOINT_VERSION);
-    identity_add(&json, json.root, &checkpoint->identity);
-    fingerprint_add(&json, json.root, &checkpoint->input);
-    json_add_string(&json, json.root, "part", checkpoint->part);
+    origin_add(&json, json.root, &checkpoint->origin);
+    file_series_add(&json, json.root, "pieces", &checkpoint->pieces);
+    file_series_add(&json, json.root, "hash_pieces", &checkpoint->hash_pieces);
+    losses_add_json(losses, &json, json.root);
     index_list_add(&json, json.root, "segment_ends", &checkpoint->segment_ends);
     index_list_add(&json, json.root, "cuts", &checkpoint->cuts);
     json_add_number(&json, json.root, "dropped_frames", (double)checkpoint->dropped_frames);

@@ -3,27 +3,27 @@
 #define NR_JOB_RESUME_CHECKPOINT_H
 
 #include "base/sha256.h"
-#include "filter/identity.h"
 #include "job/records.h"
-#include "job/resume/fingerprint.h"
+#include "job/resume/origin.h"
+#include "media/losses.h"
 
 /* Start it zeroed. */
 typedef struct {
-    Identity identity;
-    Fingerprint input;
-    const char *part;       /* which chunk of which plan, or "the whole input" */
+    Origin origin;
     IndexList segment_ends; /* the frames written, counted up to the end of each closed segment */
+    FileSeries pieces;      /* the segments, or the pictures of a numbered output */
+    FileSeries hash_pieces;
     IndexList cuts;
     int64_t dropped_frames;
     FrameMark last_frame; /* the source of the last frame written */
     char history_hash[SHA256_HEX_SIZE];
     bool is_complete; /* only the joining is left */
-    cJSON *tree;      /* holds the texts of one that was read */
+    cJSON *tree;      /* holds the texts and the losses of one that was read */
 } Checkpoint;
 
 /* `name` is for messages. Clear the checkpoint afterwards, even if this fails. */
 bool checkpoint_parse(Checkpoint *checkpoint, const char *text, size_t size, const char *name, Error *error);
-bool checkpoint_save(const Checkpoint *checkpoint, const char *path, Error *error);
+bool checkpoint_save(const Checkpoint *checkpoint, Losses *losses, const char *path, Error *error);
 void checkpoint_clear(Checkpoint *checkpoint);
 
 /* The frames written before this segment; with the count of segments, all of them. */

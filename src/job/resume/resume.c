@@ -3,15 +3,17 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 
 #define CHECKPOINT_NAME "checkpoint.json"
+
+static const char *const kinds[] = {"segment", "hashes", "history"};
 
 size_t resume_count(const Resume *resume)
 {
@@ -20,9 +22,14 @@ size_t resume_count(const Resume *resume)
 
 const char *resume_path(const Resume *resume, ResumeFile file, size_t segment, char path[RESUME_PATH_SIZE])
 {
-    static const char *const kinds[] = {"segment", "hashes", "history"};
     snprintf(path, RESUME_PATH_SIZE, "%s/%s-%06zu", resume->directory, kinds[file], segment);
     return path;
+}
+
+const char *resume_pattern(const Resume *resume, ResumeFile file, char pattern[RESUME_PATH_SIZE])
+{
+    snprintf(pattern, RESUME_PATH_SIZE, "%s/%s-%%06d", resume->directory, kinds[file]);
+    return pattern;
 }
 
 static const char *checkpoint_path(const Resume *resume, char path[RESUME_PATH_SIZE])
@@ -31,12 +38,16 @@ static const char *checkpoint_path(const Resume *resume, char path[RESUME_PATH_S
     return path;
 }
 
-static bool is_needed(const char *name, size_t segment_count)
+/* Files that we did not make are the user's, wherever they are. */
+static bool is_left_over(const char *name, size_t segment_count)
 {
-    const char *dash = strchr(name, '-');
-    if (!dash || name[0] == '.')
-        return !strcmp(name, CHECKPOINT_NAME);
-    return strtoull(dash + 1, NULL, 10) < segment_count;
+    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
+        const size_t length = strlen(kinds[kind]);
+        char *end = NULL;
+        if (!strncmp(name, kinds[kind], length) && name[length] == '-')
+            return strtoull(name + length + 1, &end, 10) >= segment_count && !*end;
+    }
+    return !fnmatch(".nr-*.part", name, 0);
 }
 
 /* Removes what a killed run left past its checkpoint. A file that stays does no harm. */
@@ -45,38 +56,31 @@ static void sweep(const Resume *resume, size_t segment_count)
     struct dirent **entries = NULL;
     const int count = scandir(resume->directory, &entries, NULL, NULL);
     for (int place = 0; place < count; place++) {
-        if (!is_needed(entries[place]->d_name, segment_count))
-            unlinkat(resume->lock, entries[place]->d_name, 0);
+        if (is_left_over(entries[place]->d_name, segment_count))
+            unlinkat(resume->lock.directory, entries[place]->d_name, 0);
         free(entries[place]);
     }
     free((void *)entries);
 }
 
-static bool lock_directory(Resume *resume, const char *output, Error *error)
+static bool lock_directory(Resume *resume, const char *output, const Log *log, Error *error)
 {
     if (snprintf(resume->directory, PATH_MAX, "%s.nrfilter-resume", output) >= PATH_MAX)
         return FAIL_FILE(error, output, ENAMETOOLONG);
-    resume->was_started = mkdir(resume->directory, 0777) != 0;
-    if (resume->was_started && errno != EEXIST)
-        return FAIL_FILE(error, resume->directory, errno);
-    const int fd = open(resume->directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (fd < 0)
-        return FAIL_FILE(error, resume->directory, errno);
-    /* Any other failure means a file system without locks, which must not stop the job. */
-    if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
-        close(fd);
-        return FAIL(error, "%s: another nrfilter is working on it", output);
-    }
-    resume->lock = fd;
-    return true;
+    if (!directory_lock_open(&resume->lock, resume->directory, error))
+        return false;
+    if (resume->lock.state == LOCK_UNSUPPORTED)
+        log_print(log, LOG_WARNING, "%s: its file system has no locks, so run only one job for it at a time",
+                  output);
+    return resume->lock.state != LOCK_TAKEN || FAIL(error, "%s: another nrfilter is working on it", output);
 }
 
 static bool read_checkpoint(Resume *resume, Error *error)
 {
     char path[RESUME_PATH_SIZE];
-    resume->is_worth_keeping = resume->was_started;
     if (access(checkpoint_path(resume, path), F_OK) && errno == ENOENT)
         return true;
+    resume->is_worth_keeping = true;
     size_t size = 0;
     char *text = file_read(path, JSON_MAX_BYTES, &size, error);
     const bool ok = text && checkpoint_parse(&resume->checkpoint, text, size, path, error);
@@ -84,13 +88,13 @@ static bool read_checkpoint(Resume *resume, Error *error)
     return ok || resume_refuse(resume, error);
 }
 
-Resume *resume_open(const char *output, Error *error)
+Resume *resume_open(const char *output, const Log *log, Error *error)
 {
     Resume *resume = memory_new(1, sizeof *resume, error);
     if (!resume)
         return NULL;
-    resume->lock = -1;
-    if (!lock_directory(resume, output, error) || !read_checkpoint(resume, error)) {
+    resume->lock = DIRECTORY_LOCK_NONE;
+    if (!lock_directory(resume, output, log, error) || !read_checkpoint(resume, error)) {
         resume_close(resume);
         return NULL;
     }
@@ -102,13 +106,12 @@ void resume_close(Resume *resume)
 {
     if (!resume)
         return;
-    if (resume->lock >= 0 && !resume->is_worth_keeping) {
-        unlinkat(resume->lock, CHECKPOINT_NAME, 0); /* first, so that it never names a file that is gone */
+    if (resume->lock.directory >= 0 && !resume->is_worth_keeping) {
+        /* The checkpoint goes first, so that it never names a file that is gone. */
+        unlinkat(resume->lock.directory, CHECKPOINT_NAME, 0);
         sweep(resume, 0);
-        rmdir(resume->directory);
     }
-    if (resume->lock >= 0)
-        close(resume->lock);
+    directory_lock_close(&resume->lock, resume->directory);
     checkpoint_clear(&resume->checkpoint);
     free(resume);
 }
@@ -118,14 +121,14 @@ static double change_time(const struct stat *status)
     return (double)status->st_ctim.tv_sec + (double)status->st_ctim.tv_nsec * 1e-9;
 }
 
-bool resume_is_finished(const Resume *resume, const char *output)
+bool resume_may_be_finished(const Resume *resume, const char *output)
 {
     struct stat made;
     struct stat saved;
     if (stat(output, &made) || !S_ISREG(made.st_mode) || !made.st_size)
         return false;
     return !resume_count(resume) ||
-           (resume->checkpoint.is_complete && !fstatat(resume->lock, CHECKPOINT_NAME, &saved, 0) &&
+           (resume->checkpoint.is_complete && !fstatat(resume->lock.directory, CHECKPOINT_NAME, &saved, 0) &&
             change_time(&made) >= change_time(&saved));
 }
 
@@ -144,16 +147,16 @@ static bool save_history(Resume *resume, Filter *filter, Error *error)
     return ok;
 }
 
-bool resume_save(Resume *resume, Filter *filter, Error *error)
+bool resume_save(Resume *resume, Filter *filter, Losses *losses, Error *error)
 {
     char path[RESUME_PATH_SIZE];
     if (!save_history(resume, filter, error))
         return false;
     /* For a power cut: the names reach the disk in the order that they depend on each other. */
-    fsync(resume->lock);
-    if (!checkpoint_save(&resume->checkpoint, checkpoint_path(resume, path), error))
+    fsync(resume->lock.directory);
+    if (!checkpoint_save(&resume->checkpoint, losses, checkpoint_path(resume, path), error))
         return false;
-    fsync(resume->lock);
+    fsync(resume->lock.directory);
     resume->is_worth_keeping = true;
     if (resume_count(resume) > 1)
         unlink(resume_path(resume, RESUME_HISTORY, resume_count(resume) - 2, path));

@@ -4,9 +4,7 @@
 
 #include "job/settings.h"
 
-/*
- * For each input, its own name in `out_dir`, with the extension of `format` if there is one. Makes the
- * directory. Fails if two outputs would share a name, or if one is another's input. The list ends with NULL.
+/* For each input, its own name in `out_dir`, with the extension of `format` if there is one. Ends with NULL.
  */
 char **batch_outputs_new(const JobSettings *settings, char *const *inputs, size_t count, Error *error);
 void batch_outputs_free(char **outputs);

@@ -3,6 +3,7 @@
 #define NR_JOB_RUN_JOB_H
 
 #include "job/engine.h"
+#include "job/files/ledger.h"
 #include "job/run/report.h"
 
 /* A finished frame. The pointers last only for the call. */
@@ -30,17 +31,19 @@ typedef struct {
     const char *output; /* NULL: the frames go only to the hook, in the input's pixel format */
     const Log *log;
     const StopFlag *stop;
+    const Ledger *ledger; /* of the command; needed with an output */
+    Engine *engine;       /* needed with `resume`, to tell which model a finished output should have had */
 } JobRequest;
 
 typedef struct Job Job;
 
-/* Settles all that can be wrong with the input and the output; needs no model. Borrows what it is given. */
+/* Settles all that can be wrong with the input and the output; needs no device. Borrows what it is given. */
 Job *job_open(const JobRequest *request, Error *error);
 
 /* Leaves no output file unless job_run succeeded. */
 void job_close(Job *job);
 
-/* With `resume`: the output is there already. Such a job is only to be closed. */
+/* With `resume`: the output is there already, made by this very job. Such a job is only to be closed. */
 bool job_is_finished(const Job *job);
 
 const PictureFormat *job_format(const Job *job);

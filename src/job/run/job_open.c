@@ -7,56 +7,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 
-static bool is_pattern(const Job *job, const char *path)
-{
-    return job->settings.source.sequence && media_is_pattern(path);
-}
-
-/* The shell may have put a regular file behind "-". */
-static const char *file_behind(const char *path, bool is_written)
-{
-    const char *standard = is_written ? "/dev/stdout" : "/dev/stdin";
-    return strcmp(path, "-") ? path : standard;
-}
-
-static bool check_outside_sequence(const Job *job, const char *path, const char *role, Error *error)
-{
-    bool is_input = false;
-    if (is_pattern(job, job->request.input) &&
-        !media_sequence_has(job->request.input, path, &is_input, error))
-        return false;
-    return !is_input || FAIL(error, "%s: %s would overwrite a frame of the input", path, role);
-}
-
-static bool check_apart(const Job *job, Error *error)
-{
-    const JobSettings *settings = &job->settings;
-    enum { READ_COUNT = 2 };
-    const struct {
-        const char *role, *path;
-    } files[] = {{"the input", job->request.input},
-                 {"the plan", settings->plan},
-                 {"the output", job->request.output},
-                 {"--hashes", settings->hashes},
-                 {"--stats", settings->stats}};
-    for (size_t later = READ_COUNT; later < COUNT_OF(files); later++) {
-        const char *path = files[later].path;
-        for (size_t earlier = 0; path && earlier < later; earlier++) {
-            const char *other = files[earlier].path;
-            if (other && earlier >= READ_COUNT && !strcmp(path, "-") && !strcmp(other, "-"))
-                return FAIL_WITH(error, STATUS_USAGE, "%s and %s cannot both go to standard output",
-                                 files[earlier].role, files[later].role);
-            const char *written = file_behind(path, true);
-            if (other && !path_is_stream(written) &&
-                file_same(written, file_behind(other, earlier >= READ_COUNT)))
-                return FAIL(error, "%s: %s would overwrite %s", path, files[later].role, files[earlier].role);
-        }
-        if (path && !check_outside_sequence(job, path, files[later].role, error))
-            return false;
-    }
-    return true;
-}
-
 static bool open_plan(Job *job, Error *error)
 {
     const JobSettings *settings = &job->settings;
@@ -66,22 +16,29 @@ static bool open_plan(Job *job, Error *error)
         return FAIL_WITH(error, STATUS_USAGE, "%s: there is no chunk %d; the plan has 0 to %d",
                          settings->plan, settings->chunk, job->plan.chunk_count - 1);
     if (!chunk_plan_apply(&job->plan, &job->settings.source, error) ||
-        !fingerprint_match(&job->plan.print, job->request.input, job->request.stop, error)) {
+        !input_print_check(&job->plan.print, job->request.input, job->request.stop, error)) {
         error_prefix(error, "%s", settings->plan);
         return false;
     }
+    job->origin.input = job->plan.print;
+    job->knows_input = true;
     job->chunk = &job->plan.chunks[settings->chunk];
     snprintf(job->part_name, sizeof job->part_name, "chunk %d of plan %.16s", settings->chunk, job->plan.id);
     return true;
 }
 
-static bool check_checkpoint(const Job *job, Error *error)
+static bool adopt_checkpoint_origin(Job *job, Error *error)
 {
-    const Checkpoint *checkpoint = &job->resume->checkpoint;
-    if (strcmp(checkpoint->part, job->part_name) != 0)
-        return FAIL(error, "--plan and --chunk differ: %s before, %s now", checkpoint->part, job->part_name);
-    return identity_match(&checkpoint->identity, &job->identity, error) &&
-           fingerprint_match(&checkpoint->input, job->request.input, job->request.stop, error);
+    const JobRequest *request = &job->request;
+    Origin *before = &job->resume->checkpoint.origin;
+    if (!origin_match(before, &job->origin, error) ||
+        !input_print_check(&before->input, request->input, request->stop, error) ||
+        !motion_files_check(&before->motion, job->settings.motion_in, request->stop, error))
+        return stop_check(request->stop, error) && resume_refuse(job->resume, error);
+    job->origin.input = before->input;
+    job->origin.motion = before->motion;
+    job->knows_input = true;
+    return true;
 }
 
 static bool open_resume(Job *job, Error *error)
@@ -91,20 +48,20 @@ static bool open_resume(Job *job, Error *error)
         path_is_stream(job->request.input))
         return FAIL_WITH(error, STATUS_USAGE, "%s: --resume needs regular files, not pipes or devices",
                          output && !path_is_stream(job->request.input) ? output : job->request.input);
-    job->resume = resume_open(output, error);
-    if (!job->resume)
-        return false;
+    job->resume = resume_open(output, job->request.log, error);
+    return job->resume && (!resume_count(job->resume) || adopt_checkpoint_origin(job, error));
+}
+
+static bool look_for_finished_output(Job *job, Error *error)
+{
     /* -y asks for one job's output to be made again; in a batch, going on is the point of --resume. */
-    job->is_finished =
-        (!job->settings.overwrite || job->settings.out_dir) && resume_is_finished(job->resume, output);
-    if (job->is_finished) {
-        job->resume->is_worth_keeping = false;
-        uint64_t size = 0;
-        return is_pattern(job, job->request.input) || file_size(job->request.input, &size, error);
-    }
-    if (!resume_count(job->resume) || check_checkpoint(job, error))
+    if (!job->resume || (job->settings.overwrite && !job->settings.out_dir) ||
+        !resume_may_be_finished(job->resume, job->request.output))
         return true;
-    return stop_check(job->request.stop, error) && resume_refuse(job->resume, error);
+    if (!job_judge_output(job, error))
+        return false;
+    job->resume->is_worth_keeping &= !job->is_finished;
+    return true;
 }
 
 static bool take_up_checkpoint(Job *job, FeedPart *part, Error *error)
@@ -134,7 +91,6 @@ static bool open_feed(Job *job, Error *error)
     job->first_written = chunk ? chunk->first : options->start;
     if (job->resume && resume_count(job->resume) && !take_up_checkpoint(job, &part, error))
         return false;
-    feed_init(&job->feed, job->request.input, &job->settings, job->request.log, job->request.stop);
     if (!feed_open(&job->feed, &part, error))
         return false;
 
@@ -172,33 +128,48 @@ static bool find_first_motion(Job *job, Error *error)
 
 static bool open_sink(Job *job, Error *error)
 {
-    job->sink = (Sink){job->request.output, &job->settings, &job->feed, .resume = job->resume};
+    job->sink = (Sink){.path = job->request.output,
+                       .settings = &job->settings,
+                       .feed = &job->feed,
+                       .resume = job->resume,
+                       .ledger = job->request.ledger,
+                       .before_naming = job_sign_output,
+                       .context = job};
     if (!sink_open(&job->sink, job->first_written, &job->report, error))
         return false;
-    if (job->resume && job->sink.writes_pictures && !is_pattern(job, job->request.output)) {
-        /* A picture has no middle to go on from, and the pieces of an animation do not join. */
-        job->resume->is_worth_keeping = false;
+    if (!job->sink.resume) {
         resume_close(job->resume);
-        job->resume = job->sink.resume = NULL;
+        job->resume = NULL;
     }
-    if (!job->resume || resume_count(job->resume))
-        return true;
-    Fingerprint *print = &job->resume->checkpoint.input;
-    *print = job->plan.print;
-    return job->chunk ||
-           fingerprint_take(print, job->request.input, reader_info(job->feed.reader)->first_number,
-                            job->request.stop, error);
+    return true;
+}
+
+/* What earlier runs lost is lost from this run's output too. */
+static bool report_earlier_losses(Job *job, Error *error)
+{
+    const Checkpoint *checkpoint = &job->resume->checkpoint;
+    const MediaOptions *media = &job->feed.media;
+    if (json_has(checkpoint->tree, "losses") || !checkpoint->dropped_frames)
+        return losses_report_stored(media, job->request.input, checkpoint->tree, error);
+    return loss_report(media, LOSS_DAMAGED, job->request.input, error,
+                       "damaged frames were dropped before the checkpoint: %" PRId64,
+                       checkpoint->dropped_frames);
 }
 
 static bool open_parts(Job *job, Error *error)
 {
     const JobSettings *settings = &job->settings;
-    if (!check_apart(job, error) || (settings->plan && !open_plan(job, error)) ||
-        (settings->resume && !open_resume(job, error)))
+    const JobRequest *request = &job->request;
+    if (settings->plan && !open_plan(job, error))
+        return false;
+    feed_init(&job->feed, request->input, settings, request->log, request->stop);
+    if ((settings->resume && !open_resume(job, error)) || !job_take_input_print(job, error) ||
+        !look_for_finished_output(job, error))
         return false;
     return job->is_finished ||
            (open_feed(job, error) && (!settings->motion_in || find_first_motion(job, error)) &&
-            open_sink(job, error));
+            open_sink(job, error) && (!job->report.resumed_at || report_earlier_losses(job, error)) &&
+            job_complete_origin(job, error));
 }
 
 Job *job_open(const JobRequest *request, Error *error)
@@ -208,7 +179,8 @@ Job *job_open(const JobRequest *request, Error *error)
         return NULL;
     job->request = *request;
     job->settings = *request->settings;
-    job->identity =
+    job->origin.part = job->part_name;
+    job->origin.identity =
         (Identity){FRAME_VERSION, job->settings.frame_options, .file_options = job->settings.file_options};
     job->report.opened = clock_seconds();
     job->report.losses = &job->feed.losses;
@@ -257,7 +229,7 @@ int64_t job_first_frame(const Job *job)
 const char *job_begun_with(const Job *job)
 {
     if (job->report.resumed_at)
-        return job->resume->checkpoint.identity.model;
+        return job->resume->checkpoint.origin.identity.model;
     return job->chunk ? job->plan.default_model : NULL;
 }
 

@@ -4,13 +4,15 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "job/chunks/chunk_label.h"
 
 static bool save_checkpoint(Job *job, bool is_complete, Error *error)
 {
     Checkpoint *checkpoint = &job->resume->checkpoint;
     const Report *report = &job->report;
-    checkpoint->identity = job->identity;
-    checkpoint->part = job->part_name;
+    if (!job_check_input(job, error))
+        return false;
+    checkpoint->origin = job->origin;
     checkpoint->is_complete = is_complete;
     checkpoint->dropped_frames = report->dropped_frames;
     if (job->unsaved_frame &&
@@ -21,7 +23,7 @@ static bool save_checkpoint(Job *job, bool is_complete, Error *error)
     item_free(job->unsaved_frame);
     job->unsaved_frame = NULL;
     return index_list_extend(&checkpoint->cuts, &report->cuts, error) &&
-           resume_save(job->resume, job->filter, error);
+           resume_save(job->resume, job->filter, &job->feed.losses, error);
 }
 
 static bool hook_wants_filter(const JobHook *hook, int64_t index)
@@ -74,9 +76,11 @@ static bool deliver(void *context, Work *work, Error *error)
         return true;
     FrameMark mark;
     const Picture *result = &work->slot->result;
-    if (!sink_write_frame(&job->sink, work->item, result, job->hook ? &mark : NULL, error) ||
+    const int64_t index = work->facts.index;
+    if ((work->slot->vectors && !job_note_motion(job, index, index + 1, error)) ||
+        !sink_write_frame(&job->sink, work->item, result, job->hook ? &mark : NULL, error) ||
         (job->hook && !show_to_hook(job, work, &mark, error)) ||
-        (work->facts.is_cut && !index_list_append(&job->report.cuts, work->facts.index, error)))
+        (work->facts.is_cut && !index_list_append(&job->report.cuts, index, error)))
         return false;
     job->report.dropped_frames = job->earlier_dropped_frames + work->dropped_frames;
     report_frame(&job->report);
@@ -93,20 +97,22 @@ Filter *job_filter(const Job *job)
 
 const Identity *job_identity(Job *job, Error *error)
 {
-    return filter_identify(job->filter, &job->identity, error) ? &job->identity : NULL;
+    return filter_identify(job->filter, &job->origin.identity, error) ? &job->origin.identity : NULL;
 }
 
-/* Hashing a large model takes time, so only a job that stores its identity does so. */
+/* Hashing a large model takes time, so only a job that stores its identity begins with that. */
 static bool settle_identity(Job *job, Error *error)
 {
     if (!job->settings.hashes && !job->resume && !job->chunk)
         return true;
     if (!job_identity(job, error))
         return false;
-    if (job->report.resumed_at && !identity_match(&job->resume->checkpoint.identity, &job->identity, error))
+    if (job->report.resumed_at &&
+        !identity_match(&job->resume->checkpoint.origin.identity, &job->origin.identity, error))
         return resume_refuse(job->resume, error);
     if (job->chunk)
-        job->chunk_label = chunk_label_new(&job->plan, job->settings.chunk, &job->identity, error);
+        job->chunk_label =
+            chunk_label_new(&job->plan, job->settings.chunk, &job->origin, job->settings.motion_in, error);
     return !job->chunk || job->chunk_label;
 }
 
@@ -177,8 +183,8 @@ static bool run_frames(Job *job, const FlowSetup *setup, Error *error)
     if (!job->report.earlier_frames && !job->report.frames)
         return FAIL(error, "%s: there is no frame to filter", job->request.input);
     const double start = clock_seconds();
-    const bool finished =
-        (!job->resume || save_checkpoint(job, true, error)) && sink_finish(&job->sink, error);
+    const bool finished = (job->resume ? save_checkpoint(job, true, error) : job_check_input(job, error)) &&
+                          sink_finish(&job->sink, error);
     job->report.stage_seconds[STAGE_ENCODE] += clock_seconds() - start;
     return finished;
 }
@@ -187,8 +193,8 @@ bool job_run(Job *job, const JobHook *hook, Error *error)
 {
     job->hook = hook;
     const FlowSetup setup = plan_flow(job);
-    bool ok =
-        restore_checkpoint(job, error) && sink_start(&job->sink, &job->identity, job->chunk_label, error);
+    bool ok = restore_checkpoint(job, error) &&
+              sink_start(&job->sink, &job->origin.identity, job->chunk_label, error);
     if (ok) {
         report_start(&job->report, job->request.log);
         ok = run_frames(job, &setup, error);

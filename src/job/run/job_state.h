@@ -11,7 +11,8 @@ enum { PART_NAME_SIZE = 64 };
 struct Job {
     JobRequest request;
     JobSettings settings; /* the request's, with what a plan adds */
-    Identity identity;
+    Origin origin;
+    bool knows_input; /* `origin.input` has been taken, which for a pipe it cannot be */
     ChunkPlan plan;
     const Chunk *chunk; /* or NULL */
     char *chunk_label;
@@ -33,5 +34,26 @@ struct Job {
     int64_t earlier_dropped_frames;
     MediaItem *unsaved_frame; /* the last one written, until a checkpoint has it */
 };
+
+/* job_origin.c: keeps `origin` true to the files. */
+
+/* Before the input is opened. */
+bool job_take_input_print(Job *job, Error *error);
+
+/* After it has been: reads what is needed of the input, and of a chunk's motion files. */
+bool job_complete_origin(Job *job, Error *error);
+
+/* Enters the motion files of the frames from `first` up to `end`. */
+bool job_note_motion(Job *job, int64_t first, int64_t end, Error *error);
+
+/* Fails if the input has changed under a resumable job or a chunk. For any other job that is a loss. */
+bool job_check_input(Job *job, Error *error);
+
+/* For Sink's `before_naming`, with the job as its context: checks the input, and attaches a receipt. */
+bool job_sign_output(void *context, OutputFile *file, Error *error);
+
+/* job_finished.c: sets `is_finished` if the output that is there is this job's. Else fails, unless -y allows
+ * it to be made again. */
+bool job_judge_output(Job *job, Error *error);
 
 #endif

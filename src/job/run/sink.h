@@ -2,7 +2,8 @@
 #ifndef NR_JOB_RUN_SINK_H
 #define NR_JOB_RUN_SINK_H
 
-#include "job/resume/resume.h"
+#include "job/files/ledger.h"
+#include "job/run/hash_list.h"
 #include "job/run/report.h"
 #include "media/write/writer.h"
 
@@ -13,14 +14,19 @@ typedef struct {
     const char *path; /* or NULL */
     const JobSettings *settings;
     Feed *feed;
-    Resume *resume; /* or NULL */
+    Resume *resume;       /* or NULL; sink_open drops it for an output that has no middle to go on from */
+    const Ledger *ledger; /* or NULL */
+    /* Sees the output, unless that is numbered, when it is whole and about to get its name. */
+    bool (*before_naming)(void *context, OutputFile *file, Error *error);
+    void *context;
 
     OutputOptions options;
     bool writes_pictures;
     const char *chunk_label;
     Writer *writer;
     char segment_path[RESUME_PATH_SIZE], segment_label[SEGMENT_LABEL_SIZE];
-    OutputFile *hashes, *segment_hashes;
+    int64_t first_picture, pictures_end; /* the numbers that this run has written, if the output has any */
+    HashList hashes;
 } Sink;
 
 /* Finds all that is wrong with the output, and notes the encoder and the dropped streams. */
@@ -37,7 +43,7 @@ bool sink_write_packet(Sink *sink, const MediaItem *item, Error *error);
 bool sink_write_frame(Sink *sink, const MediaItem *item, const Picture *result, FrameMark *mark,
                       Error *error);
 
-/* For a checkpoint: the next frame starts another segment. */
+/* For a checkpoint, into which it enters the files written. The next frame starts another segment. */
 bool sink_end_segment(Sink *sink, Error *error);
 
 /* Joins the segments, if any, and gives the files their names. */

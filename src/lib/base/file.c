@@ -100,6 +100,24 @@ static bool make_directory(const char *path, Error *error)
     return (!stat(path, &status) && S_ISDIR(status.st_mode)) || FAIL_FILE(error, path, code);
 }
 
+bool file_has_same_bytes(const char *first_path, const char *second_path)
+{
+    FILE *first = fopen(first_path, "rbe");
+    FILE *second = fopen(second_path, "rbe");
+    bool same = first && second;
+    char bytes[2][1 << 14];
+    for (size_t size = sizeof bytes[0]; same && size == sizeof bytes[0];) {
+        size = fread(bytes[0], 1, sizeof bytes[0], first);
+        same = fread(bytes[1], 1, sizeof bytes[1], second) == size && !memcmp(bytes[0], bytes[1], size) &&
+               !ferror(first) && !ferror(second);
+    }
+    if (first)
+        fclose(first);
+    if (second)
+        fclose(second);
+    return same;
+}
+
 bool file_make_directories(const char *path, Error *error)
 {
     char *part = memory_printf(error, "%s", path);
@@ -127,6 +145,15 @@ char *path_join(const char *directory, const char *name, Error *error)
     if (name[0] == '/' || !directory[0])
         return memory_printf(error, "%s", name);
     return memory_printf(error, "%s%s%s", directory, *path_name(directory) ? "/" : "", name);
+}
+
+char *path_absolute(const char *path, Error *error)
+{
+    char directory[PATH_MAX];
+    if (realpath(".", directory))
+        return path_join(directory, path, error);
+    file_error(error, ".", errno);
+    return NULL;
 }
 
 char *path_inside(const char *directory, const char *name, Error *error)

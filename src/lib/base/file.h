@@ -21,6 +21,9 @@ void *file_read(const char *path, size_t limit, size_t *size, Error *error);
 /* Whether both names lead to one file, or would once it is made. */
 bool file_same(const char *a, const char *b);
 
+/* False if either cannot be read. */
+bool file_has_same_bytes(const char *first_path, const char *second_path);
+
 /* Like mkdir -p. */
 bool file_make_directories(const char *path, Error *error);
 
@@ -32,6 +35,9 @@ char *path_directory(const char *path, Error *error);
 
 /* `name` as seen from `directory`. An absolute name stays as it is. */
 char *path_join(const char *directory, const char *name, Error *error);
+
+/* `path` as seen from the working directory. Links in it are not followed. */
+char *path_absolute(const char *path, Error *error);
 
 /*
  * For a name from a manifest: refuses an absolute one, and "..". Links in the directory are the user's

@@ -288,6 +288,16 @@ bool json_write(const JsonBuilder *builder, OutputFile *file, Error *error)
     return ok;
 }
 
+char *json_to_line(const JsonBuilder *builder, Error *error)
+{
+    char *text = builder->failed ? NULL : cJSON_PrintUnformatted(builder->root);
+    char *line = text ? memory_printf(error, "%s", text) : NULL;
+    if (!text)
+        error_set(error, STATUS_NO_MEMORY, "out of memory");
+    cJSON_free(text);
+    return line;
+}
+
 bool json_save(const JsonBuilder *builder, const char *path, int flags, Error *error)
 {
     OutputFile *file = output_file_open(path, flags, error);

@@ -65,6 +65,9 @@ void json_add_string(JsonBuilder *builder, cJSON *parent, const char *key, const
 void json_add_number(JsonBuilder *builder, cJSON *parent, const char *key, double value);
 void json_add_bool(JsonBuilder *builder, cJSON *parent, const char *key, bool value);
 
+/* Without white space; to be freed. */
+char *json_to_line(const JsonBuilder *builder, Error *error);
+
 /* Does not commit the file. */
 bool json_write(const JsonBuilder *builder, OutputFile *file, Error *error);
 

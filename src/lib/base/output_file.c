@@ -16,24 +16,6 @@ static bool refuse_existing(const OutputFile *file, Error *error)
     return FAIL(error, "%s: the file exists; -y overwrites it", file->name);
 }
 
-static bool have_same_bytes(const char *first_path, const char *second_path)
-{
-    FILE *first = fopen(first_path, "rbe");
-    FILE *second = fopen(second_path, "rbe");
-    bool same = first && second;
-    char bytes[2][1 << 14];
-    for (size_t size = sizeof bytes[0]; same && size == sizeof bytes[0];) {
-        size = fread(bytes[0], 1, sizeof bytes[0], first);
-        same = fread(bytes[1], 1, sizeof bytes[1], second) == size && !memcmp(bytes[0], bytes[1], size) &&
-               !ferror(first) && !ferror(second);
-    }
-    if (first)
-        fclose(first);
-    if (second)
-        fclose(second);
-    return same;
-}
-
 static bool create(OutputFile *file, const char *path)
 {
     file->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -165,7 +147,8 @@ OutputFile *side_file_open(const char *path, const char *signature, bool overwri
         return file;
     if (access(file->target, F_OK) || is_empty_or_starts_with(file->target, signature))
         return file;
-    error_set(error, STATUS_FAILED, "%s: the file exists, and holds something else", file->name);
+    error_set(error, STATUS_FAILED, "%s: the file exists, and holds something else; -y overwrites it",
+              file->name);
     output_file_close(file);
     return NULL;
 }
@@ -200,7 +183,7 @@ bool output_file_commit(OutputFile *file, Error *error)
     if (!file->temporary)
         return true;
     if (!(file->flags & OUTPUT_OVERWRITE) && !access(file->target, F_OK)) {
-        if ((file->flags & OUTPUT_KEEP_EQUAL) && have_same_bytes(file->temporary, file->target))
+        if ((file->flags & OUTPUT_KEEP_EQUAL) && file_has_same_bytes(file->temporary, file->target))
             return true;
         return refuse_existing(file, error);
     }

@@ -1,6 +1,7 @@
 #include "model/manifest.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 #include "base/sha256.h"
 
@@ -99,4 +100,30 @@ bool manifest_read(Manifest *manifest, const cJSON *root, Error *error)
         if (!manifest->places[r].stage)
             return FAIL(error, "the record %s is missing", manifest->layout.records[r].name);
     return true;
+}
+
+static bool list_stage(const char *stage_directory, const cJSON *stage, PathList *files, Error *error)
+{
+    const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(stage, "file"));
+    if (!name)
+        return true;
+    char *path = path_join(stage_directory, name, error);
+    const bool ok = path && path_list_add(files, path, error);
+    free(path);
+    return ok;
+}
+
+bool manifest_list_files(const char *directory, PathList *files, Error *error)
+{
+    char *path = path_join(directory, "manifest.json", error);
+    char *stage_directory = path ? path_join(directory, "model", error) : NULL;
+    bool ok = stage_directory && path_list_add(files, path, error);
+    cJSON *root = ok ? json_load(path, &(Error){0}) : NULL;
+    const cJSON *stages = cJSON_GetObjectItemCaseSensitive(root, "stages");
+    for (const cJSON *stage = stages ? stages->child : NULL; ok && stage; stage = stage->next)
+        ok = list_stage(stage_directory, stage, files, error);
+    cJSON_Delete(root);
+    free(stage_directory);
+    free(path);
+    return ok;
 }

@@ -3,6 +3,7 @@
 #define NR_MODEL_MANIFEST_H
 
 #include "base/json.h"
+#include "base/path_list.h"
 #include "model/layout.h"
 
 enum { MAX_STAGES = 1024, MAX_STAGE_BYTES = 1 << 30 };
@@ -27,5 +28,9 @@ typedef struct {
 
 /* `manifest` starts zeroed. The messages do not name the file. */
 bool manifest_read(Manifest *manifest, const cJSON *root, Error *error);
+
+/* Appends the manifest and the stage files that it names. What is wrong with it is left for loading to say.
+ */
+bool manifest_list_files(const char *directory, PathList *files, Error *error);
 
 #endif

@@ -212,9 +212,6 @@ static bool copy_all(Join *join, Error *error)
 static bool choose_container(Join *join, const char *path, const OutputOptions *options, Error *error)
 {
     Writer *writer = join->writer;
-    for (size_t i = 0; i < join->count; i++)
-        if (file_same(path, join->segments[i].path))
-            return FAIL(error, "it is one of the chunks, which are never overwritten");
     if (!output_format_choose_container(&writer->output, path, writer->source, options, error))
         return false;
     if (writer->output.pictures ||

@@ -62,17 +62,6 @@ static bool check(Muxer *muxer, int code, const char *what, Error *error)
     return libav_check(code, &muxer->log, what, error);
 }
 
-static bool overwrites_input(const Source *source, const char *path, int64_t index)
-{
-    char name[PATH_MAX];
-    Error ignored = {0};
-    if (source->info.first_number == MEDIA_NOT_GIVEN)
-        return file_same(strcmp(source->path, "-") ? source->path : "/dev/stdin", path);
-    return media_numbered_name(source->path, source->info.first_number + index, name, sizeof name,
-                               &ignored) &&
-           file_same(name, path);
-}
-
 /* `index` is the frame's, or for a video any. */
 static bool open_file(Muxer *muxer, int64_t index, Error *error)
 {
@@ -90,9 +79,6 @@ static bool open_file(Muxer *muxer, int64_t index, Error *error)
             return false;
         path = name;
     }
-    struct stat status;
-    if (!stat(path, &status) && S_ISREG(status.st_mode) && overwrites_input(source, path, index))
-        return FAIL(error, "it is the input, which is never overwritten");
     muxer->file = output_file_open(path, muxer->rules.flags, error);
     return muxer->file != NULL;
 }

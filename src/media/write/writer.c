@@ -67,6 +67,8 @@ FileRules writer_file_rules(const Writer *writer, const OutputOptions *options)
     FileRules rules = {.flags = options->overwrite ? OUTPUT_OVERWRITE : 0,
                        .is_sealed = writer->label != NULL,
                        .watch = options->watch};
+    if (options->durable)
+        rules.flags |= OUTPUT_DURABLE;
     if (options->keep_equal && writer->output.numbered)
         rules.flags |= OUTPUT_KEEP_EQUAL;
     return rules;

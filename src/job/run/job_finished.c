@@ -1,0 +1,99 @@
+#include "job/run/job_state.h"
+
+#include <stdlib.h>
+
+#include "job/chunks/chunk_label.h"
+#include "job/resume/inspect.h"
+#include "job/resume/receipt.h"
+#include "media/segment/segment.h"
+
+/* The checks below fail, saying why, if the output is not this job's. */
+
+static bool check_model(const Job *job, const Identity *made, const char *begun_with, Error *error)
+{
+    Engine *engine = job->request.engine;
+    char hash[SHA256_HEX_SIZE];
+    Identity wanted = job->origin.identity;
+    wanted.model = hash;
+    return engine_prepare_model(engine, begun_with, error) && model_hash(engine->model, hash, error) &&
+           identity_match(made, &wanted, error);
+}
+
+static bool check_label(Job *job, ChunkLabel *label, const char *text, Error *error)
+{
+    const StopFlag *stop = job->request.stop;
+    return chunk_label_parse(label, &job->plan, text, error) &&
+           (label->chunk == job->settings.chunk || FAIL(error, "it is chunk %d", label->chunk)) &&
+           check_model(job, &label->identity, job->plan.default_model, error) &&
+           input_print_complete(&job->origin.input, job->request.input, stop, error) &&
+           chunk_label_check_sources(label, &job->origin.input, job->settings.motion_in, stop, error);
+}
+
+static bool check_chunk(Job *job, Error *error)
+{
+    const char *path = job->request.output;
+    ChunkLabel label = {0};
+    char *text = segment_read_label(path, &job->feed.media, error);
+    const bool ok = text && check_label(job, &label, text, error) &&
+                    segment_check(&(Segment){path, text, job->chunk->frames}, &job->feed.media, error);
+    chunk_label_clear(&label);
+    free(text);
+    return ok;
+}
+
+static bool check_receipt(const Job *job, Receipt *receipt, bool *is_sure, Error *error)
+{
+    const JobRequest *request = &job->request;
+    Origin *made = &receipt->origin;
+    Likeness input = FILES_SAME;
+    Likeness output = FILES_SAME;
+    if (!origin_match(made, &job->origin, error) ||
+        !input_print_compare(&made->input, request->input, request->stop, &input, error) ||
+        !receipt_compare_output(receipt, request->output, request->stop, &output, error))
+        return false;
+    if (input == FILES_CHANGED)
+        return FAIL(error, "the input differs: %s has changed, or is another file", request->input);
+    if (output == FILES_CHANGED)
+        return FAIL(error, "it has changed since it was made");
+    if (receipt->had_losses && job->settings.strict)
+        return FAIL(error, "it was made with losses, and the run is strict");
+    *is_sure = input == FILES_SAME && output == FILES_SAME;
+    return motion_files_check(&made->motion, job->settings.motion_in, request->stop, error) &&
+           check_model(job, &made->identity, made->identity.model, error);
+}
+
+static bool check_whole_output(const Job *job, Error *error)
+{
+    const JobRequest *request = &job->request;
+    Receipt receipt = {0};
+    bool is_sure = false;
+    const bool ok = receipt_load(&receipt, request->output, error) &&
+                    (!receipt.tree || check_receipt(job, &receipt, &is_sure, error));
+    receipt_clear(&receipt);
+    if (!ok || is_sure)
+        return ok;
+    if (!inspect_output(request->input, request->output, &job->settings, request->stop, error))
+        return false;
+    if (job->settings.strict)
+        return FAIL(error, "no receipt proves what it was made from, and the run is strict");
+    log_print(request->log, LOG_WARNING, "%s: it is whole, but no receipt proves what it was made from",
+              request->output);
+    return true;
+}
+
+bool job_judge_output(Job *job, Error *error)
+{
+    const JobRequest *request = &job->request;
+    job->is_finished = job->chunk ? check_chunk(job, error) : check_whole_output(job, error);
+    if (job->is_finished)
+        return true;
+    if (request->engine->has_failed || error->status != STATUS_FAILED || stop_asked(request->stop))
+        return false;
+    const Error cause = *error;
+    if (!job->settings.overwrite)
+        return FAIL(error,
+                    "%s: the file exists, but is not this job's finished output: %s; -y makes it again",
+                    request->output, cause.message);
+    log_print(request->log, LOG_NOTE, "%s: making it again: %s", request->output, cause.message);
+    return true;
+}

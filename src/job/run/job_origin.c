@@ -1,0 +1,79 @@
+#include "job/resume/receipt.h"
+#include "job/run/job_state.h"
+
+static bool stores_work(const Job *job)
+{
+    return job->settings.resume || job->chunk;
+}
+
+bool job_take_input_print(Job *job, Error *error)
+{
+    const JobRequest *request = &job->request;
+    if (job->knows_input || !request->output || path_is_stream(request->output) ||
+        path_is_stream(request->input))
+        return true;
+    job->knows_input = input_print_begin(&job->origin.input, request->input, &job->settings, error);
+    /* Where nothing depends on the print, it is left to the reader to say what is wrong. */
+    return job->knows_input || (!stores_work(job) && error->status == STATUS_FAILED);
+}
+
+bool job_complete_origin(Job *job, Error *error)
+{
+    InputPrint *input = &job->origin.input;
+    if (job->knows_input && (stores_work(job) || input->bytes <= QUICKLY_SUMMED_BYTES) &&
+        !input_print_complete(input, job->request.input, job->request.stop, error))
+        return false;
+    if (job->resume)
+        job->resume->checkpoint.origin.input = *input; /* the segments are labelled by it */
+    /* A chunk's label comes before its first frame. */
+    const Chunk *chunk = job->chunk;
+    return !chunk || !job->settings.motion_in || job->settings.look.intensity == 0 ||
+           job_note_motion(job, chunk->first - chunk->overlap, chunk->first + chunk->frames, error);
+}
+
+bool job_note_motion(Job *job, int64_t first, int64_t end, Error *error)
+{
+    /* A frame that is on its way to a checkpoint must get there, whatever signal has come. */
+    const StopFlag *stop = job->filter ? NULL : job->request.stop;
+    return !job->knows_input ||
+           file_series_extend(&job->origin.motion, job->settings.motion_in, job->motion_first_number + first,
+                              job->motion_first_number + end, stop, error);
+}
+
+/* A file that is gone was read whole through its descriptor, so that is no change. */
+static bool input_has_changed(Job *job)
+{
+    InputPrint now;
+    Likeness likeness = FILES_SAME;
+    Error ignored = {0};
+    return input_print_begin(&now, job->request.input, &job->settings, &ignored) &&
+           (now.bytes != job->origin.input.bytes ||
+            (input_print_compare(&job->origin.input, job->request.input, job->request.stop, &likeness,
+                                 &ignored) &&
+             likeness == FILES_CHANGED));
+}
+
+bool job_check_input(Job *job, Error *error)
+{
+    if (stores_work(job))
+        return input_print_check(&job->origin.input, job->request.input, job->request.stop, error);
+    if (!job->knows_input || !input_has_changed(job))
+        return true;
+    job->knows_input = false;
+    return loss_report(&job->feed.media, LOSS_DAMAGED, job->request.input, error,
+                       "it changed while it was being read");
+}
+
+bool job_sign_output(void *context, OutputFile *file, Error *error)
+{
+    Job *job = context;
+    if (!job_check_input(job, error) ||
+        (job->chunk &&
+         !motion_files_check(&job->origin.motion, job->settings.motion_in, job->request.stop, error)))
+        return false;
+    /* A chunk's label says as much, and stays with it on its way to another host. */
+    if (!job->knows_input || job->chunk || !file->temporary)
+        return true;
+    return job_identity(job, error) && receipt_attach(&job->origin, losses_count(&job->feed.losses) > 0,
+                                                      job->settings.resume, file, job->request.stop, error);
+}
