@@ -13,6 +13,40 @@
 #define FFMPEG_8_0 (LIBAVCODEC_VERSION_MAJOR >= 62)
 #define FFMPEG_8_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(62, 28, 100))
 
+/* libav says some things only in its log: `words` in a message's format, at `level` or graver. */
+typedef struct {
+    const char *words;
+    int level;
+    LibavSign sign;
+} LibavPhrase;
+
+/* Ends with NULL words. tests/cli/media-damage.sh checks that the libraries in use still say each. */
+static inline const LibavPhrase *libav_phrases(void)
+{
+    static const LibavPhrase phrases[] = {
+        /* Inside x264-params and its like, these are only warnings. */
+        {"Error parsing option", AV_LOG_WARNING, SIGN_BAD_OPTION},
+        {"Unknown option", AV_LOG_WARNING, SIGN_BAD_OPTION},
+        {"Invalid value for", AV_LOG_WARNING, SIGN_BAD_OPTION},
+
+        {"CRC mismatch", AV_LOG_ERROR, SIGN_DAMAGE},            /* FFV1, Ogg */
+        {"overread", AV_LOG_ERROR, SIGN_DAMAGE},                /* JPEG and others */
+        {"mjpeg_decode_dc", AV_LOG_ERROR, SIGN_DAMAGE},         /* JPEG */
+        {"error while decoding MB", AV_LOG_ERROR, SIGN_DAMAGE}, /* H.264 */
+        {"EBML number", AV_LOG_ERROR, SIGN_DAMAGE},             /* Matroska */
+        {"exceeds containing master", AV_LOG_ERROR, SIGN_DAMAGE},
+        {"Invalid track number", AV_LOG_ERROR, SIGN_DAMAGE},
+        {"considered as invalid data", AV_LOG_ERROR, SIGN_DAMAGE},
+        {"packet fragment position invalid", AV_LOG_ERROR, SIGN_DAMAGE}, /* ASF */
+
+        {"ended prematurely", AV_LOG_ERROR, SIGN_CUT_SHORT},           /* Matroska */
+        {"partial file", AV_LOG_ERROR, SIGN_CUT_SHORT},                /* MP4 */
+        {"Failed to open fragment", AV_LOG_WARNING, SIGN_NO_FRAGMENT}, /* DASH */
+        {0},
+    };
+    return phrases;
+}
+
 /* The bytes that libav hands to a write callback. */
 #if FFMPEG_7_0
 typedef const uint8_t WrittenByte;
@@ -99,6 +133,21 @@ static inline bool stream_set_side_data(AVStream *stream, enum AVPacketSideDataT
     uint8_t *room = av_stream_new_side_data(stream, type, size);
 #endif
     return room && memcpy(room, data, size);
+}
+
+#define LIBAV_KNOWS_CROPS FFMPEG_7_1
+
+/* The container's crop as four 32-bit little-endian numbers: top, bottom, left, right. Or NULL. */
+static inline const uint8_t *stream_crop_data(const AVStream *stream)
+{
+#if LIBAV_KNOWS_CROPS
+    size_t size = 0;
+    const uint8_t *data = stream_side_data(stream, AV_PKT_DATA_FRAME_CROPPING, &size);
+    return size >= 16 ? data : NULL;
+#else
+    (void)stream;
+    return NULL;
+#endif
 }
 
 /* Whether a video stream's side data describes the picture, and so still holds after encoding again. */

@@ -5,34 +5,35 @@
 
 #include <libavutil/avstring.h>
 
+#include "media/compat.h"
 #include "media/options.h"
 
-static LibavLog *libav_log_of(void *object)
+static void keep_signs(LibavLog *kept, int level, const char *format, AVIOContext *io)
 {
-    if (!object)
-        return NULL;
-    const AVClass *class = *(const AVClass **)object;
-    if (class == avformat_get_class())
-        return ((AVFormatContext *)object)->opaque;
-    return class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;
-}
-
-/* A wrong name or value inside x264-params and its like is only a warning to libav. */
-static bool is_about_an_option(const char *format)
-{
-    return av_strstart(format, "Error parsing option", NULL) || av_strstart(format, "Unknown option", NULL) ||
-           av_strstart(format, "Invalid value for", NULL);
+    for (const LibavPhrase *phrase = libav_phrases(); phrase->words; phrase++) {
+        if (level > phrase->level || kept->signs[phrase->sign] || !strstr(format, phrase->words))
+            continue;
+        kept->signs[phrase->sign] = true;
+        if (phrase->sign == SIGN_DAMAGE)
+            kept->damage_position = io ? avio_tell(io) : 0;
+    }
 }
 
 __attribute__((format(printf, 3, 0))) static void listen_to_libav(void *object, int level, const char *format,
                                                                   va_list arguments)
 {
-    LibavLog *kept = libav_log_of(object);
-    if (kept && (level <= AV_LOG_ERROR || is_about_an_option(format))) {
+    const AVClass *class = object && level <= AV_LOG_WARNING ? *(const AVClass **)object : NULL;
+    const AVFormatContext *container = class == avformat_get_class() ? object : NULL;
+    LibavLog *kept = class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;
+    /* The demuxers of a playlist's members inherit nothing of ours but the interrupt callback. */
+    if (container)
+        kept = container->opaque ? container->opaque : container->interrupt_callback.opaque;
+    if (kept) {
         va_list copy;
         va_copy(copy, arguments);
         pthread_mutex_lock(&kept->lock);
-        if (!kept->line[0]) {
+        keep_signs(kept, level, format, container ? container->pb : NULL);
+        if (!kept->line[0] && (level <= AV_LOG_ERROR || kept->signs[SIGN_BAD_OPTION])) {
             vsnprintf(kept->line, sizeof kept->line, format, copy);
             kept->line[strcspn(kept->line, "\r\n")] = '\0';
         }
@@ -51,30 +52,48 @@ void media_start(const Log *log)
         setenv("SVT_LOG", "1", 0); /* SVT-AV1 writes to stderr by itself */
 }
 
-void libav_log_clear(LibavLog *kept)
+void libav_log_clear(LibavLog *log)
 {
-    pthread_mutex_lock(&kept->lock);
-    kept->line[0] = '\0';
-    pthread_mutex_unlock(&kept->lock);
+    pthread_mutex_lock(&log->lock);
+    log->line[0] = '\0';
+    memset(log->signs, 0, sizeof log->signs);
+    pthread_mutex_unlock(&log->lock);
 }
 
-bool libav_log_mentions(LibavLog *kept, const char *words)
+void libav_log_clear_line(LibavLog *log)
 {
-    pthread_mutex_lock(&kept->lock);
-    const bool found = strstr(kept->line, words) != NULL;
-    pthread_mutex_unlock(&kept->lock);
-    return found;
+    pthread_mutex_lock(&log->lock);
+    log->line[0] = '\0';
+    pthread_mutex_unlock(&log->lock);
 }
 
-void libav_error(Error *error, int code, LibavLog *kept, const char *what)
+bool libav_log_has(LibavLog *log, LibavSign sign)
+{
+    pthread_mutex_lock(&log->lock);
+    const bool has = log->signs[sign];
+    pthread_mutex_unlock(&log->lock);
+    return has;
+}
+
+bool libav_log_take_damage(LibavLog *log, int64_t position)
+{
+    pthread_mutex_lock(&log->lock);
+    const bool taken = log->signs[SIGN_DAMAGE] && log->damage_position <= position;
+    if (taken)
+        log->signs[SIGN_DAMAGE] = false;
+    pthread_mutex_unlock(&log->lock);
+    return taken;
+}
+
+void libav_error(Error *error, int code, LibavLog *log, const char *what)
 {
     error_set(error, STATUS_FAILED, "%s: %s", what, av_err2str(code));
-    if (!kept)
+    if (!log)
         return;
-    pthread_mutex_lock(&kept->lock);
-    if (kept->line[0])
-        error_set(error, STATUS_FAILED, "%s: %s", what, kept->line);
-    pthread_mutex_unlock(&kept->lock);
+    pthread_mutex_lock(&log->lock);
+    if (log->line[0])
+        error_set(error, STATUS_FAILED, "%s: %s", what, log->line);
+    pthread_mutex_unlock(&log->lock);
 }
 
 bool libav_encode(AVCodecContext *encoder, const AVFrame *frame, AVPacket *packet, PacketSink sink,

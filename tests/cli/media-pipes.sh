@@ -50,11 +50,11 @@ test_a_short_last_frame_fails() {
         uncompressed $format "${VIDEO[@]}" whole
         head -c -3000 whole >short
         refuse 1 'standard input: .*cut short' "${raw[@]}" - out.mkv < <(cat short)
-        refuse 1 'short: .*cut short' "${raw[@]}" short out.mkv
+        refuse 1 'short: .*cut short' --strict "${raw[@]}" short out.mkv
     done
     ff -i "$(plain_clip)" -c copy -movflags faststart whole.mp4
     head -c -3000 whole.mp4 >short.mp4
-    refuse 1 'short.mp4: .*cut short' short.mp4 out.mkv
+    refuse 1 'short.mp4: .*cut short' --strict short.mp4 out.mkv
 }
 
 test_a_full_disk_or_a_closed_pipe_fails() {

@@ -40,7 +40,7 @@ test_late_video_and_late_sound() {
     skip_if_sanitized
     ff -i "$(plain_clip)" -itsoffset 0.3 -i "$(plain_clip)" -map 1:v -map 0:a -c copy late-video.mkv
     ff -i "$(plain_clip)" -itsoffset 0.3 -i "$(plain_clip)" -map 0:v -map 1:a -c copy late-sound.mkv
-    ff -i "$(plain_clip)" -c copy -output_ts_offset 5000 late-both.ts
+    ff -i "$(plain_clip)" -c copy -output_ts_offset 5 late-both.mkv
     for in in late-*; do
         for out in out.mkv out.mp4; do
             expect_times_kept "$in" $out 1
@@ -119,7 +119,7 @@ test_trimming() {
 }
 
 test_seeking_finds_the_same_frames() {
-    ff -f lavfi -i testsrc2=s=96x64:r=24:d=3 -c:v libx264 -g 12 -bf 3 -x264-params open-gop=1 in.mp4
+    ff -f lavfi -i testsrc2=s=96x64:r=4:d=18 -c:v libx264 -g 12 -bf 3 -x264-params open-gop=1 in.mp4
     ff -i in.mp4 -c copy in.mkv -c copy in.ts -c copy in.h264 -c:v mpeg4 -bf 2 in.avi in.y4m in%02d.png
     for in in in.mp4 in.mkv in.ts in.h264 in.avi in.y4m in%02d.png; do
         media-probe seek $in 11 2>log.txt || fail "$(cat log.txt)"

@@ -134,6 +134,17 @@ bool matrix_is_linear(enum AVColorSpace matrix)
            av_csp_luma_coeffs_from_avcsp(matrix);
 }
 
+static bool is_television_gamut(enum AVColorPrimaries primaries)
+{
+    return primaries == AVCOL_PRI_BT709 || primaries == AVCOL_PRI_BT470M || primaries == AVCOL_PRI_BT470BG ||
+           primaries == AVCOL_PRI_SMPTE170M || primaries == AVCOL_PRI_SMPTE240M;
+}
+
+bool primaries_alike(enum AVColorPrimaries a, enum AVColorPrimaries b)
+{
+    return a == b || (is_television_gamut(a) && is_television_gamut(b));
+}
+
 static Chromaticity chromaticity(AVCIExy point)
 {
     return (Chromaticity){av_q2d(point.x), av_q2d(point.y)};

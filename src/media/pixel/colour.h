@@ -46,6 +46,9 @@ bool matrix_is_linear(enum AVColorSpace matrix);
 
 Transfer transfer_kind(enum AVColorTransferCharacteristic transfer);
 
+/* The gamuts of SD and HD television count as one, since players show them alike. */
+bool primaries_alike(enum AVColorPrimaries a, enum AVColorPrimaries b);
+
 /* Where the first chroma sample lies, in PictureFormat's units. */
 void chroma_site(const Shape *shape, int *x, int *y);
 

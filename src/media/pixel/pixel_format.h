@@ -22,6 +22,9 @@ bool format_is_repackable(enum AVPixelFormat format);
 /* Both are repackable, and give the same Picture. */
 bool formats_alike(enum AVPixelFormat a, enum AVPixelFormat b);
 
+/* Whether `format` has all the depth, colour, chroma resolution and alpha of `other`. */
+bool format_holds(enum AVPixelFormat format, enum AVPixelFormat other);
+
 /* Whether the size is a whole number of chroma samples. */
 bool format_fits(enum AVPixelFormat format, int width, int height);
 

@@ -94,17 +94,6 @@ static Decoded receive_png(Decoder *decoder, AVFrame *frame, Error *cause)
     return DECODED_LOST;
 }
 
-/* Some decoders tell of damage only in their log. Most other complaints are about harmless things. */
-static bool complains_of_damage(Decoder *decoder)
-{
-    static const char *const signs[] = {"CRC mismatch", "overread", "mjpeg_decode_dc",
-                                        "error while decoding MB"};
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(signs); i++)
-        if (libav_log_mentions(&decoder->log, signs[i]))
-            return true;
-    return false;
-}
-
 static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
 {
     int code = 0;
@@ -120,7 +109,7 @@ static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
         libav_error(cause, code, &decoder->log, "cannot decode it");
         decoded = code == AVERROR(ENOMEM) ? DECODED_FAILURE : DECODED_LOST;
     } else if (frame->decode_error_flags || (frame->flags & AV_FRAME_FLAG_CORRUPT) ||
-               complains_of_damage(decoder)) {
+               libav_log_has(&decoder->log, SIGN_DAMAGE)) {
         decoded = DECODED_PATCHED;
     }
     libav_log_clear(&decoder->log);

@@ -9,6 +9,7 @@
 #include <libavutil/avstring.h>
 
 #include "base/memory.h"
+#include "media/read/file_end.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 100 };
 
@@ -106,6 +107,9 @@ static bool choose_container(Demuxer *demuxer, const char *path, const InputValu
         av_dict_set(options, "framerate", text, 0);
     }
     av_dict_set(options, "pattern_type", sequence ? "sequence" : "none", 0);
+    /* An HLS playlist that was never closed is a recording to read whole, not a live one to wait for. */
+    av_dict_set(options, "live_start_index", "0", 0);
+    av_dict_set(options, "m3u8_hold_counters", "2", 0);
     if (raw) {
         snprintf(text, sizeof text, "%dx%d", values->raw.width, values->raw.height);
         av_dict_set(options, "video_size", text, 0);
@@ -150,19 +154,41 @@ static bool check_sizes(const AVFormatContext *format, Error *error)
     return true;
 }
 
+/* The first that is marked as the default, or else the first. */
+static AVStream *find_video(const AVFormatContext *format)
+{
+    AVStream *found = NULL;
+    for (unsigned i = 0; i < format->nb_streams; i++) {
+        AVStream *stream = format->streams[i];
+        if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO ||
+            stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+            continue;
+        if (stream->disposition & AV_DISPOSITION_DEFAULT)
+            return stream;
+        found = found ? found : stream;
+    }
+    return found;
+}
+
 static bool find_streams(Demuxer *demuxer, Error *error)
 {
     AVFormatContext *format = demuxer->format;
     /* These state their rate; measuring it would hold back the first frames of a pipe. */
     if (!demuxer->seekable && name_in(format->iformat->name, "nut,matroska,yuv4mpegpipe,rawvideo"))
         format->fps_probe_size = 0;
-    demuxer->packets_end = demuxer->io ? avio_tell(demuxer->io) : 0;
+    const int64_t header_end = demuxer->io ? avio_tell(demuxer->io) : 0;
+    libav_log_clear(&demuxer->log); /* what was said of an index at the file's end is of no frame */
+    subtitles_recognise(format);
     if (!check_sizes(format, error) ||
         !check(demuxer, avformat_find_stream_info(format, NULL), "cannot read it", error))
         return false;
-    demuxer->stream_count = format->nb_streams;
-    demuxer->clocks = memory_new(format->nb_streams + 1, sizeof *demuxer->clocks, error);
-    return demuxer->clocks != NULL;
+    demuxer->video = find_video(format);
+    if (demuxer->seekable)
+        demuxer->file = file_bytes(demuxer->fd);
+    demuxer->first_video_position = -1;
+    demuxer->watch = gap_watch_start(format, demuxer->video, &demuxer->log, demuxer->file);
+    demuxer->watch.packets_end = header_end;
+    return timeline_start(&demuxer->timeline, format, demuxer->video, error);
 }
 
 Demuxer *demuxer_open(const char *path, const MediaOptions *media, const InputValues *values, Error *error)
@@ -195,7 +221,7 @@ void demuxer_close(Demuxer *demuxer)
     avio_context_free(&demuxer->io);
     if (demuxer->fd >= 0)
         close(demuxer->fd);
-    free(demuxer->clocks);
+    timeline_release(&demuxer->timeline);
     free(demuxer);
 }
 
@@ -205,6 +231,11 @@ bool demuxer_is_pictures(const Demuxer *demuxer)
     return !strcmp(name, "image2") || strstr(name, "_pipe");
 }
 
+bool demuxer_is_playlist(const Demuxer *demuxer)
+{
+    return name_in(demuxer->format->iformat->name, "hls,dash,concat,imf");
+}
+
 bool demuxer_is_untimed(const Demuxer *demuxer)
 {
     const AVInputFormat *container = demuxer->format->iformat;
@@ -212,70 +243,119 @@ bool demuxer_is_untimed(const Demuxer *demuxer)
            ((container->flags & AVFMT_NOTIMESTAMPS) || name_in(container->name, "h264,hevc,mjpeg"));
 }
 
-/*
- * The first stream to jump back sets the new offset, and the others take the same, so that they stay in
- * step.
- */
-static void mend_discontinuity(Demuxer *demuxer, AVPacket *packet)
-{
-    const AVStream *stream = demuxer->format->streams[packet->stream_index];
-    StreamClock *clock = &demuxer->clocks[packet->stream_index];
-    if (packet->dts == AV_NOPTS_VALUE)
-        return;
-    const int64_t time = av_rescale_q(packet->dts, stream->time_base, AV_TIME_BASE_Q);
-    if (clock->started && time + clock->offset < clock->next - AV_TIME_BASE / 2) {
-        if (clock->offset == demuxer->latest_offset)
-            demuxer->latest_offset = clock->next - time;
-        clock->offset = demuxer->latest_offset;
-    } else if (!clock->started) {
-        clock->offset = demuxer->latest_offset;
-    }
-    clock->started = true;
-    clock->next = time + clock->offset + av_rescale_q(packet->duration, stream->time_base, AV_TIME_BASE_Q);
-    shift_times(packet, av_rescale_q(clock->offset, AV_TIME_BASE_Q, stream->time_base));
-}
-
-/* Each demuxer has its own way of passing over a packet that the end of the input has cut short. */
+/* Each demuxer has its own way with a packet that the end has cut short. NULL asks after the last one. */
 static bool is_cut_short(Demuxer *demuxer, const AVPacket *packet)
 {
-    const char *container = demuxer->format->iformat->name;
-    if (!demuxer->io || !demuxer->io->eof_reached || (demuxer->format->iformat->flags & AVFMT_TS_DISCONT))
+    const AVInputFormat *container = demuxer->format->iformat;
+    if (!demuxer->io || demuxer->failure || demuxer_is_playlist(demuxer) ||
+        (container->flags & AVFMT_TS_DISCONT))
         return false;
+    const bool at_end = demuxer->io->eof_reached;
+    if (packet && (packet->flags & AV_PKT_FLAG_CORRUPT))
+        return demuxer->file.size
+                   ? packet->pos < 0 || demuxer->file.size - packet->pos - packet->size < BUFFER_BYTES
+                   : at_end;
     if (packet)
-        return (packet->flags & AV_PKT_FLAG_CORRUPT) ||
-               (name_in(container, "nut") && demuxer->packets_end == avio_tell(demuxer->io));
-    return libav_log_mentions(&demuxer->log, "ended prematurely") ||
-           libav_log_mentions(&demuxer->log, "partial file") ||
-           (name_in(container, "yuv4mpegpipe") && avio_tell(demuxer->io) > demuxer->packets_end);
+        return at_end && name_in(container->name, "nut") &&
+               packet->pos + packet->size == avio_tell(demuxer->io);
+    return (at_end && libav_log_has(&demuxer->log, SIGN_CUT_SHORT)) ||
+           (name_in(container->name, "yuv4mpegpipe") && avio_tell(demuxer->io) > demuxer->watch.packets_end);
+}
+
+/* A file's whole frames are worth having. Headerless frames that do not come out even have the wrong size. */
+static bool accept_cut(Demuxer *demuxer, Error *error)
+{
+    const char *container = demuxer->format->iformat->name;
+    demuxer->passed_over = CUT_SHORT;
+    if (demuxer->seekable && !name_in(container, "rawvideo"))
+        return true;
+    return FAIL(error, "%s",
+                name_in(container, "mov") ? "this MP4 cannot be read from a pipe: give it as a file"
+                                          : "the input is cut short: it ends in the middle of a frame");
+}
+
+/* An MP4's packets come in order of time, so whole ones may follow one that lies past the file's end. */
+static int64_t tries_after_end(const Demuxer *demuxer)
+{
+    int64_t samples = 0;
+    if (name_in(demuxer->format->iformat->name, "mov") && demuxer->file.size &&
+        !file_ends_whole(demuxer->file))
+        for (unsigned i = 0; i < demuxer->format->nb_streams; i++)
+            samples += avformat_index_get_entries_count(demuxer->format->streams[i]);
+    return samples;
+}
+
+/* As av_read_frame, but in a file of video it goes on after an error, for as long as it gets further. */
+static int read_on(Demuxer *demuxer, AVPacket *packet)
+{
+    int code = av_read_frame(demuxer->format, packet);
+    if (code >= 0 || !demuxer->file.size || demuxer_is_pictures(demuxer) || demuxer_is_playlist(demuxer))
+        return code;
+    int64_t tries = tries_after_end(demuxer);
+    for (int64_t place = -1; code < 0 && code != AVERROR(ENOMEM) && !demuxer->failure;) {
+        if (code != AVERROR_EOF)
+            demuxer->passed_over = UNREADABLE;
+        if (tries-- <= 0 && (code == AVERROR_EOF || avio_tell(demuxer->io) <= place))
+            return AVERROR_EOF;
+        place = avio_tell(demuxer->io);
+        code = av_read_frame(demuxer->format, packet);
+    }
+    return code;
+}
+
+static bool accept_packet(Demuxer *demuxer, AVPacket *packet, Error *error)
+{
+    const AVStream *stream = demuxer->format->streams[packet->stream_index];
+    demuxer->gap = gap_before_packet(&demuxer->watch, packet);
+    if (stream == demuxer->video) {
+        if (demuxer->passed_over)
+            demuxer->gap = demuxer->passed_over;
+        demuxer->passed_over = NULL;
+        if (demuxer->first_video_position < 0)
+            demuxer->first_video_position = packet->pos;
+    }
+    libav_log_clear_line(&demuxer->log);
+    timeline_mend(&demuxer->timeline, packet);
+    return subtitle_mend(stream, packet, error);
 }
 
 bool demuxer_read(Demuxer *demuxer, AVPacket *packet, bool *ended, Error *error)
 {
-    const int code = av_read_frame(demuxer->format, packet);
-    *ended = code == AVERROR_EOF;
-    if (code >= 0)
-        demuxer->packets_end = packet->pos + packet->size;
-    if (!demuxer->failure && is_cut_short(demuxer, code < 0 ? NULL : packet)) {
+    int code = 0;
+    *ended = false;
+    while ((code = read_on(demuxer, packet)) >= 0) {
+        if (!is_cut_short(demuxer, packet))
+            return accept_packet(demuxer, packet, error);
         av_packet_unref(packet);
-        const bool needs_seeking = !demuxer->seekable && name_in(demuxer->format->iformat->name, "mov");
-        return FAIL(error, "%s",
-                    needs_seeking ? "this MP4 cannot be read from a pipe: give it as a file"
-                                  : "the input is cut short: it ends in the middle of a frame");
+        if (!accept_cut(demuxer, error))
+            return false;
     }
-    if (code < 0)
-        return check(demuxer, *ended ? 0 : code, "cannot read it", error);
-    if (!demuxer->io || !demuxer->io->eof_reached)
-        libav_log_clear(&demuxer->log);
-    if ((demuxer->format->iformat->flags & AVFMT_TS_DISCONT) &&
-        (unsigned)packet->stream_index < demuxer->stream_count)
-        mend_discontinuity(demuxer, packet);
-    return true;
+    if (is_cut_short(demuxer, NULL) && !accept_cut(demuxer, error))
+        return false;
+    *ended = code == AVERROR_EOF;
+    demuxer->gap = gap_at_end(&demuxer->watch);
+    if (!demuxer->gap)
+        demuxer->gap = demuxer->passed_over;
+    return check(demuxer, *ended ? 0 : code, "cannot read it", error);
 }
 
-bool demuxer_seek(Demuxer *demuxer, int stream, int64_t pts)
+bool demuxer_seek(Demuxer *demuxer, int64_t pts)
 {
-    memset(demuxer->clocks, 0, demuxer->stream_count * sizeof *demuxer->clocks);
-    demuxer->latest_offset = 0;
+    const bool found = av_seek_frame(demuxer->format, demuxer->video->index, pts, AVSEEK_FLAG_BACKWARD) >= 0;
+    timeline_reset(&demuxer->timeline);
+    gap_watch_jump(&demuxer->watch);
     libav_log_clear(&demuxer->log);
-    return demuxer->seekable && av_seek_frame(demuxer->format, stream, pts, AVSEEK_FLAG_BACKWARD) >= 0;
+    demuxer->passed_over = NULL;
+    return found;
+}
+
+bool demuxer_is_past(const Demuxer *demuxer, int64_t time)
+{
+    /* Sound may lie any distance from its video, but a pipe may never end. */
+    const int64_t most_for_subtitles = 10 * (int64_t)AV_TIME_BASE; /* as libav's muxers interleave */
+    const int64_t most_in_a_pipe = 120 * (int64_t)AV_TIME_BASE;
+    const int64_t now = demuxer->timeline.now;
+    if (!demuxer->seekable && now > av_sat_add64(time, most_in_a_pipe))
+        return true;
+    return now > av_sat_add64(time, most_for_subtitles) && timeline_has_reached(&demuxer->timeline, time);
 }

@@ -1,9 +1,14 @@
 #include "media/read/reader.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
+#include <unistd.h>
 
 #include "base/memory.h"
-#include "media/read/video_reader.h"
+#include "media/read/file_end.h"
+#include "media/read/playlist.h"
+#include "media/read/seek.h"
 #include "media/write/trim.h"
 
 struct Reader {
@@ -73,20 +78,17 @@ static bool skip_to_start(Reader *reader, Error *error)
     }
     if (!reader->ready)
         return FAIL(error, "--start %lld is past the end: there are %lld frames",
-                    (long long)source->options.start, (long long)reader->video.next_index);
+                    (long long)source->options.start, (long long)reader->video.at.next_index);
     if (source->options.start)
         reader->window.start = microseconds(reader->ready->pts, source->time_base);
     return true;
 }
 
-static bool seek_to_mark(Reader *reader, const FrameMark *mark, Error *error)
+static bool go_to_mark(Reader *reader, const FrameMark *mark, Error *error)
 {
-    if (!reader->video.source.info.seekable)
-        return FAIL(error, "a pipe cannot be read again from the middle");
-    MediaItem *first = reader->ready;
-    const bool found = video_reader_seek(&reader->video, first, mark, &reader->ready, error);
-    item_free(first);
-    return found;
+    const int64_t first_pts = reader->ready->pts;
+    item_free(reader->ready);
+    return seek_to_mark(&reader->video, first_pts, mark, &reader->ready, error);
 }
 
 static int64_t guess_frame_count(const VideoReader *video)
@@ -94,8 +96,8 @@ static int64_t guess_frame_count(const VideoReader *video)
     const Demuxer *demuxer = video->demuxer;
     if (video->source.pictures)
         return demuxer->numbers.count ? demuxer->numbers.count : demuxer->seekable;
-    if (video->stream->nb_frames > 0)
-        return video->stream->nb_frames;
+    if (video->demuxer->video->nb_frames > 0)
+        return video->demuxer->video->nb_frames;
     const int64_t duration = demuxer->format->duration;
     return duration > 0 ? av_rescale_q(duration, AV_TIME_BASE_Q, av_inv_q(video->source.rate)) : 0;
 }
@@ -111,16 +113,44 @@ static bool check_numbers(const Reader *reader, Error *error)
            FAIL(error, "%.500s is missing (--frames and --start-number take a part of a sequence)", name);
 }
 
+static const char *member_fault(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return errno == ENOENT ? "is missing" : "cannot be read";
+    const FileBytes file = file_bytes(fd);
+    const bool is_whole = bytes_big_endian(file, 0, 8) && file_ends_whole(file);
+    close(fd);
+    return is_whole ? NULL : "is cut short or unfinished";
+}
+
+/* libav goes on to a playlist's next member when one fails. */
+static bool check_members(const Reader *reader, Error *error)
+{
+    const Source *source = &reader->video.source;
+    PathList members = {0};
+    bool checked =
+        !demuxer_is_playlist(reader->video.demuxer) || input_members(source->path, &members, error);
+    for (size_t i = 0; checked && i < members.count; i++) {
+        const char *fault = member_fault(members.paths[i]);
+        if (fault)
+            checked = loss_report(&source->media, LOSS_MISSING, source->name, error, "its member %s %s",
+                                  path_name(members.paths[i]), fault);
+    }
+    path_list_clear(&members);
+    return checked;
+}
+
 static bool start(Reader *reader, const FrameMark *from, Error *error)
 {
     VideoReader *video = &reader->video;
     Source *source = &video->source;
-    if (!video_reader_open(video, error) || !check_numbers(reader, error) ||
+    if (!video_reader_open(video, error) || !check_numbers(reader, error) || !check_members(reader, error) ||
         !next_frame(reader, &reader->ready, error))
         return false;
     if (!reader->ready)
-        return FAIL(error, "%s", video->lost ? video->last_loss.message : "it has no frames");
-    if (!(from ? seek_to_mark(reader, from, error) : skip_to_start(reader, error)))
+        return FAIL(error, "%s", video->dropped_frames ? video->decoder_error.message : "it has no frames");
+    if (!(from ? go_to_mark(reader, from, error) : skip_to_start(reader, error)))
         return false;
     source->first_pts = reader->ready->pts;
     source->first_index = reader->ready->index;
@@ -206,12 +236,11 @@ static bool read_late_packet(Reader *reader, Error *error)
         *error = cause;
         read = false;
     }
-    if (!reader->input_ended)
-        reader->input_ended = trim_is_passed(reader->window, item->packet, stream_of(reader, item));
-    if (!reader->input_ended && item->packet->stream_index != reader->video.stream->index)
+    if (!reader->input_ended && item->packet->stream_index != reader->video.demuxer->video->index)
         hold(reader, item);
     else
         item_free(item);
+    reader->input_ended |= demuxer_is_past(reader->video.demuxer, reader->window.end);
     return read;
 }
 
@@ -256,5 +285,5 @@ const ReaderInfo *reader_info(const Reader *reader)
 
 int64_t reader_dropped_frames(const Reader *reader)
 {
-    return reader->video.lost;
+    return reader->video.dropped_frames;
 }

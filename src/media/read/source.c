@@ -50,7 +50,6 @@ static bool copy_contents(Source *source, const AVFormatContext *from, Error *er
     AVFormatContext *to = source->contents = avformat_alloc_context();
     if (!libav_had_memory(to && av_dict_copy(&to->metadata, from->metadata, 0) >= 0, error))
         return false;
-    to->start_time = from->start_time;
     for (unsigned i = 0; i < from->nb_streams; i++) {
         const AVPacket *cover = &from->streams[i]->attached_pic;
         AVStream *stream = stream_add_copy(to, from->streams[i], error);
@@ -211,8 +210,12 @@ static enum AVFieldOrder find_field_order(const AVStream *video, const AVFrame *
                : in_frame;
 }
 
-bool source_describe(Source *source, const Demuxer *demuxer, AVStream *video, AVFrame *first, Error *error)
+bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Error *error)
 {
+    AVStream *video = demuxer->video;
+    source->crop = container_find_crop(demuxer->format, video, demuxer->file);
+    source->starts_fast = container_starts_fast(demuxer->format, demuxer->file);
+    source->start_time = timeline_start_time(&demuxer->timeline);
     if (!copy_contents(source, demuxer->format, error) ||
         !gather_side_data(source->contents->streams[video->index], first, error))
         return false;
@@ -222,6 +225,7 @@ bool source_describe(Source *source, const Demuxer *demuxer, AVStream *video, AV
     source->orientation = find_orientation(source->video);
     source->field_order = find_field_order(video, first);
     source->aspect = av_guess_sample_aspect_ratio(demuxer->format, video, first);
+    source->frame_aspect = first->sample_aspect_ratio;
     source->decoded_format = first->format;
 
     const Colour stated = colour_merge(parameters_colour(video->codecpar), COLOUR_UNTAGGED);

@@ -22,12 +22,16 @@ typedef struct {
     const AVStream *video;
     const AVInputFormat *container;
     bool pictures;
+    bool starts_fast;   /* an MP4 with its index first */
+    int64_t start_time; /* of the first sound or video, in microseconds; AV_NOPTS_VALUE if unknown */
 
     Shape shape;                       /* of every frame that a reader yields, as stored, with its tags */
     enum AVPixelFormat decoded_format; /* differs from the shape's if that is not repackable */
     Orientation orientation;
+    Crop crop; /* the container's, which the frames still have around them */
     enum AVFieldOrder field_order;
     AVRational aspect, rate, time_base;
+    AVRational frame_aspect;        /* the first frame's own, which a container may overrule */
     int64_t first_index, first_pts; /* of the first frame that the reader yields */
 } Source;
 
@@ -45,7 +49,7 @@ struct MediaItem {
 };
 
 /* Fills in all but the names, the options and `first_pts`. */
-bool source_describe(Source *source, const Demuxer *demuxer, AVStream *video, AVFrame *first, Error *error);
+bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Error *error);
 
 /* Adds a stream that is like `from`. */
 AVStream *stream_add_copy(AVFormatContext *to, const AVStream *from, Error *error);

@@ -1,7 +1,4 @@
-/*
- * An input as numbered, timed frames of one shape, and packets of its other streams. Nothing is trimmed
- * here.
- */
+/* An input as numbered, timed frames of one shape, and packets of its other streams, all untrimmed. */
 #ifndef NR_MEDIA_READ_VIDEO_READER_H
 #define NR_MEDIA_READ_VIDEO_READER_H
 
@@ -9,31 +6,40 @@
 #include "media/read/decoder.h"
 #include "media/read/source.h"
 
+/* All that depends on where in the input the reader is. A seek zeroes it. */
+typedef struct {
+    int64_t next_index;
+    bool has_frame; /* the `last_` fields are of that frame */
+    int64_t last_pts, last_duration;
+    int last_width, last_height; /* as decoded */
+    bool lacks_times;            /* no frame so far had a timestamp of its own */
+
+    /* The demuxer runs ahead of the decoder, so what it finds waits for the frames before it. */
+    const char *gap; /* why video is missing before `gap_time`; NULL if none is */
+    int64_t gap_time;
+    const char *end_gap; /* likewise after the last frame */
+    Error read_failure;
+} ReadPosition;
+
 /* Start it zeroed, but for the source's names and options. */
 typedef struct {
     Source source;
     Demuxer *demuxer;
     Decoder *decoder;
-    AVStream *stream;
     Scaler scaler;
-    Error input_failure; /* it is reported after the frames that came before it */
-    Error last_loss;
+    ReadPosition at;
 
     bool frames_only;
-    bool silent; /* damage is passed over: these frames are not wanted */
-    int64_t next_index, lost;
-    int64_t last_pts, last_duration;
-    int last_width, last_height; /* as decoded; 0 before a first frame */
+    bool is_seeking; /* these frames are not wanted, so their damage is passed over */
+    int64_t dropped_frames;
+    Error decoder_error; /* why the last of those was dropped */
 } VideoReader;
 
+/* Opens the input at its start, also if it was open. */
 bool video_reader_open(VideoReader *reader, Error *error);
 void video_reader_release(VideoReader *reader);
 
 /* Gives the next item, or NULL at the end. The first frame ever fills in the source. */
 bool video_reader_next(VideoReader *reader, MediaItem **item, Error *error);
-
-/* Gives the marked frame, so that video_reader_next goes on after it. `first` is the input's first frame. */
-bool video_reader_seek(VideoReader *reader, const MediaItem *first, const FrameMark *mark, MediaItem **item,
-                       Error *error);
 
 #endif

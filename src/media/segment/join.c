@@ -154,7 +154,7 @@ static bool copy_others(Join *join, int64_t time, Error *error)
         if (!demuxer_read(join->others, join->packet, &ended, error))
             return error_name_file(error, source->name);
         const AVStream *stream = join->others->format->streams[join->packet->stream_index];
-        if (ended || trim_is_passed(join->window, join->packet, stream)) {
+        if (ended || demuxer_is_past(join->others, join->window.end)) {
             demuxer_close(join->others);
             join->others = NULL;
         } else if (stream->index == source->video->index) {

@@ -136,8 +136,7 @@ static bool start_libav(Encoder *encoder, Error *error)
     if (!prepare_uploads(context, error) ||
         !libav_check(avcodec_open2(context, NULL, NULL), &encoder->log, what, error))
         return false;
-    if (!libav_log_mentions(&encoder->log, " option") &&
-        !libav_log_mentions(&encoder->log, "Invalid value for"))
+    if (!libav_log_has(&encoder->log, SIGN_BAD_OPTION))
         return true;
     libav_error(error, AVERROR(EINVAL), &encoder->log, context->codec->name);
     error->status = STATUS_USAGE;

@@ -165,17 +165,28 @@ static bool add_other(Track *track, const AVStream *from, Error *error)
     return track->stream || drop_stream(tracks, from, error);
 }
 
+/*
+ * A broadcast's clock says nothing by where it starts. A file's may start late to delay it, but not by more
+ * than this: then it is a broadcast's clock that was copied along.
+ */
+static int64_t longest_lead(const AVInputFormat *container)
+{
+    if (container_is_broadcast(container))
+        return 0;
+    return (name_in(container->name, "mov,matroska") ? 600 : 10) * (int64_t)AV_TIME_BASE;
+}
+
 static int64_t choose_origin(const Tracks *tracks)
 {
     const Source *source = tracks->setup.source;
     const int64_t first = microseconds(tracks->setup.first_pts, source->time_base);
-    const int64_t earliest = source->contents->start_time;
     if (tracks->setup.video_only || source->options.start)
         return first;
-    /* These containers cannot start late, and none can start early. */
-    if (first < 0 || is_container(tracks, "avi,mxf,mxf_opatom,dv,gif"))
-        return earliest == AV_NOPTS_VALUE ? first : FFMIN(first, FFMAX(earliest, first < 0 ? earliest : 0));
-    return 0;
+    const int64_t earliest = source->start_time == AV_NOPTS_VALUE ? first : FFMIN(first, source->start_time);
+    if (first < 0 || earliest > longest_lead(source->container))
+        return earliest;
+    /* These containers cannot start late. Sound from before 0 is only a decoder's lead-in. */
+    return is_container(tracks, "avi,mxf,mxf_opatom,dv,gif") ? FFMAX(earliest, 0) : 0;
 }
 
 static bool add_streams(Tracks *tracks, Error *error)

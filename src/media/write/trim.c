@@ -1,8 +1,5 @@
 #include "media/write/trim.h"
 
-/* Muxers, libav's among them, let streams drift this far apart at most. */
-enum { INTERLEAVING_MICROSECONDS = 10 * AV_TIME_BASE };
-
 TimeSpan packet_span(const AVPacket *packet, const AVStream *stream)
 {
     const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
@@ -24,9 +21,4 @@ bool trim_admit(TimeSpan window, AVPacket *packet, const AVStream *stream)
         packet->duration = av_rescale_q(inside.end - inside.start, AV_TIME_BASE_Q, stream->time_base);
     }
     return true;
-}
-
-bool trim_is_passed(TimeSpan window, const AVPacket *packet, const AVStream *stream)
-{
-    return packet_span(packet, stream).start > av_sat_add64(window.end, INTERLEAVING_MICROSECONDS);
 }

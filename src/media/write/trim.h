@@ -11,18 +11,10 @@ typedef struct {
 
 #define ALL_TIME ((TimeSpan){INT64_MIN, INT64_MAX})
 
-static inline int64_t microseconds(int64_t time, AVRational time_base)
-{
-    return av_rescale_q(time, time_base, AV_TIME_BASE_Q);
-}
-
 /* A packet with no time at all lies at the start. */
 TimeSpan packet_span(const AVPacket *packet, const AVStream *stream);
 
 /* Whether any of the packet is inside. A subtitle that sticks out is shortened. */
 bool trim_admit(TimeSpan window, AVPacket *packet, const AVStream *stream);
-
-/* Whether a packet is so late that no stream can have anything for the window after it. */
-bool trim_is_passed(TimeSpan window, const AVPacket *packet, const AVStream *stream);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/output_file.h"
 #include "media/segment/label.h"
 #include "media/segment/segment.h"
+#include "media/write/changes.h"
 #include "media/write/writer_parts.h"
 
 Writer *writer_new(const char *path, const char *label, const Reader *reader, Error *error)
@@ -188,7 +189,7 @@ static bool write_frame(Writer *writer, const MediaItem *item, const Picture *re
     const FrameTime time = {item->pts, item->duration};
     if (!writer->frame_count)
         writer->first = time;
-    if (!watch_timing(writer, item->pts, error))
+    if (!changes_report(&writer->output, item, error) || !watch_timing(writer, item->pts, error))
         return false;
     writer->times[writer->frame_count % TIMELINE_FRAMES] = time;
     frame->pts = writer->frame_count++;

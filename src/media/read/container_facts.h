@@ -1,0 +1,28 @@
+/* What a container states and libav, or its older versions, leave out or pass on raw. */
+#ifndef NR_MEDIA_READ_CONTAINER_FACTS_H
+#define NR_MEDIA_READ_CONTAINER_FACTS_H
+
+#include "media/libav.h"
+#include "media/read/file_bytes.h"
+
+/* The pixels at each edge of a frame that a player hides. */
+typedef struct {
+    int top, bottom, left, right;
+} Crop;
+
+static inline bool crop_hides_something(Crop crop)
+{
+    return crop.top || crop.bottom || crop.left || crop.right;
+}
+
+/* Of the stored frame. Also corrects the stream's pixel aspect, where libav reckoned it without the crop. */
+Crop container_find_crop(const AVFormatContext *format, AVStream *video, FileBytes file);
+
+/* Whether it is an MP4 with its index before its data, which can play while it downloads. */
+bool container_starts_fast(const AVFormatContext *format, FileBytes file);
+
+/* Call the first before libav looks into the streams, and the second on every packet. */
+void subtitles_recognise(AVFormatContext *format);
+bool subtitle_mend(const AVStream *stream, AVPacket *packet, Error *error);
+
+#endif

@@ -1,0 +1,158 @@
+#include "media/read/file_end.h"
+
+#include <string.h>
+
+#include <libavutil/common.h>
+#include <libavutil/intfloat.h>
+
+enum { HEAD_BYTES = 4096 };
+
+/* The place after `bytes` among the file's first, or 0. */
+static int64_t find_in_head(FileBytes file, const char *bytes, size_t count)
+{
+    char head[HEAD_BYTES];
+    bytes_read(file, 0, head, sizeof head);
+    const char *found = memmem(head, sizeof head, bytes, count);
+    return found ? found + count - head : 0;
+}
+
+/* Cameras append all sorts of things to a plain MP4, but after a fragment only boxes can come. */
+static bool mp4_ends_whole(FileBytes file)
+{
+    bool has_fragments = false;
+    for (int64_t at = 0; at < file.size;) {
+        const FilePart box = mp4_box_at(file, at);
+        const bool is_fragment = box.type == MKBETAG('m', 'o', 'o', 'f');
+        has_fragments |=
+            is_fragment ||
+            (box.type == MKBETAG('m', 'o', 'o', 'v') &&
+             file_part_find(file, mp4_box_at, box.start, box.end, MKBETAG('m', 'v', 'e', 'x')).type);
+        if (!box.type)
+            return !has_fragments;
+        if (is_fragment ? box.end >= file.size
+                        : box.type == MKBETAG('m', 'd', 'a', 't') && box.end > file.size)
+            return false;
+        at = box.end;
+    }
+    return true;
+}
+
+static bool matroska_ends_whole(FileBytes file)
+{
+    enum { SEGMENT = 0x18538067 };
+    return file_part_find(file, ebml_element_at, 0, file.size, SEGMENT).end <= file.size;
+}
+
+/* One RIFF chunk for each gigabyte. One that was written to a pipe has the highest size. */
+static bool avi_ends_whole(FileBytes file)
+{
+    for (int64_t at = 0; bytes_equal(file, at, "RIFF");) {
+        const int64_t size = (int64_t)bytes_little_endian(file, at + 4, 4);
+        if (size != UINT32_MAX && at + 8 + size > file.size)
+            return false;
+        at += 8 + size + size % 2;
+    }
+    return true;
+}
+
+/* The File Properties Object has the file's size, which means nothing in a broadcast. */
+static bool asf_ends_whole(FileBytes file)
+{
+    static const char properties[] = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11\x8e\xe4\x00\xc0\x0c\x20\x53\x65";
+    enum { SIZE_AT = 24, FLAGS_AT = 72, BROADCAST = 1 };
+    const int64_t at = find_in_head(file, properties, sizeof properties - 1);
+    return !at || (bytes_little_endian(file, at + FLAGS_AT, 4) & BROADCAST) ||
+           bytes_little_endian(file, at + SIZE_AT, 8) <= (uint64_t)file.size;
+}
+
+/* Each tag is followed by its own size, and onMetaData may have the file's. */
+static bool flv_ends_whole(FileBytes file)
+{
+    static const char key[] = "\0\10filesize"; /* its length before it; the final 0 says "a double" */
+    enum { TAG_HEADER_BYTES = 11 };
+    const int64_t stated = find_in_head(file, key, sizeof key);
+    if (stated && av_int2double(bytes_big_endian(file, stated, 8)) > (double)file.size)
+        return false;
+    const int64_t last = (int64_t)bytes_big_endian(file, file.size - 4, 4);
+    const int64_t contents = (int64_t)bytes_big_endian(file, file.size - 4 - last + 1, 3);
+    return last == contents + TAG_HEADER_BYTES;
+}
+
+/* RFC 3533, 6: the last page is whole, and is marked as the end of its stream. */
+static bool ogg_ends_whole(FileBytes file)
+{
+    enum { FLAGS_AT = 5, END_OF_STREAM = 4, COUNT_AT = 26, HEADER_BYTES = 27, MOST_PAGE_BYTES = 65307 };
+    uint8_t tail[MOST_PAGE_BYTES];
+    const int size = (int)FFMIN(file.size, MOST_PAGE_BYTES);
+    bytes_read(file, file.size - size, tail, size);
+    for (int at = size - HEADER_BYTES; at >= 0; at--) {
+        if (memcmp(tail + at, "OggS", 4) != 0)
+            continue;
+        int end = at + HEADER_BYTES + tail[at + COUNT_AT];
+        for (int i = 0; i < tail[at + COUNT_AT] && end <= size; i++)
+            end += tail[at + HEADER_BYTES + i];
+        return end <= size && (tail[at + FLAGS_AT] & END_OF_STREAM);
+    }
+    return false;
+}
+
+static int64_t gif_palette_bytes(FileBytes file, int64_t flags_at)
+{
+    const uint64_t flags = bytes_big_endian(file, flags_at, 1);
+    return flags & 0x80 ? 3 << ((flags & 7) + 1) : 0;
+}
+
+/* GIF89a, 15 to 27: pictures and extensions are chains of short blocks, and a trailer ends the file. */
+static bool gif_ends_whole(FileBytes file)
+{
+    enum { EXTENSION = 0x21, PICTURE = 0x2c, TRAILER = 0x3b };
+    for (int64_t at = 13 + gif_palette_bytes(file, 10);;) {
+        const uint64_t kind = bytes_big_endian(file, at, 1);
+        if (kind != EXTENSION && kind != PICTURE)
+            return kind == TRAILER;
+        at += kind == EXTENSION ? 2 : 11 + gif_palette_bytes(file, at + 9);
+        for (int64_t size = 1; size; at += 1 + size)
+            size = (int64_t)bytes_big_endian(file, at, 1);
+    }
+}
+
+/* Packets of 188 bytes that start with 0x47. Blu-ray puts 4 bytes before each, and raw DVB 16 after. */
+static bool transport_stream_ends_whole(FileBytes file)
+{
+    static const struct {
+        int size, from_sync;
+    } forms[] = {{188, 188}, {192, 188}, {204, 204}};
+    enum { SYNC = 0x47, ENOUGH_PACKETS = 5 };
+    uint8_t head[HEAD_BYTES];
+    bytes_read(file, 0, head, sizeof head);
+    for (size_t form = 0; form < FF_ARRAY_ELEMS(forms); form++) {
+        for (int first = 0; first < forms[form].size; first++) {
+            int count = 0;
+            while (count < ENOUGH_PACKETS && head[first + count * forms[form].size] == SYNC)
+                count++;
+            if (count == ENOUGH_PACKETS)
+                return bytes_big_endian(file, file.size - forms[form].from_sync, 1) == SYNC;
+        }
+    }
+    return true;
+}
+
+bool file_ends_whole(FileBytes file)
+{
+    static const struct {
+        int at;
+        const char *magic;
+        bool (*ends_whole)(FileBytes file);
+    } kinds[] = {
+        {4, "ftyp", mp4_ends_whole}, {4, "styp", mp4_ends_whole},
+        {4, "moov", mp4_ends_whole}, {4, "moof", mp4_ends_whole},
+        {4, "sidx", mp4_ends_whole}, {0, "\x1a\x45\xdf\xa3", matroska_ends_whole},
+        {8, "AVI ", avi_ends_whole}, {0, "\x30\x26\xb2\x75\x8e\x66\xcf\x11", asf_ends_whole},
+        {0, "FLV", flv_ends_whole},  {0, "OggS", ogg_ends_whole},
+        {0, "GIF8", gif_ends_whole},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(kinds); i++)
+        if (bytes_equal(file, kinds[i].at, kinds[i].magic))
+            return kinds[i].ends_whole(file);
+    return bytes_equal(file, 0, "YUV4MPEG2") || transport_stream_ends_whole(file);
+}

@@ -1,0 +1,13 @@
+/* Whether a file ends where its own structure says that it does. libav accepts almost any end. */
+#ifndef NR_MEDIA_READ_FILE_END_H
+#define NR_MEDIA_READ_FILE_END_H
+
+#include "media/read/file_bytes.h"
+
+/* libav's names for the containers that are known here. The file's first bytes tell which it is. */
+#define CONTAINERS_WITH_AN_END "mov,matroska,avi,asf,flv,ogg,gif,mpegts"
+
+/* False if it is cut short, or if zeros stand where its last parts should. True for other containers. */
+bool file_ends_whole(FileBytes file);
+
+#endif

@@ -1,0 +1,130 @@
+#include "media/read/gaps.h"
+
+#include "media/read/file_end.h"
+#include "media/read/timeline.h"
+
+enum {
+    ZERO_RUN = 256,         /* more than a transport stream's packet, so a whole one never has as many */
+    MOST_OVERHEAD = 512,    /* bytes between two packets of NUT or FLV */
+    PARSER_DELAY = 3,       /* packets by which libav's mark of damage can come before the step in time */
+    CHUNK_HEADER_BYTES = 8, /* AVI's index points at a chunk, and libav at its contents */
+};
+
+static bool is_container(const GapWatch *watch, const char *names)
+{
+    return name_in(watch->format->iformat->name, names);
+}
+
+GapWatch gap_watch_start(AVFormatContext *format, AVStream *video, LibavLog *log, FileBytes file)
+{
+    return (GapWatch){
+        format, video, log, file, .last_dts = AV_NOPTS_VALUE, .first_time = INT64_MAX, .end_time = INT64_MIN};
+}
+
+void gap_watch_jump(GapWatch *watch)
+{
+    *watch = gap_watch_start(watch->format, watch->video, watch->log, watch->file);
+    watch->has_jumped = true;
+}
+
+static int64_t frame_length(const GapWatch *watch)
+{
+    const AVRational rate =
+        watch->video->avg_frame_rate.num ? watch->video->avg_frame_rate : watch->video->r_frame_rate;
+    if (watch->last_duration > 0 || rate.num <= 0)
+        return watch->last_duration;
+    return av_rescale_q(1, av_inv_q(rate), watch->video->time_base);
+}
+
+/* AVI's times are only counted, so a hole leaves no step in them. Its index knows every frame. */
+static bool skips_index_entries(GapWatch *watch, int64_t position)
+{
+    bool skips = false;
+    for (const AVIndexEntry *entry = NULL;
+         (entry = avformat_index_get_entry(watch->video, watch->next_entry)) && entry->pos <= position;
+         watch->next_entry++)
+        skips |= entry->size && entry->pos + CHUNK_HEADER_BYTES + entry->size <= position;
+    return skips;
+}
+
+static bool time_steps_over_damage(const GapWatch *watch, const AVPacket *packet)
+{
+    if (packet->dts == AV_NOPTS_VALUE || watch->last_dts == AV_NOPTS_VALUE)
+        return false;
+    const int64_t step = av_sat_sub64(packet->dts, watch->last_dts);
+    if (step / 3 <= frame_length(watch) / 2)
+        return false;
+    if (is_container(watch, "mpegts,mpeg,ogg") && packet->pos >= 0 &&
+        bytes_have_zeros(watch->file, watch->last_position, packet->pos, ZERO_RUN))
+        return true;
+    /* Where recordings were joined, the packets' counters jump with the clock. */
+    if (container_is_broadcast(watch->format->iformat) &&
+        microseconds(step, watch->video->time_base) > LONGEST_BROADCAST_PAUSE)
+        return false;
+    return watch->suspect_packets || libav_log_has(watch->log, SIGN_NO_FRAGMENT);
+}
+
+static void note_packet(GapWatch *watch, const AVPacket *packet)
+{
+    const bool skips_bytes = is_container(watch, "nut,flv") && watch->packets_end &&
+                             packet->pos - watch->packets_end > MOST_OVERHEAD;
+    if (skips_bytes || (packet->flags & AV_PKT_FLAG_CORRUPT))
+        watch->suspect_packets = PARSER_DELAY;
+    if (packet->pos >= 0)
+        watch->packets_end = packet->pos + packet->size;
+    const int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
+    if (time == AV_NOPTS_VALUE)
+        return;
+    const AVRational unit = watch->format->streams[packet->stream_index]->time_base;
+    watch->first_time = FFMIN(watch->first_time, microseconds(time, unit));
+    watch->end_time = FFMAX(watch->end_time, microseconds(av_sat_add64(time, packet->duration), unit));
+}
+
+const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
+{
+    note_packet(watch, packet);
+    if (!watch->video || packet->stream_index != watch->video->index)
+        return NULL;
+    const bool is_missing = libav_log_take_damage(watch->log, packet->pos) ||
+                            time_steps_over_damage(watch, packet) ||
+                            (is_container(watch, "avi") && skips_index_entries(watch, packet->pos));
+    watch->last_dts = packet->dts;
+    watch->last_duration = packet->duration;
+    watch->last_position = packet->pos >= 0 ? packet->pos : watch->last_position;
+    watch->suspect_packets = is_missing ? 0 : FFMAX(watch->suspect_packets - 1, 0);
+    return is_missing ? UNREADABLE : NULL;
+}
+
+/* By more than half a frame. */
+static bool ends_before_promise(const GapWatch *watch)
+{
+    const AVStream *video = watch->video;
+    if (watch->last_dts == AV_NOPTS_VALUE ||
+        watch->format->duration_estimation_method != AVFMT_DURATION_FROM_STREAM)
+        return false;
+    if (is_container(watch, "avi"))
+        return watch->last_dts + 1 < video->nb_frames;
+    const int64_t seen =
+        watch->has_jumped ? watch->end_time : av_sat_sub64(watch->end_time, watch->first_time);
+    return av_sat_add64(seen, microseconds(frame_length(watch), video->time_base) / 2) <
+           watch->format->duration;
+}
+
+const char *gap_at_end(GapWatch *watch)
+{
+    const FileBytes file = watch->file;
+    if (libav_log_has(watch->log, SIGN_CUT_SHORT) ||
+        (is_container(watch, CONTAINERS_WITH_AN_END) && file.size && !file_ends_whole(file)))
+        return CUT_SHORT;
+    if (!watch->video)
+        return NULL;
+    if (libav_log_take_damage(watch->log, INT64_MAX) ||
+        (is_container(watch, "avi") && skips_index_entries(watch, INT64_MAX)))
+        return UNREADABLE;
+    const bool ends_in_zeros =
+        file.size > watch->packets_end && bytes_have_zeros(file, file.size - ZERO_RUN, file.size, ZERO_RUN);
+    const bool is_suspect =
+        ends_in_zeros || libav_log_has(watch->log, SIGN_NO_FRAGMENT) || is_container(watch, "mxf");
+    return is_suspect && ends_before_promise(watch) ? "it ends before the length that its header states"
+                                                    : NULL;
+}
