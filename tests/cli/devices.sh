@@ -39,6 +39,24 @@ test_a_software_device_is_listed_and_passed_over() {
     grep 'route cpu' notes.txt
 }
 
+test_a_task_gets_the_gpu_that_its_scheduler_granted() {
+    with-vulkan nrtool devices | grep -E '^  uuid: [0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$'
+    # Stand-ins for a host with two cards, which Vulkan and the scheduler count in opposite orders.
+    mkdir bin
+    printf '#!/bin/sh\ncat %q\n' "$PWD/devices.txt" >bin/nrtool
+    # shellcheck disable=SC2016 # for the stand-in to expand
+    printf '%s\n' '#!/bin/sh' 'case $1 in --id=0) echo GPU-bb ;; --id=1) echo GPU-aa ;; *) echo GPU-cc ;; esac' >bin/nvidia-smi
+    chmod +x bin/*
+    printf '%s\n' 'device 0: A' '  uuid: aa' 'device 1: B' '  uuid: bb' 'device 2: C; software, so' '  uuid: 00' >devices.txt
+    task() { PATH=$PWD/bin:$PATH CUDA_VISIBLE_DEVICES=$1 "$SOURCE/examples/cluster/on-granted-gpu" nrtool echo run; }
+    expect_equal "$(task 0)" 'run --device 1'
+    expect_equal "$(task 1,0)" 'run --device 0'
+    expect_equal "$(task '')" run
+    expect_failure 1 'cannot tell which device' task 2
+    sed -i 3,4d devices.txt
+    expect_equal "$(task 2)" run
+}
+
 test_a_device_that_is_not_there() {
     with-vulkan true
     expect_failure 3 'there is no device 60' nrtool bench --size 64x64 --device 60

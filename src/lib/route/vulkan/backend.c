@@ -114,12 +114,22 @@ static void close_route(Route *route)
     free(state);
 }
 
+/* Grouped as nvidia-smi prints it, so that a scheduler's GPU can be found among ours. */
+static void print_uuid(FILE *file, const uint8_t uuid[VK_UUID_SIZE])
+{
+    fputs("  uuid: ", file);
+    for (int place = 0; place < (int)VK_UUID_SIZE; place++)
+        fprintf(file, "%s%02x", place >= 4 && place <= 10 && place % 2 == 0 ? "-" : "", uuid[place]);
+    fputc('\n', file);
+}
+
 static void print_device(FILE *file, const GpuList *list, int index, const Log *log)
 {
     Error error = {0};
     const GpuInfo *info = gpu_list_info(list, index, &error);
     fprintf(file, "device %d: %s; %s; %zu MiB free%s\n", index, info->properties.deviceName, info->driver,
             info->free_memory >> 20, gpu_is_software(info) ? "; software, so auto passes over it" : "");
+    print_uuid(file, info->uuid);
     Gpu *gpu = gpu_open(list, index, log, &error);
     for (RouteKind kind = 0; kind < ROUTE_COUNT; kind++) {
         const GpuKernels *kernels = route_traits(kind)->kernels;

@@ -17,6 +17,7 @@ typedef struct Gpu Gpu;
 typedef struct {
     VkPhysicalDeviceProperties properties;
     char driver[2 * VK_MAX_DRIVER_INFO_SIZE]; /* its name and version */
+    uint8_t uuid[VK_UUID_SIZE];
     size_t max_allocation;
     size_t free_memory;     /* when the device was opened */
     bool has_binary_import; /* VK_NVX_binary_import is enabled, and buffers have addresses */

@@ -103,6 +103,7 @@ static void read_properties(const GpuList *list, ListedDevice *device, const Ext
     list->vkGetPhysicalDeviceProperties2(device->handle, &properties);
     GpuInfo *info = &device->info;
     snprintf(info->driver, sizeof info->driver, "%s %s", core12.driverName, core12.driverInfo);
+    memcpy(info->uuid, core11.deviceUUID, sizeof info->uuid);
     info->max_allocation =
         core11.maxMemoryAllocationSize < SIZE_MAX ? core11.maxMemoryAllocationSize : SIZE_MAX;
     info->multiprocessors = (int)sm.shaderSMCount;
