@@ -1,6 +1,7 @@
 #include "job/run/job_state.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "job/chunks/chunk_label.h"
 #include "job/resume/inspect.h"
@@ -15,8 +16,13 @@ static bool check_model(const Job *job, const Identity *made, const char *begun_
     char hash[SHA256_HEX_SIZE];
     Identity wanted = job->origin.identity;
     wanted.model = hash;
-    return engine_prepare_model(engine, begun_with, error) && model_hash(engine->model, hash, error) &&
-           identity_match(made, &wanted, error);
+    if (!engine_prepare_model(engine, begun_with, error))
+        return false;
+    if (!strcmp(made->model, engine->model->source))
+        wanted.model = made->model;
+    else if (!model_hash(engine->model, hash, error))
+        return false;
+    return identity_match(made, &wanted, error);
 }
 
 static bool check_label(Job *job, ChunkLabel *label, const char *text, Error *error)

@@ -147,6 +147,8 @@ static bool open_sink(Job *job, Error *error)
 /* What earlier runs lost is lost from this run's output too. */
 static bool report_earlier_losses(Job *job, Error *error)
 {
+    if (!job->resume || !job->report.resumed_at)
+        return true;
     const Checkpoint *checkpoint = &job->resume->checkpoint;
     const MediaOptions *media = &job->feed.media;
     if (json_has(checkpoint->tree, "losses") || !checkpoint->dropped_frames)
@@ -168,8 +170,7 @@ static bool open_parts(Job *job, Error *error)
         return false;
     return job->is_finished ||
            (open_feed(job, error) && (!settings->motion_in || find_first_motion(job, error)) &&
-            open_sink(job, error) && (!job->report.resumed_at || report_earlier_losses(job, error)) &&
-            job_complete_origin(job, error));
+            open_sink(job, error) && report_earlier_losses(job, error) && job_complete_origin(job, error));
 }
 
 Job *job_open(const JobRequest *request, Error *error)

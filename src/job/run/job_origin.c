@@ -74,6 +74,12 @@ bool job_sign_output(void *context, OutputFile *file, Error *error)
     /* A chunk's label says as much, and stays with it on its way to another host. */
     if (!job->knows_input || job->chunk || !file->temporary)
         return true;
-    return job_identity(job, error) && receipt_attach(&job->origin, losses_count(&job->feed.losses) > 0,
-                                                      job->settings.resume, file, job->request.stop, error);
+    /* Hashing a large model takes longer than a picture does, so it is not done for the receipt alone. */
+    Origin origin = job->origin;
+    if (!origin.identity.model) {
+        origin.identity.model = job->model->source;
+        origin.identity.arithmetic = arithmetic_name(job->report.route.arithmetic);
+    }
+    return receipt_attach(&origin, losses_count(&job->feed.losses) > 0, job->settings.resume, file,
+                          job->request.stop, error);
 }

@@ -130,6 +130,7 @@ bool job_start(Job *job, const Engine *engine, Error *error)
         error_prefix(error, "%s (%dx%d)", job->request.input, job->format.width, job->format.height);
         return false;
     }
+    job->model = engine->model;
     job->report.route = *route_info(filter_route(job->filter));
     return settle_identity(job, error);
 }

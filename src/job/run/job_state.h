@@ -30,6 +30,7 @@ struct Job {
     /* While it runs. The hook and the filter do not change; each of the rest belongs to one thread. */
     const JobHook *hook;
     Filter *filter;
+    const Model *model; /* the filter's */
     double next_checkpoint;
     int64_t earlier_dropped_frames;
     MediaItem *unsaved_frame; /* the last one written, until a checkpoint has it */

@@ -85,6 +85,15 @@ static bool read_stage(void *context, size_t index, Error *error)
     return ok;
 }
 
+/* The manifest holds the hash of every stage, so it stands for them all. */
+static bool name_source(const Loader *loader, Error *error)
+{
+    char *text = json_to_line(&(JsonBuilder){.root = loader->json}, error);
+    const bool ok = text && sha256_bytes(text, strlen(text), loader->model->source, error);
+    free(text);
+    return ok;
+}
+
 static bool load(Loader *loader, const char *directory, int threads, Error *error)
 {
     struct stat status;
@@ -112,7 +121,7 @@ static bool load(Loader *loader, const char *directory, int threads, Error *erro
     }
     return model_for_each(loader->model->storage, (size_t)loader->manifest.stage_count, read_stage, loader,
                           error) &&
-           model_finish(loader->model, error);
+           model_finish(loader->model, error) && name_source(loader, error);
 }
 
 Model *model_load(const char *directory, int threads, Error *error)

@@ -1,5 +1,7 @@
 #include "model/model.h"
 
+#include <stdio.h>
+
 #include "base/clock.h"
 #include "model/storage.h"
 
@@ -37,6 +39,7 @@ static Model *open_builtin(const char *name, const char *begun_with, int threads
         return NULL;
     }
     model->builtin = builtin;
+    snprintf(model->source, sizeof model->source, "%s", builtin->hash);
     return model;
 }
 

@@ -63,6 +63,7 @@ typedef struct NrModel {
     Half blend_scale;
     bool is_synthetic;
     const Builtin *builtin; /* or NULL */
+    char source[65];        /* names what it was opened from; unlike model_hash, it costs nothing */
     ModelStorage *storage;
 } Model;
 

@@ -1,6 +1,7 @@
 #include "model/synthetic.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "base/arithmetic.h"
 #include "model/storage.h"
@@ -129,6 +130,7 @@ Model *model_synthesize(int block_count, uint32_t seed, int threads, Error *erro
     if (!model)
         return NULL;
     model->is_synthetic = true;
+    snprintf(model->source, sizeof model->source, "synthetic %d %u", block_count, (unsigned)seed);
     Synthesis synthesis = {model->storage, seed};
     if (model_for_each(model->storage, (size_t)model->storage->layout.record_count, fill_record, &synthesis,
                        error) &&
