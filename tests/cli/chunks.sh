@@ -76,6 +76,32 @@ test_wrong_chunks_are_refused() {
     join_with chunk-1.mkv --input moved.mp4
 }
 
+test_a_finished_chunk_is_checked() {
+    nrtool split ../long.mp4 plan.json --chunks 3
+    again() { plain --resume --plan plan.json -c ffv1 "$@" ../long.mp4 chunk.mkv; }
+    again --chunk 1
+    expect_failure 0 skipped again --chunk 1
+    expect_failure 1 'finished output: it is chunk 1' again --chunk 2
+    expect_failure 1 'finished output: .*--seed=3 now' again --chunk 1 --seed 3
+    flip_byte chunk.mkv
+    expect_failure 1 'finished output: .*damaged' again --chunk 1
+}
+
+test_chunks_are_held_to_their_motion_files() {
+    skip_if_sanitized
+    make_flows 4
+    nrtool split ../in.mp4 plan.json --chunks 2 --frames 4
+    local chunk
+    for chunk in 0 1; do
+        filter --plan plan.json --chunk $chunk --motion-in flow%d.flo ../in.mp4 chunk-$chunk.mkv
+    done
+    flip_byte flow1.flo
+    expect_failure 1 'chunk-0.mkv: the --motion-in files differ' nrtool join plan.json out.mkv chunk-?.mkv
+    flip_byte flow1.flo
+    nrtool join plan.json out.mkv chunk-?.mkv
+    expect_equal "$(video_times out.mkv | wc -l)" 4
+}
+
 test_a_chunk_refuses_what_is_not_its_plan() {
     nrtool split ../long.mp4 plan.json --chunks 3
     expect_failure 1 'plan.json: the file exists' nrtool split ../long.mp4 plan.json --chunks 3

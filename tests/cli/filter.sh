@@ -182,6 +182,31 @@ test_signals_stop_a_waiting_job_and_leave_no_output() {
     done
 }
 
+# A shell ends its loop only if the program dies of the signal, which a status of 130 does not tell it.
+test_ctrl_c_ends_a_shell_loop() {
+    mkfifo in.fifo
+    set -m
+    bash -c 'for turn in 1 2; do
+        echo $turn >>turns
+        nrfilter --route cpu --intensity 0 --hashes /dev/fd/4 in.fifo out.mkv 4>hashes.txt
+    done' &
+    set +m
+    exec 3<>in.fifo
+    ff -i ../clip.y4m -frames 3 -f yuv4mpegpipe - >&3
+    wait_for grep -q '^2 2 ' hashes.txt
+    kill -INT -- -$!
+    wait_for eval "! kill -0 $! || grep -q 2 turns"
+    kill -KILL -- -$! 2>/dev/null || true
+    expect_equal "$(cat turns)" 1
+}
+
+test_closed_descriptors_keep_messages_out_of_the_output() {
+    plain -v --exact -c ffv1 ../clip.y4m open.nut
+    plain -v --exact -c ffv1 ../clip.y4m closed.nut <&- >&- 2>&-
+    cmp open.nut closed.nut
+    expect_failure 1 'standard output: it is not open' plain ../clip.y4m - >&-
+}
+
 # Starts a job in the background whose first frame is larger than a pipe, and is never read to its end.
 start_on_stalled_output() {
     mkfifo out.fifo

@@ -79,6 +79,55 @@ END
     expect_same video_times in.mp4 out.mkv
 }
 
+with_flows() { filter --resume -c ffv1 --frames 5 --motion-in flow%d.flo "$@" ../in.mp4 out.mkv; }
+
+test_changed_motion_files_and_damaged_pieces_are_refused() {
+    skip_if_sanitized
+    make_flows 4
+    expect_failure 1 'flow4.flo' with_flows --checkpoint 0 --hashes h.txt
+    make_flows 5
+    local state=out.mkv.nrfilter-resume file
+    for file in flow1.flo $state/segment-000001 $state/hashes-000000; do
+        cp "$file" saved
+        flip_byte "$file"
+        expect_failure 1 'cannot resume: .*has changed, or is damaged' with_flows --hashes h.txt
+        rm "$file"
+        expect_failure 1 "cannot resume: .*$file: No such file" with_flows --hashes h.txt
+        mv saved "$file"
+    done
+    echo mine >$state/notes.txt
+    with_flows --hashes h.txt
+    expect_equal "$(frame_lines h.txt | cut -d' ' -f1 | xargs)" '0 1 2 3 4'
+    expect_equal "$(ls -A $state)" notes.txt
+    flip_byte flow4.flo
+    expect_failure 1 "not this job's finished output: the --motion-in files differ" with_flows
+}
+
+test_a_changed_playlist_member_is_refused() {
+    cp ../long.mp4 a.mp4
+    cp ../long.mp4 b.mp4
+    printf 'ffconcat version 1.0\nfile a.mp4\nfile b.mp4\n' >list.ffconcat
+    break_off TERM 2 list.ffconcat out.mkv --intensity 0 -c ffv1
+    flip_byte b.mp4
+    expect_failure 1 'a file that list.ffconcat names has changed' plain --resume -c ffv1 list.ffconcat out.mkv
+    cp ../long.mp4 b.mp4
+    plain --resume -c ffv1 list.ffconcat out.mkv
+    expect_equal "$(video_times out.mkv | wc -l)" 600
+}
+
+test_an_input_that_changes_under_a_job() {
+    cp ../long.mp4 in.mp4
+    start_resumable 2 --intensity 0 --checkpoint 0 -c ffv1 in.mp4 out.mkv
+    kill -STOP $!
+    cp ../in.mp4 new.mp4
+    mv new.mp4 in.mp4
+    kill -CONT $!
+    expect_exit 1 $!
+    rm "$SCRATCH/hashes.fifo"
+    grep 'the input differs: in.mp4' ../job.log
+    [ ! -e out.mkv ]
+}
+
 test_a_full_disk() {
     plain -c ffv1 ../long.mp4 whole.mkv
     (
@@ -119,6 +168,14 @@ test_numbered_pictures() {
     ff -i ../long.mp4 -frames 100 -start_number 1001 in/%04d.png
     plain --sequence in/%04d.png whole/%04d.png
     break_off KILL 3 in/%04d.png out/%04d.png --intensity 0 --sequence
+    cp out/1001.png saved.png
+    flip_byte out/1001.png
+    expect_failure 1 'cannot resume: .*is damaged' plain --resume --sequence in/%04d.png out/%04d.png
+    mv saved.png out/1001.png
+    echo mine >out/1100.png
+    expect_failure 1 '1100.png: the file exists' plain --resume --sequence in/%04d.png out/%04d.png
+    expect_equal "$(cat out/1100.png)" mine
+    rm out/1100.png
     plain --resume --sequence in/%04d.png out/%04d.png
     diff -r out whole
 }

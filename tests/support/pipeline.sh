@@ -26,6 +26,21 @@ make_shots() {
         [a][b][c]concat=n=3; sine,atrim=end_sample=$(($2 * 3 * 1764))" -g 5 -sc_threshold 0 "$1"
 }
 
+# make_flows COUNT: flow0.flo and on, for 96x64 frames, with no motion.
+make_flows() {
+    local number
+    for ((number = 0; number < $1; number++)); do
+        { printf 'PIEH\x60\0\0\0\x40\0\0\0' && head -c $((96 * 64 * 8)) /dev/zero; } >flow$number.flo
+    done
+}
+
+# flip_byte FILE: changes one bit in its middle.
+flip_byte() {
+    local middle=$(($(stat -c %s "$1") / 2)) byte
+    byte=$(od -An -tu1 -j $middle -N 1 "$1")
+    printf '%b' "\\x$(printf %x $((byte ^ 1)))" | dd of="$1" bs=1 seek=$middle conv=notrunc status=none
+}
+
 # The lines of a --hashes file that are about frames.
 frame_lines() { grep -hv '^#' "$@"; }
 
