@@ -42,6 +42,7 @@ test_nothing_that_is_read_is_written_even_with_y() {
     ln member.mkv hard.mkv
     ln -s member.mkv soft.mkv
     local role name
+    # shellcheck disable=SC2317 # expect_untouched calls it
     run() { plain -y -m model --motion-in flow%d.flo --plan plan.json --chunk 0 -f matroska "$@"; }
     while IFS='|' read -r role name; do
         expect_untouched "the output would overwrite $role" run list.ffconcat "$name"
