@@ -20,7 +20,7 @@ typedef struct {
     LibavSign sign;
 } LibavPhrase;
 
-/* Ends with NULL words. tests/cli/media-damage.sh checks that the libraries in use still say each. */
+/* Ends with NULL words. tests/cli/media-damage.sh fails if other libraries put it differently. */
 static inline const LibavPhrase *libav_phrases(void)
 {
     static const LibavPhrase phrases[] = {
@@ -37,6 +37,7 @@ static inline const LibavPhrase *libav_phrases(void)
         {"exceeds containing master", AV_LOG_ERROR, SIGN_DAMAGE},
         {"Invalid track number", AV_LOG_ERROR, SIGN_DAMAGE},
         {"considered as invalid data", AV_LOG_ERROR, SIGN_DAMAGE},
+        {"Packet mismatch", AV_LOG_ERROR, SIGN_DAMAGE},                  /* FLV */
         {"packet fragment position invalid", AV_LOG_ERROR, SIGN_DAMAGE}, /* ASF */
 
         {"ended prematurely", AV_LOG_ERROR, SIGN_CUT_SHORT},           /* Matroska */

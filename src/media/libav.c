@@ -60,6 +60,15 @@ void libav_log_clear(LibavLog *log)
     pthread_mutex_unlock(&log->lock);
 }
 
+void libav_log_forget_after(LibavLog *log, int64_t position)
+{
+    const bool was_damaged = libav_log_take_damage(log, position);
+    libav_log_clear(log);
+    pthread_mutex_lock(&log->lock);
+    log->signs[SIGN_DAMAGE] = was_damaged;
+    pthread_mutex_unlock(&log->lock);
+}
+
 void libav_log_clear_line(LibavLog *log)
 {
     pthread_mutex_lock(&log->lock);

@@ -34,6 +34,9 @@ void libav_log_clear(LibavLog *log);
 void libav_log_clear_line(LibavLog *log);
 bool libav_log_has(LibavLog *log, LibavSign sign);
 
+/* Clears all but a SIGN_DAMAGE before that place in the file. */
+void libav_log_forget_after(LibavLog *log, int64_t position);
+
 /* Whether there was a SIGN_DAMAGE before that place in the file. If so, it is forgotten. */
 bool libav_log_take_damage(LibavLog *log, int64_t position);
 

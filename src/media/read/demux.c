@@ -177,7 +177,7 @@ static bool find_streams(Demuxer *demuxer, Error *error)
     if (!demuxer->seekable && name_in(format->iformat->name, "nut,matroska,yuv4mpegpipe,rawvideo"))
         format->fps_probe_size = 0;
     const int64_t header_end = demuxer->io ? avio_tell(demuxer->io) : 0;
-    libav_log_clear(&demuxer->log); /* what was said of an index at the file's end is of no frame */
+    libav_log_forget_after(&demuxer->log, header_end); /* an index at the file's end holds no frame */
     subtitles_recognise(format);
     if (!check_sizes(format, error) ||
         !check(demuxer, avformat_find_stream_info(format, NULL), "cannot read it", error))

@@ -1,10 +1,10 @@
 #include "media/read/gaps.h"
 
+#include "media/read/file_chain.h"
 #include "media/read/file_end.h"
 #include "media/read/timeline.h"
 
 enum {
-    ZERO_RUN = 256,         /* more than a transport stream's packet, so a whole one never has as many */
     MOST_OVERHEAD = 512,    /* bytes between two packets of NUT or FLV */
     PARSER_DELAY = 3,       /* packets by which libav's mark of damage can come before the step in time */
     CHUNK_HEADER_BYTES = 8, /* AVI's index points at a chunk, and libav at its contents */
@@ -54,7 +54,7 @@ static bool time_steps_over_damage(const GapWatch *watch, const AVPacket *packet
     const int64_t step = av_sat_sub64(packet->dts, watch->last_dts);
     if (step / 3 <= frame_length(watch) / 2)
         return false;
-    if (is_container(watch, "mpegts,mpeg,ogg") && packet->pos >= 0 &&
+    if (is_container(watch, "ogg") && packet->pos >= 0 &&
         bytes_have_zeros(watch->file, watch->last_position, packet->pos, ZERO_RUN))
         return true;
     /* Where recordings were joined, the packets' counters jump with the clock. */
@@ -62,6 +62,21 @@ static bool time_steps_over_damage(const GapWatch *watch, const AVPacket *packet
         microseconds(step, watch->video->time_base) > LONGEST_BROADCAST_PAUSE)
         return false;
     return watch->suspect_packets || libav_log_has(watch->log, SIGN_NO_FRAGMENT);
+}
+
+/* From the video's last packet up to that place. */
+static bool chain_has_lost_units(GapWatch *watch, int64_t position)
+{
+    if (position <= watch->last_position || (watch->has_jumped && !watch->last_position))
+        return false;
+    const ChainState state = file_chain_follow(watch->format, watch->file, watch->last_position, position);
+    if (state == CHAIN_STRANGE)
+        watch->suspect_packets = PARSER_DELAY;
+    if (state == CHAIN_WHOLE || state == CHAIN_STRANGE)
+        return false;
+    /* Some capture cards fill the room between an AVI's chunks with zeros. */
+    watch->doubts_length = true;
+    return !is_container(watch, "avi");
 }
 
 static void note_packet(GapWatch *watch, const AVPacket *packet)
@@ -85,9 +100,11 @@ const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
     note_packet(watch, packet);
     if (!watch->video || packet->stream_index != watch->video->index)
         return NULL;
-    const bool is_missing = libav_log_take_damage(watch->log, packet->pos) ||
-                            time_steps_over_damage(watch, packet) ||
-                            (is_container(watch, "avi") && skips_index_entries(watch, packet->pos));
+    bool is_missing = chain_has_lost_units(watch, packet->pos);
+    is_missing |= libav_log_take_damage(watch->log, packet->pos);
+    is_missing |= time_steps_over_damage(watch, packet);
+    is_missing |= is_container(watch, "avi") && skips_index_entries(watch, packet->pos);
+    watch->doubts_length &= !is_missing;
     watch->last_dts = packet->dts;
     watch->last_duration = packet->duration;
     watch->last_position = packet->pos >= 0 ? packet->pos : watch->last_position;
@@ -118,13 +135,15 @@ const char *gap_at_end(GapWatch *watch)
         return CUT_SHORT;
     if (!watch->video)
         return NULL;
+    if (chain_has_lost_units(watch, file.size))
+        return CUT_SHORT;
     if (libav_log_take_damage(watch->log, INT64_MAX) ||
         (is_container(watch, "avi") && skips_index_entries(watch, INT64_MAX)))
         return UNREADABLE;
     const bool ends_in_zeros =
         file.size > watch->packets_end && bytes_have_zeros(file, file.size - ZERO_RUN, file.size, ZERO_RUN);
     const bool is_suspect =
-        ends_in_zeros || libav_log_has(watch->log, SIGN_NO_FRAGMENT) || is_container(watch, "mxf");
+        ends_in_zeros || watch->doubts_length || libav_log_has(watch->log, SIGN_NO_FRAGMENT) || is_container(watch, "mxf");
     return is_suspect && ends_before_promise(watch) ? "it ends before the length that its header states"
                                                     : NULL;
 }

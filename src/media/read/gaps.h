@@ -21,6 +21,7 @@ typedef struct {
     int64_t first_time, end_time; /* of all streams' packets so far, in microseconds */
     int next_entry;               /* of an AVI's index */
     int suspect_packets;          /* for this many more of the video's packets, a step in time is a gap */
+    bool doubts_length;           /* an end before the header's is a gap */
     bool has_jumped;              /* it has not seen all from the start */
 } GapWatch;
 
