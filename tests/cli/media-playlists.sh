@@ -36,4 +36,30 @@ test_every_member_is_found() {
     expect_equal "$(media-probe files "$SCRATCH/long.mp4")" ''
 }
 
+test_a_missing_or_cut_member_is_told() {
+    make_playlist hls -hls_time 1 -hls_list_size 0 hls/a.m3u8
+    make_playlist dash -seg_duration 1 dash/a.mpd
+    ff -i "$SCRATCH/long.mp4" -c copy whole.mkv
+    cp whole.mkv part.mkv
+    printf 'ffconcat version 1.0\nfile part.mkv\nfile whole.mkv\n' >list.ffconcat
+    for list in hls/a.m3u8 dash/a.mpd list.ffconcat; do
+        pass --strict -f null $list -
+    done
+    rm hls/a1.ts dash/chunk-stream0-00002.m4s
+    truncate -s -3000 part.mkv
+    pass hls/a.m3u8 out.mkv
+    expect_log 'warning.*its member a1.ts is missing'
+    expect_equal "$(frame_count out.mkv)" 16
+    refuse 1 'a1.ts is missing' --strict hls/a.m3u8 strict.mkv
+    refuse 1 'missing' --strict dash/a.mpd strict.mkv
+    refuse 1 'part.mkv is cut short' --strict list.ffconcat strict.mkv
+}
+
+test_a_playlist_that_was_never_closed_is_read_whole() {
+    skip_if_sanitized
+    ff -f lavfi -i testsrc2=s=96x64:r=8:d=5 -g 8 -hls_time 1 -hls_list_size 0 -hls_flags omit_endlist a.m3u8
+    pass --strict a.m3u8 out.mkv
+    expect_equal "$(frame_count out.mkv)" 40
+}
+
 run_tests "$@"

@@ -79,6 +79,66 @@ test_timestamps_that_start_again() {
     expect_near "${frames[47]}" "${packets[-1]}" 0.08
 }
 
+# The length in seconds, and the last frame's and the last sound's times.
+ends() {
+    echo "$(probe "$1" '' format=duration) $(probe "$1" v:0 packet=dts_time | awk '{ print $NF }')" \
+        "$(probe "$1" a:0 packet=pts_time | awk '{ print $NF }')"
+}
+
+test_a_broadcasts_clock_starts_anywhere() {
+    skip_if_sanitized
+    ff -i "$(plain_clip)" -c copy -output_ts_offset 47000 late.ts -c copy -output_ts_offset 47000 late.flv \
+        -c copy -output_ts_offset 95442 wrapping.ts -c:v mpeg2video -output_ts_offset 47000 late.vob
+    for pair in late.ts:mp4 late.ts:mkv late.ts:avi late.flv:mkv wrapping.ts:mkv late.vob:mkv; do
+        pass --strict "${pair%:*}" "out.${pair#*:}"
+        expect_near "$(ends "out.${pair#*:}")" '1.03 0.95 1' 0.1
+    done
+}
+
+test_a_jump_forward_is_closed() {
+    skip_if_sanitized
+    for offset in 0 60 40000; do
+        ff -i "$(plain_clip)" -c copy -output_ts_offset $offset -f mpegts - >>in.ts
+    done
+    for out in out.mp4 out.mkv; do
+        pass in.ts $out
+        expect_equal "$(frame_count $out)" 72
+        expect_near "$(ends $out)" '3.05 2.95 3' 0.1
+        expect_log 'clock jumps forward'
+    done
+    pass --resume --checkpoint 0.05 in.ts resumed.mkv
+    expect_same frame_times out.mkv resumed.mkv
+}
+
+test_a_real_pause_stays() {
+    ff "${VIDEO[@]}" -vf 'setpts=PTS+gte(N\,12)*30/TB' -fps_mode vfr -bf 0 in.mp4
+    ff -i in.mp4 -c copy in.mkv -c copy in.flv
+    for in in in.*; do
+        expect_times_kept "$in" out.mkv 1
+        expect_no_warning
+    done
+    ff "${VIDEO[@]}" -vf 'setpts=PTS+gte(N\,12)*3/TB' -fps_mode vfr -c:v libx264 -bf 0 short.ts
+    pass --strict short.ts out.mkv
+    expect_equal "$(frame_times out.mkv | cut -d' ' -f12,13)" '458 3500'
+}
+
+test_sound_far_from_its_video() {
+    ff -f lavfi -i testsrc2=s=64x48:r=2:d=40 -f lavfi -i sine=d=40:r=8000 -c:a pcm_s16le near.mkv
+    ff -i near.mkv -c copy -chunk_duration 30000000 -max_interleave_delta 0 in.mkv
+    pass --strict --frames 8 in.mkv out.mkv
+    expect_near "$(ff -i out.mkv -map 0:a -f s16le - | wc -c)" 64000 2048
+}
+
+# Black frames share their hashes, and each part has the same times.
+test_seeking_where_the_clock_starts_again() {
+    for picture in testsrc2 testsrc; do
+        ff -f lavfi -i "color=s=64x48:r=2:d=16[a];$picture=s=64x48:r=2:d=2,format=yuv420p[b];[a][b]concat[out0]" \
+            -c:v libx264 -g 4 -f mpegts - >>in.ts
+    done
+    media-probe seek in.ts 5 2>log.txt || fail "$(cat log.txt)"
+    expect_log 'a seek found frame 31'
+}
+
 test_damaged_frames() {
     ff "${VIDEO[@]}" -c:v mjpeg -pix_fmt yuvj420p -bsf:v "noise=amount='eq(n,7)+eq(n,23)'" in.mov
     pass --stats stats.json in.mov out.mkv

@@ -112,8 +112,8 @@ int main(int count, char **words)
     media_start(&(Log){.level = LOG_ERROR});
     Error error = {0};
     char *copy = memory_printf(&error, "damaged-%s", path_name(words[1]));
-    if (!copy ||
-        !sweep(words[1], copy, (uint32_t)strtoul(words[2], NULL, 10), (int)strtol(words[3], NULL, 10), &error))
+    if (!copy || !sweep(words[1], copy, (uint32_t)strtoul(words[2], NULL, 10),
+                        (int)strtol(words[3], NULL, 10), &error))
         fprintf(stderr, "%s\n", error.message);
     free(copy);
     return (int)error.status;

@@ -29,9 +29,10 @@ static bool mp4_ends_whole(FileBytes file)
              file_part_find(file, mp4_box_at, box.start, box.end, MKBETAG('m', 'v', 'e', 'x')).type);
         if (!box.type)
             return !has_fragments;
-        if (is_fragment ? box.end >= file.size
-                        : box.type == MKBETAG('m', 'd', 'a', 't') && box.end > file.size)
+        if (is_fragment && box.end == file.size)
             return false;
+        if (box.end > file.size)
+            return !has_fragments && box.type != MKBETAG('m', 'd', 'a', 't');
         at = box.end;
     }
     return true;

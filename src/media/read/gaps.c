@@ -70,10 +70,13 @@ static bool chain_has_lost_units(GapWatch *watch, int64_t position)
     if (position <= watch->last_position || (watch->has_jumped && !watch->last_position))
         return false;
     const ChainState state = file_chain_follow(watch->format, watch->file, watch->last_position, position);
-    if (state == CHAIN_STRANGE)
-        watch->suspect_packets = PARSER_DELAY;
-    if (state == CHAIN_WHOLE || state == CHAIN_STRANGE)
+    if (state == CHAIN_WHOLE)
         return false;
+    if (state == CHAIN_STRANGE) {
+        watch->suspect_packets = PARSER_DELAY;
+        return is_container(watch, "asf") &&
+               position < watch->file.size; /* it allows nothing between packets */
+    }
     /* Some capture cards fill the room between an AVI's chunks with zeros. */
     watch->doubts_length = true;
     return !is_container(watch, "avi");
@@ -142,8 +145,8 @@ const char *gap_at_end(GapWatch *watch)
         return UNREADABLE;
     const bool ends_in_zeros =
         file.size > watch->packets_end && bytes_have_zeros(file, file.size - ZERO_RUN, file.size, ZERO_RUN);
-    const bool is_suspect =
-        ends_in_zeros || watch->doubts_length || libav_log_has(watch->log, SIGN_NO_FRAGMENT) || is_container(watch, "mxf");
+    const bool is_suspect = ends_in_zeros || watch->doubts_length ||
+                            libav_log_has(watch->log, SIGN_NO_FRAGMENT) || is_container(watch, "mxf");
     return is_suspect && ends_before_promise(watch) ? "it ends before the length that its header states"
                                                     : NULL;
 }

@@ -72,6 +72,18 @@ static bool report_gap_before(VideoReader *reader, const MediaItem *item, Error 
                        "some of the input is missing before frame %" PRId64 ": %s", item->index, gap);
 }
 
+/* Nothing tells a joint between two recordings from a long loss of reception, so it is at least mentioned. */
+static bool mention_closed_gap(VideoReader *reader, Error *error)
+{
+    const Source *source = &reader->source;
+    Timeline *timeline = &reader->demuxer->timeline;
+    if (!timeline->closed_a_gap)
+        return true;
+    timeline->closed_a_gap = false;
+    return say_once(&source->media, LOG_NOTE, source->name, error,
+                    "its clock jumps forward; the output runs on without the pause");
+}
+
 static bool report_end(VideoReader *reader, Error *error)
 {
     const Source *source = &reader->source;
@@ -160,7 +172,8 @@ static bool accept_frame(VideoReader *reader, MediaItem *item, Error *error)
         return false;
     set_time(reader, item);
     advance(&reader->at, item);
-    return report_gap_before(reader, item, error) && conform(reader, item, error);
+    return report_gap_before(reader, item, error) && mention_closed_gap(reader, error) &&
+           conform(reader, item, error);
 }
 
 /* Gives the decoder the video's packets, and the end. Returns whether `packet` is one to pass on. */

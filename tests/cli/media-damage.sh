@@ -1,0 +1,97 @@
+#!/bin/bash
+# Video that is missing from a file is told of, and whole files stay silent.
+# shellcheck source=tests/support/lib.sh
+. "$(dirname "$0")/../support/lib.sh"
+# shellcheck source=tests/support/media.sh
+. "$SOURCE/tests/support/media.sh"
+
+CLIP=(-f lavfi -i testsrc2=s=96x64:r=25:d=3 -f lavfi -i sine=d=3:r=44100)
+
+# 75 frames in each container, as files and as written to a pipe. Prints their folder.
+recordings() {
+    if [ ! -d "$SCRATCH/whole" ]; then
+        mkdir "$SCRATCH/whole"
+        cd "$SCRATCH/whole" || exit
+        ff "${CLIP[@]}" -g 25 -movflags faststart a.mp4 -g 25 -movflags frag_keyframe+empty_moov fragments.mp4 \
+            -g 25 -c:a aac a.mkv -g 25 -deadline realtime -cpu-used 8 a.webm -g 25 -c:v libx264 a.ts \
+            a.avi a.flv a.wmv a.ogv a.gif a.mpg a.nut -ar 48000 a.mxf
+        for pair in mkv:matroska avi:avi flv:flv wmv:asf; do
+            ff -i "a.${pair%:*}" -c copy -f "${pair#*:}" - >"piped.${pair%:*}"
+        done
+    fi
+    echo "$SCRATCH/whole"
+}
+
+test_cuts_and_zeros_at_many_places() {
+    local count=48
+    [ -z "${SANITIZE:-}" ] || count=8
+    for file in "$(recordings)"/*; do
+        damage-sweep "$file" 1 $count
+    done
+}
+
+test_a_cut_off_recording_gives_its_whole_frames() {
+    for name in a.mp4 fragments.mp4 piped.mkv a.webm a.flv a.wmv a.ogv; do
+        local whole
+        whole=$(recordings)/$name
+        head -c $(($(stat -c %s "$whole") * 3 / 4)) "$whole" >"$name"
+        pass -c ffv1 --stats stats.json "$name" out.mkv
+        local frames
+        frames=$(frame_count out.mkv)
+        expect_log "warning.*missing after frame $((frames - 1)): the file is cut short"
+        expect_equal "$(jq -r '[.losses[].kind] | index("missing") != null' stats.json)" true
+        expect_near "$frames" "$(frame_count "$name" 2>/dev/null)" 1
+        refuse 1 'cut short|damaged' --strict "$name" strict.mkv
+    done
+}
+
+test_a_hole_is_told_with_its_place() {
+    ff "${CLIP[@]}" -c:v ffv1 -g 1 -c:a pcm_s16le -cluster_time_limit 390 in.mkv
+    local position
+    position=$(probe in.mkv v:0 packet=pos | cut -d' ' -f31)
+    dd if=/dev/zero of=in.mkv bs=1 seek=$((position - 20)) count=512 conv=notrunc status=none
+    pass -c ffv1 in.mkv out.mkv
+    expect_log 'warning.*missing before frame 30: a part of the file cannot be read'
+    expect_same frame_times in.mkv out.mkv
+    refuse 1 'missing before frame 30' --strict in.mkv strict.mkv
+    pass --strict --frames 20 in.mkv before.mkv
+}
+
+expect_silence() {
+    pass --strict -f null "$1" -
+    expect_no_warning
+}
+
+test_pauses_and_variable_rates_are_no_damage() {
+    ff -f lavfi -i "testsrc2=s=96x64:r=25:d=3,select='not(between(mod(n,17),3,9))'" -f lavfi -i anullsrc=r=44100:d=4 \
+        -fps_mode vfr -c:v ffv1 -c:a pcm_s16le in.mkv
+    for out in out.{mp4,mkv,ts,avi,flv,wmv,ogv,gif,mpg,nut}; do
+        ff -i in.mkv -fps_mode vfr "$out"
+        expect_silence "$out"
+    done
+}
+
+# set_number FILE TEXT OFFSET: makes the 32-bit number after the first TEXT 16,777,217, in either byte order.
+set_number() {
+    local at
+    at=$(grep -abo "$2" "$1" | sed -n '1s/:.*//p')
+    printf '\1\0\0\1' | dd of="$1" bs=1 seek=$((at + $3)) conv=notrunc status=none
+}
+
+test_edit_lists_wrong_counts_and_appended_data_are_no_damage() {
+    cp "$(recordings)"/a.{mp4,mkv,avi} .
+    ff -ss 0.5 -i a.mp4 -t 1 -c copy edited.mp4
+    expect_silence edited.mp4
+    set_number a.avi avih 24
+    set_number a.avi strh 40
+    expect_silence a.avi
+    mkvpropedit -q a.mkv --edit track:v1 --set default-duration=10000000
+    expect_silence a.mkv
+    echo 'what a camera adds' >>a.mp4
+    expect_silence a.mp4
+    ff "${CLIP[@]}" -t 0.4 -target pal-vcd vcd.mpg -t 0.2 -target pal-dvd dvd.vob
+    expect_silence vcd.mpg
+    expect_silence dvd.vob
+}
+
+run_tests "$@"
