@@ -9,12 +9,45 @@ recipe() {
     "$SOURCE/examples/recipes/$1" "${@:2}" --route cpu --intensity 0
 }
 
+# Interlaced and tagged as HDR, with two sounds, subtitles and an attachment.
+make_film() {
+    printf '1\n00:00:00,100 --> 00:00:00,800\nhello\n' >text.srt
+    ff -i "$(plain_clip)" -i text.srt -map 0 -map 0:a -map 1 -vf interlace -flags +ildct -c copy -c:v mpeg2video \
+        -colorspace bt2020nc -color_trc smpte2084 -attach text.srt -metadata:s:t mimetype=text/plain in.mkv
+}
+
+expect_whole_film() {
+    expect_equal "$(probe "$1" v:0 stream=color_space,color_transfer)" 'bt2020nc smpte2084'
+    expect_same probe in.mkv "$1" '' stream=codec_type
+    expect_same packet_sum in.mkv "$1" a:1
+    expect_same packet_sum in.mkv "$1" s
+}
+
 test_pipe() {
     skip_if_sanitized
-    ff -i "$(plain_clip)" -vf interlace -flags +ildct -c:v mpeg2video -colorspace bt709 -c:a copy in.mkv
+    make_film
     recipe pipe in.mkv out.mkv
-    expect_equal "$(probe out.mkv v:0 stream=color_space,field_order,nb_read_frames -count_frames)" 'bt709 progressive 12'
-    expect_same packet_sum in.mkv out.mkv a
+    expect_equal "$(probe out.mkv v:0 stream=field_order,nb_read_frames -count_frames)" 'progressive 12'
+    expect_whole_film out.mkv
+    ff -i in.mkv -map 0 -map -0:t -c copy -c:s mov_text -timecode 01:00:00:00 in.mov
+    recipe pipe in.mov out.mov
+    expect_same probe in.mov out.mov '' stream=codec_type
+}
+
+test_the_pipes_of_the_manual_and_of_the_interlace_warning() {
+    skip_if_sanitized
+    make_film
+    pass -f null in.mkv -
+    local commands=(
+        "$(grep -o 'ffmpeg -i INPUT.*' log.txt | sed 's/INPUT/in.mkv/; s/OUTPUT/out.mkv/')"
+        "$(grep '^ffmpeg -i in.mkv' "$SOURCE/README.md")"
+        "$(sed -n '/^ffmpeg -i in.mkv/,/out.mkv/{ s/\\e/\\/; s/1280/128/; p }' "$SOURCE/man/nrfilter.1")"
+    )
+    for command in "${commands[@]}"; do
+        bash -o pipefail -c "${command//nrfilter/nrfilter --route cpu --intensity 0}"
+        expect_whole_film out.mkv
+        rm out.mkv
+    done
 }
 
 test_raw_frames() {

@@ -190,7 +190,7 @@ static void warn_of_limits(const Source *source, const AVFrame *first)
         log_print(
             log, LOG_WARNING,
             "%s: the video is interlaced and stays so, but the network sees both fields as one picture. "
-            "To deinterlace first: ffmpeg -i INPUT -vf bwdif -c:v ffv1 -c:a copy -f matroska - | "
+            "To deinterlace first: ffmpeg -i INPUT -map 0 -c copy -vf bwdif -c:v ffv1 -f matroska - | "
             "nrfilter - OUTPUT",
             source->name);
     if (format_planes(source->shape.format) == PLANES_YUV && !matrix_is_linear(matrix))
