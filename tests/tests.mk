@@ -18,11 +18,14 @@ obj/libsupport.a: $(SUPPORT_OBJECTS)
 $(TEST_PROGRAMS): %: %.o obj/libsupport.a obj/libnr.a
 	$(LINK) $(or $(TEST_LIBS),$(error the tests need cmocka (Debian package: libcmocka-dev))) $(DEP_LIBS)
 
-# The two programs again, with allocations that fail on request.
+# The two programs again, and a host of the library, with allocations that fail on request.
 FAULTY_PROGRAMS = $(PROGRAMS:%=obj/tests/faulty/%)
 $(FAULTY_PROGRAMS): obj/tests/faulty/%: obj/src/cli/%.o obj/tests/linked/faulty_allocator.o obj/libnr.a
 	@mkdir -p $(@D)
-	$(LINK) $(foreach name,posix_memalign calloc realloc,-Wl,--wrap=$(name)) $(DEP_LIBS)
+	$(LINK) $(DEP_LIBS)
+obj/tests/unit/library-memory: obj/tests/linked/faulty_allocator.o
+$(FAULTY_PROGRAMS) obj/tests/unit/library-memory: \
+	LINK += $(foreach name,posix_memalign calloc realloc,-Wl,--wrap=$(name))
 
 ifdef SANITIZE
 $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
@@ -60,8 +63,8 @@ check-long: $(TEST_NEEDS) $(call compiled,$(LONG_TESTS))
 
 CLANG_FORMAT = clang-format-19
 CLANG_TIDY = clang-tidy-19
-HOST_SOURCES = $(call below,src,*.c) $(call below,tests,*.c)
-FORMATTED = $(foreach directory,src tests ptx,$(call below,$(directory),*.[ch]))
+HOST_SOURCES = $(call below,src,*.c) $(call below,tests,*.c) $(call found,examples/*.c)
+FORMATTED = $(foreach directory,src tests ptx examples,$(call below,$(directory),*.[ch]))
 PYTHON_SOURCES = $(addprefix $(SRCDIR)/,$(foreach directory,scripts tests train,$(call below,$(directory),*.py)))
 SCRIPTS = $(shell cd $(SRCDIR) && grep -rlE '^.(!/.*[ /](ba)?sh$$| shellcheck shell=)' configure .ci \
 	$(call found,examples packaging ptx scripts tests train))
@@ -74,9 +77,10 @@ obj/%.lint: $(SRCDIR)/%.c $(SRCDIR)/.clang-tidy | $(SHADERS)
 	@touch $@
 
 lint-text:
+	$(SRCDIR)/scripts/check-includes
 	cd $(SRCDIR) && $(CLANG_FORMAT) --dry-run -Werror $(FORMATTED)
 	cd $(SRCDIR) && shellcheck -x -P SCRIPTDIR:. $(SCRIPTS)
-	$(foreach page,$(call found,man/*.1),mandoc -T lint -W warning $(SRCDIR)/$(page) &&) true
+	$(foreach page,$(call found,man/*.[1-9]),mandoc -T lint -W warning $(SRCDIR)/$(page) &&) true
 
 # Debian 12 has no ruff, so the Python tools come from PyPI.
 obj/venv/ready: $(SRCDIR)/tests/lint-requirements.txt

@@ -2,10 +2,11 @@
  * Linked with --wrap, so that it sees our own allocations and no library's. The one that $FAIL_ALLOCATION
  * numbers, counting from 1, is refused, and the file $FAILED_MARK is made to show that the run got so far.
  */
+#include "tests/linked/faulty_allocator.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -16,7 +17,7 @@ void *faulty_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
 void *real_realloc(void *block, size_t size) __asm__("__real_realloc");
 void *faulty_realloc(void *block, size_t size) __asm__("__wrap_realloc");
 
-static bool is_refused(void)
+__attribute__((weak)) bool allocation_is_refused(void)
 {
     static atomic_long count;
     const char *chosen = getenv("FAIL_ALLOCATION");
@@ -31,15 +32,15 @@ static bool is_refused(void)
 
 int faulty_posix_memalign(void **block, size_t alignment, size_t size)
 {
-    return is_refused() ? ENOMEM : real_posix_memalign(block, alignment, size);
+    return allocation_is_refused() ? ENOMEM : real_posix_memalign(block, alignment, size);
 }
 
 void *faulty_calloc(size_t count, size_t size)
 {
-    return is_refused() ? NULL : real_calloc(count, size);
+    return allocation_is_refused() ? NULL : real_calloc(count, size);
 }
 
 void *faulty_realloc(void *block, size_t size)
 {
-    return is_refused() ? NULL : real_realloc(block, size);
+    return allocation_is_refused() ? NULL : real_realloc(block, size);
 }

@@ -14,22 +14,14 @@
 static const struct {
     int planes, first_samples, later_samples, block_width, block_height;
 } layouts[] = {
-    [NR_LAYOUT_YUV444] = {3, 1, 1, 1, 1},
-    [NR_LAYOUT_YUV422] = {3, 1, 1, 2, 1},
-    [NR_LAYOUT_YUV420] = {3, 1, 1, 2, 2},
-    [NR_LAYOUT_YUV440] = {3, 1, 1, 1, 2},
-    [NR_LAYOUT_YUV411] = {3, 1, 1, 4, 1},
-    [NR_LAYOUT_YUV410] = {3, 1, 1, 4, 4},
-    [NR_LAYOUT_RGB_PLANAR] = {3, 1, 1, 1, 1},
-    [NR_LAYOUT_GREY] = {1, 1, 0, 1, 1},
-    [NR_LAYOUT_RGB] = {1, 3, 0, 1, 1},
-    [NR_LAYOUT_BGR] = {1, 3, 0, 1, 1},
-    [NR_LAYOUT_RGBA] = {1, 4, 0, 1, 1},
-    [NR_LAYOUT_BGRA] = {1, 4, 0, 1, 1},
-    [NR_LAYOUT_YUYV] = {1, 2, 0, 1, 1},
-    [NR_LAYOUT_UYVY] = {1, 2, 0, 1, 1},
-    [NR_LAYOUT_NV12] = {2, 1, 2, 2, 2},
-    [NR_LAYOUT_P010] = {2, 1, 2, 2, 2},
+    [NR_LAYOUT_YUV444] = {3, 1, 1, 1, 1},     [NR_LAYOUT_YUV422] = {3, 1, 1, 2, 1},
+    [NR_LAYOUT_YUV420] = {3, 1, 1, 2, 2},     [NR_LAYOUT_YUV440] = {3, 1, 1, 1, 2},
+    [NR_LAYOUT_YUV411] = {3, 1, 1, 4, 1},     [NR_LAYOUT_YUV410] = {3, 1, 1, 4, 4},
+    [NR_LAYOUT_RGB_PLANAR] = {3, 1, 1, 1, 1}, [NR_LAYOUT_GREY] = {1, 1, 0, 1, 1},
+    [NR_LAYOUT_RGB] = {1, 3, 0, 1, 1},        [NR_LAYOUT_BGR] = {1, 3, 0, 1, 1},
+    [NR_LAYOUT_RGBA] = {1, 4, 0, 1, 1},       [NR_LAYOUT_BGRA] = {1, 4, 0, 1, 1},
+    [NR_LAYOUT_YUYV] = {1, 2, 0, 1, 1},       [NR_LAYOUT_UYVY] = {1, 2, 0, 1, 1},
+    [NR_LAYOUT_NV12] = {2, 1, 2, 2, 2},       [NR_LAYOUT_P010] = {2, 1, 2, 2, 2},
 };
 
 static size_t divide_up(int length, int piece)

@@ -41,7 +41,8 @@ NrFrame film_view(FilmFrame *frame);
 /* Receives into `results[index]` until that gives something other than NR_OK, and returns it. */
 NrStatus film_receive_all(NrFilter *filter, FilmFrame *results);
 
-/* Sends the frames from `first` to before `end`, ends the stream, and receives them. NR_END if all is well. */
+/* Sends the frames from `first` to before `end`, ends the stream, and receives them. NR_END if all is well.
+ */
 NrStatus film_run(NrFilter *filter, int first, int end, FilmFrame *results);
 
 #endif

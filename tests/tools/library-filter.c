@@ -2,7 +2,8 @@
  * Filters headerless frames from standard input to standard output, through the public interface and in the
  * user's locale. The numbers are the members of NrFormat, in order.
  *
- *   library-filter WIDTH,HEIGHT,LAYOUT,DEPTH[,IS_FLOAT,RANGE,MATRIX,PRIMARIES,TRANSFER,CHROMA] [NAME VALUE]...
+ *   library-filter WIDTH,HEIGHT,LAYOUT,DEPTH[,IS_FLOAT,RANGE,MATRIX,PRIMARIES,TRANSFER,CHROMA] [NAME
+ * VALUE]...
  */
 #include <locale.h>
 #include <stdio.h>

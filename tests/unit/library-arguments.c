@@ -1,4 +1,5 @@
-/* The public interface refuses what is wrong, says why, and goes on working. No case here runs the network. */
+/* The public interface refuses what is wrong, says why, and goes on working. No case here runs the network.
+ */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -125,7 +126,8 @@ static void each_listed_option_can_be_set(void **state)
         if (type == NR_OPTION_TEXT)
             continue;
         assert_int_equal(nr_options_set(options, name, "1", NULL), NR_OK);
-        assert_int_equal(nr_options_set(options, name, "off", NULL) == NR_OK, type == NR_OPTION_NUMBER_OR_OFF);
+        assert_int_equal(nr_options_set(options, name, "off", NULL) == NR_OK,
+                         type == NR_OPTION_NUMBER_OR_OFF);
     }
     assert_true(count > 15);
     assert_null(nr_option_name(-1));
@@ -280,7 +282,8 @@ static void assert_comes_back(NrFilter *filter, const NrFormat *format, uint32_t
     for (int plane = 0; plane < 4; plane++)
         for (size_t y = 0; y < plane_shape(format, plane).rows; y++)
             for (size_t x = 0; x < plane_shape(format, plane).row_bytes; x += bytes)
-                memcpy(row_of(&source.frame, plane, y) + x, &(uint32_t){random_sample(format, random)}, bytes);
+                memcpy(row_of(&source.frame, plane, y) + x, &(uint32_t){random_sample(format, random)},
+                       bytes);
     assert_int_equal(nr_filter_send(filter, &source.frame, NULL), NR_OK);
     assert_int_equal(nr_filter_receive(filter, &result.frame, NULL), NR_OK);
     for (int plane = 0; plane < 4; plane++) {

@@ -1,7 +1,7 @@
 /* Each allocation behind the public interface is refused in turn. Under ASan, nothing may leak either. */
-#include <stdatomic.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +22,7 @@ bool allocation_is_refused(void)
 static NrError error;
 
 /* Calls again and again, with one more allocation granted each time, until none is refused. */
-#define UNTIL_GRANTED(call)                                                \
+#define UNTIL_GRANTED(call)                                               \
     for (long granted = 0; (fuse = ++granted, was_refused(call, #call));) \
     refusals++
 

@@ -168,7 +168,8 @@ static int check_verdicts_from(NrCuts *cuts, int first)
             if (verdict == NR_SHOT_UNKNOWN)
                 assert_int_equal(index, first + unknown++);
             else
-                assert_int_equal(verdict, index == 0 || film_cuts_at(judged) ? NR_SHOT_STARTS : NR_SHOT_GOES_ON);
+                assert_int_equal(verdict,
+                                 index == 0 || film_cuts_at(judged) ? NR_SHOT_STARTS : NR_SHOT_GOES_ON);
         }
     }
     assert_int_equal(judged, FILM_LENGTH);

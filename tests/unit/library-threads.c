@@ -126,7 +126,8 @@ static void two_models_share_a_device_and_outlive_their_handles(void **state)
     for (int i = 0; i < 2; i++) {
         FilmFrame result;
         assert_int_equal(film_run(filters[i], 0, 1, &result), NR_END);
-        assert_int_equal(!memcmp(result.samples, lone_run(0)->results->samples, sizeof result.samples), i == 0);
+        assert_int_equal(!memcmp(result.samples, lone_run(0)->results->samples, sizeof result.samples),
+                         i == 0);
         nr_filter_close(&filters[i]);
     }
 }
@@ -164,8 +165,8 @@ static NrStatus filter_floats(uint32_t bits[SAMPLES])
     bits[SAMPLES - 1] = 0x7fa00000;
     const NrFormat format = {sizeof format, SIDE, SIDE, NR_LAYOUT_RGB, 32, .is_float = 1};
     NrFrame frame = {sizeof frame, {bits}, .strides = {SIDE * 3 * sizeof *bits}};
-    NrOptions *options =
-        OPTIONS_OF("model", "shallow", "route", "cpu", "threads", "2", "intensity", "0.7", "style", "natural");
+    NrOptions *options = OPTIONS_OF("model", "shallow", "route", "cpu", "threads", "2", "intensity", "0.7",
+                                    "style", "natural");
     NrFilter *filter = NULL;
     nr_filter_open(&filter, NULL, NULL, &format, options, NULL);
     nr_filter_send(filter, &frame, NULL);

@@ -183,8 +183,7 @@ typedef struct NrFormat {
     int is_float;
     int range; /* an NrRange */
     int matrix, primaries, transfer;
-    /* H.273's again, which is FFmpeg's less 1: left 0, centre 1, top left 2, top 3, bottom left 4, bottom 5.
-     */
+    /* H.273's, which is FFmpeg's less 1: left 0, centre 1, top left 2, top 3, bottom left 4, bottom 5. */
     int chroma_location;
 } NrFormat;
 

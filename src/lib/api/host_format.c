@@ -19,8 +19,7 @@ struct HostLayout {
     const char *name;
     PlaneKind planes;
     int shift_x, shift_y;
-    ComponentPlace
-        components[4]; /* in a Picture's order, then alpha. One that is not there has a step of 0 */
+    ComponentPlace components[4]; /* in a Picture's order, then alpha; a missing one has a step of 0 */
 };
 
 static const HostLayout layouts[] = {

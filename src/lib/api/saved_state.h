@@ -1,9 +1,10 @@
 /*
  * The bytes of nr_filter_save, in version 1:
  *
- *     2048 bytes   JSON, padded with NULs: the format and version, the picture, the Identity, the next
- * frame's index, and whether there is a history the rest     filter_save_state's bytes, or zeros 64 bytes the
- * SHA-256 of all the above, in hex
+ * - 2048 bytes of JSON, padded with NULs: the format and version, the picture, the Identity, the next frame's
+ *   index, and whether there is a history;
+ * - filter_save_state's bytes, or as many zeros;
+ * - the SHA-256 of all the above, in 64 hex digits.
  */
 #ifndef NR_API_SAVED_STATE_H
 #define NR_API_SAVED_STATE_H

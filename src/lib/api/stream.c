@@ -118,8 +118,7 @@ static uint8_t *alpha_of(const NrFilter *filter, int64_t number)
            (size_t)(number % filter_slot_count(filter->core)) * host_alpha_size(&filter->format);
 }
 
-/* A GPU starts each frame as soon as it can. The CPU would keep the caller waiting, so it starts when asked.
- */
+/* A GPU starts each frame at once. The CPU would keep the sender waiting, so it starts when asked. */
 static bool start_on_gpu(NrFilter *filter, Error *error)
 {
     if (!route_is_on_gpu(route_info(filter_route(filter->core))->kind))

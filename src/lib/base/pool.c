@@ -21,7 +21,7 @@ typedef struct {
     pthread_t thread;
     int index;
     unsigned finished; /* the last round in which it ran out of items */
-} Worker;
+} PoolThread;
 
 /*
  * A worker counts itself `busy` before it looks at `round`, and the caller ends the round before it waits
@@ -36,23 +36,23 @@ struct Pool {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     int size;
-    Worker *workers; /* the first is the caller */
+    PoolThread *workers; /* the first is the caller */
 };
 
-typedef bool Condition(const Worker *worker);
+typedef bool Condition(const PoolThread *worker);
 
-static bool is_called(const Worker *worker)
+static bool is_called(const PoolThread *worker)
 {
     const unsigned round = worker->pool->round;
     return (round % 2 && round != worker->finished) || worker->pool->closing;
 }
 
-static bool is_alone(const Worker *worker)
+static bool is_alone(const PoolThread *worker)
 {
     return worker->pool->busy == 0;
 }
 
-static void wait_until(Condition *condition, const Worker *worker)
+static void wait_until(Condition *condition, const PoolThread *worker)
 {
     Pool *pool = worker->pool;
     const double deadline = clock_seconds() + spin_seconds;
@@ -83,7 +83,7 @@ static void wake_sleepers(Pool *pool)
 static void claim_items(Pool *pool, int worker)
 {
     for (int i = 0; i < pool->size; i++) {
-        Worker *owner = &pool->workers[(worker + i) % pool->size];
+        PoolThread *owner = &pool->workers[(worker + i) % pool->size];
         while (owner->next < owner->end) {
             const size_t item = owner->next++;
             if (item < owner->end)
@@ -94,7 +94,7 @@ static void claim_items(Pool *pool, int worker)
 
 static void *work(void *argument)
 {
-    Worker *worker = argument;
+    PoolThread *worker = argument;
     Pool *pool = worker->pool;
     while (!pool->closing) {
         pool->busy++;
@@ -117,8 +117,8 @@ static bool start_workers(Pool *pool, int threads, Error *error)
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     int failure = 0;
     while (pool->size < threads && !failure) {
-        Worker *worker = &pool->workers[pool->size];
-        *worker = (Worker){.pool = pool, .index = pool->size};
+        PoolThread *worker = &pool->workers[pool->size];
+        *worker = (PoolThread){.pool = pool, .index = pool->size};
         failure = pthread_create(&worker->thread, NULL, work, worker);
         pool->size += !failure;
     }

@@ -6,8 +6,8 @@
  * A frame takes three steps, and frames take each step in order:
  *
  *     filter_send      after its picture has been written into the slot that filter_lend gives
- *     filter_start     once it is ready, which may take CUTS_LOOK_AHEAD more frames. A CPU route works in
- * here filter_receive   waits for the result
+ *     filter_start     once it is ready, up to CUTS_LOOK_AHEAD frames later; a CPU route works in here
+ *     filter_receive   waits for the result
  *
  * Each step may have a thread of its own. The caller then sees to it that a frame has finished one step
  * before it takes the next, and that the last result in a slot has been read before the slot is lent again.
@@ -84,8 +84,7 @@ bool filter_read_network(Filter *filter, Half *features, Half *head, Error *erro
  */
 size_t filter_state_size(const Filter *filter);
 
-/* False until a frame has been started or a state loaded, and after a restart. There is then no state to
- * save. */
+/* Whether a frame has been started or a state loaded since the filter was opened or restarted. */
 bool filter_has_state(const Filter *filter);
 bool filter_save_state(Filter *filter, void *state, Error *error);
 

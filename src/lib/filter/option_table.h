@@ -39,8 +39,7 @@ typedef struct Option {
     const struct Option *rows; /* for OPTION_TABLE */
 } Option;
 
-/* A row that stands for all the rows of `table`, whose struct lies at `offset`. That table holds no such row.
- */
+/* Stands for all the rows of `table`, whose struct lies at `offset`. That table holds no such row. */
 #define OPTIONS_FROM(table, offset) {#table, OPTION_TABLE, offset, .rows = (table)}
 
 /* Copies out the option at `index`, with OPTIONS_FROM rows expanded. False past the last. */

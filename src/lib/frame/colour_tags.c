@@ -95,8 +95,7 @@ bool set_primaries_from_tag(PictureFormat *format, int primaries)
 
 void set_chroma_site_from_tag(PictureFormat *format, int location)
 {
-    /* Even codes lie on the left. Codes 0 and 1 lie half-way down, 2 and 3 at the top, 4 and 5 at the bottom.
-     */
+    /* Even codes lie on the left. 0 and 1 lie half-way down, 2 and 3 at the top, 4 and 5 at the bottom. */
     const int half_way_across = (1 << format->chroma_shift_x) - 1;
     const int half_way_down = (1 << format->chroma_shift_y) - 1;
     const int downs[] = {half_way_down, 0, 2 * half_way_down};

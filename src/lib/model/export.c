@@ -11,12 +11,12 @@ typedef struct {
     char id[8], file[24], sha256[SHA256_HEX_SIZE];
     size_t size;
     OutputFile *output;
-} Stage;
+} StageFile;
 
 typedef struct {
     const ModelStorage *storage;
     const char *directory;
-    Stage stages[STAGE_COUNT];
+    StageFile stages[STAGE_COUNT];
     struct {
         int stage;
         size_t offset;
@@ -37,7 +37,7 @@ static void place_records(Exporter *exporter, bool compact)
         if (zero[r] && r != zeros)
             continue;
         const Record *record = &layout->records[r];
-        Stage *stage = &exporter->stages[record->stage];
+        StageFile *stage = &exporter->stages[record->stage];
         exporter->places[r].stage = record->stage;
         exporter->places[r].offset = memory_round_up(stage->size, RECORD_ALIGNMENT);
         stage->size = exporter->places[r].offset + record->size;
@@ -51,7 +51,7 @@ static bool write_stage(void *context, size_t index, Error *error)
 {
     Exporter *exporter = context;
     const ModelStorage *storage = exporter->storage;
-    Stage *stage = &exporter->stages[index];
+    StageFile *stage = &exporter->stages[index];
     uint8_t *bytes = memory_new(stage->size, 1, error);
     if (!bytes)
         return false;
@@ -71,7 +71,7 @@ static void describe(const Exporter *exporter, JsonBuilder *json)
     json_add_number(json, json_add_object(json, json->root, "totals"), "blockCount", layout->block_count);
     cJSON *stages = json_add_array(json, json->root, "stages");
     for (int s = 0; s < STAGE_COUNT; s++) {
-        const Stage *stage = &exporter->stages[s];
+        const StageFile *stage = &exporter->stages[s];
         cJSON *item = json_add_object(json, stages, NULL);
         json_add_string(json, item, "id", stage->id);
         json_add_string(json, item, "file", stage->file);
@@ -108,7 +108,7 @@ static OutputFile *open_output(const Exporter *exporter, const char *folder, con
 static bool write_files(Exporter *exporter, OutputFile *manifest, Error *error)
 {
     for (int s = 0; s < STAGE_COUNT; s++) {
-        Stage *stage = &exporter->stages[s];
+        StageFile *stage = &exporter->stages[s];
         snprintf(stage->id, sizeof stage->id, "s%02d", (uint8_t)s);
         snprintf(stage->file, sizeof stage->file, "stages/s%02d.bin", (uint8_t)s);
         stage->output = open_output(exporter, "model/", stage->file, error);

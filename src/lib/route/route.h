@@ -31,8 +31,7 @@ typedef struct {
 const char *route_name(RouteKind kind);
 bool route_is_on_gpu(RouteKind kind);
 
-/* Fills in the routes that the request allows, in the order to try them, and returns how many: at least one.
- */
+/* Lists the routes that the request allows, in the order to try them. Returns how many: at least one. */
 int route_candidates(const Device *device, const RouteRequest *request, RouteKind kinds[ROUTE_COUNT]);
 
 /* A route and all that is opened from it belong to one thread at a time, unless a header says otherwise. */

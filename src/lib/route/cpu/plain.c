@@ -1,5 +1,4 @@
-/* The kernels in portable C, lane by lane on base/arithmetic.h. They define what the vector ones must give.
- */
+/* The kernels in portable C, lane by lane on base/arithmetic.h. The vector ones must equal them. */
 #include "route/cpu/table.h"
 
 static uint8_t *token_bytes(TensorView view, const CpuTile *tile, int lane)
