@@ -25,7 +25,7 @@ install-library: $(LIBRARIES)
 		"includedir=$(call pc_escape,$(INCLUDEDIR))" "version=$(VERSION)" "private_libs=$(LIBRARY_LIBS)" | \
 		cat - $(SRCDIR)/packaging/nrfilter.pc.in >"$(DESTDIR)$(PKGCONFIGDIR)/nrfilter.pc"
 	chmod 644 "$(DESTDIR)$(PKGCONFIGDIR)/nrfilter.pc"
-	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG))
+	-$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || $(LDCONFIG))
 
 # pkg-config takes a space in a path after a backslash.
 pc_escape = $(subst $() ,\ ,$(1))

@@ -29,6 +29,9 @@ test_deb() {
     package=$(ls "$BUILD"/nrfilter_"$(nrtool --version | cut -d' ' -f2)"_*.deb)
     dpkg-deb --field "$package" Depends | grep libavcodec
     dpkg-deb --extract "$package" root
+    ls root/usr/lib/*/{libnrfilter.{so,so.1,a},pkgconfig/nrfilter.pc} root/usr/include/nrfilter/nrfilter.h \
+        root/usr/share/man/man3/libnrfilter.3.gz
+    nm -D root/usr/lib/*/libnrfilter.so | grep ' T nr_filter_open'
     ls root/usr/share/man/man1/nrfilter.1.gz root/usr/share/doc/nrfilter/copyright
     expect_main_job root/usr
 }

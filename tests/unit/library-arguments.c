@@ -1,4 +1,4 @@
-/* The public interface refuses what is wrong, says why, and goes on working. No case here runs the network.
+/* The public interface refuses what is wrong, says why, and goes on working.
  */
 #include <setjmp.h>
 #include <stdarg.h>
@@ -330,6 +330,35 @@ static void every_layout_comes_back_with_any_strides(void **state)
     nr_options_close(&options);
 }
 
+/* Codes above the depth, infinities and NaNs, in pictures that are smaller than a block of the motion search.
+ */
+static void any_bits_in_a_picture_of_any_size_are_filtered(void **state)
+{
+    (void)state;
+    const NrFormat formats[] = {FORMAT(1, 1, NR_LAYOUT_YUV420, .depth = 10),
+                                FORMAT(17, 3, NR_LAYOUT_YUV410, 16, .is_float = 1),
+                                FORMAT(2, 45, NR_LAYOUT_RGBA, 32, .is_float = 1, .transfer = 16)};
+    NrOptions *options = OPTIONS_OF("model", "shallow", "route", "cpu", "scene-cut", "1");
+    uint32_t random = 1;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        NrFilter *filter = NULL;
+        NrFrame frame = packed_frame_new(&formats[i]);
+        assert_int_equal(nr_filter_open(&filter, NULL, NULL, &formats[i], options, NULL), NR_OK);
+        for (int sent = 0; sent < 2; sent++) {
+            for (size_t byte = 0; byte < packed_frame_size(&formats[i]); byte++)
+                ((uint8_t *)frame.planes[0])[byte] = trial_below(&random, 3) ? trial_bits(&random) : 0xff;
+            assert_int_equal(nr_filter_send(filter, &frame, NULL), NR_OK);
+        }
+        assert_int_equal(nr_filter_send(filter, NULL, NULL), NR_OK);
+        assert_int_equal(nr_filter_receive(filter, &frame, NULL), NR_OK);
+        assert_int_equal(nr_filter_receive(filter, &frame, NULL), NR_OK);
+        assert_int_equal(nr_filter_receive(filter, &frame, NULL), NR_END);
+        free(frame.planes[0]);
+        nr_filter_close(&filter);
+    }
+    nr_options_close(&options);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +370,7 @@ int main(void)
         cmocka_unit_test(a_later_header_s_struct_is_taken_if_it_asks_for_nothing_new),
         cmocka_unit_test(bad_frames_and_calls_out_of_turn_change_nothing),
         cmocka_unit_test(every_layout_comes_back_with_any_strides),
+        cmocka_unit_test(any_bits_in_a_picture_of_any_size_are_filtered),
     };
     return cmocka_run_group_tests(tests, enter_with_model, scratch_leave);
 }

@@ -22,9 +22,15 @@ bool allocation_is_refused(void)
 static NrError error;
 
 /* Calls again and again, with one more allocation granted each time, until none is refused. */
-#define UNTIL_GRANTED(call)                                               \
-    for (long granted = 0; (fuse = ++granted, was_refused(call, #call));) \
+#define UNTIL_GRANTED(call)                                                    \
+    for (long granted = 0; light_fuse(++granted) && was_refused(call, #call);) \
     refusals++
+
+static bool light_fuse(long length)
+{
+    fuse = length;
+    return true;
+}
 
 static bool was_refused(NrStatus status, const char *call)
 {

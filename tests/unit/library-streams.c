@@ -152,6 +152,21 @@ static void a_saved_state_gives_the_results_of_an_unbroken_run(void **state)
     test_free(saved);
 }
 
+/* Users store these bytes. If they change, raise STATE_VERSION, and go on reading version 1. */
+static void a_saved_state_has_the_bytes_of_version_1(void **state)
+{
+    (void)state;
+    NrFilter *filter = open_filter(NULL, NULL);
+    const size_t size = nr_filter_state_size(filter);
+    char *saved = test_calloc(size + 1, 1);
+    FilmFrame results[2];
+    assert_int_equal(film_run(filter, 0, 2, results), NR_END);
+    assert_int_equal(nr_filter_save(filter, saved, size, NULL), NR_OK);
+    assert_string_equal(saved + size - 64, "CHECKSUM");
+    test_free(saved);
+    nr_filter_close(&filter);
+}
+
 /* Returns how many verdicts were unknown. */
 static int check_verdicts_from(NrCuts *cuts, int first)
 {
@@ -215,6 +230,7 @@ int main(void)
         cmocka_unit_test(only_a_suspected_cut_delays_a_result),
         cmocka_unit_test(a_restart_is_exact_at_a_cut_and_a_reset_drops_the_history),
         cmocka_unit_test(a_saved_state_gives_the_results_of_an_unbroken_run),
+        cmocka_unit_test(a_saved_state_has_the_bytes_of_version_1),
         cmocka_unit_test(shots_are_found_from_anywhere),
         cmocka_unit_test(warnings_reach_the_host_s_log),
     };
