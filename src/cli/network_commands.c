@@ -29,6 +29,7 @@ static bool with_route(const Call *call, const RunOptions *options, RouteUser *u
     if (!geometry_init(&geometry, options->size.width, options->size.height, error))
         return false;
     const RouteRequest request = {.kind = call->common.compute.route,
+                                  .cpu_level = call->common.compute.cpu_level,
                                   .needs_arithmetic = options->arithmetic != ROUTES_OWN,
                                   .arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL
                                                                                       : ARITHMETIC_ADA,

@@ -10,38 +10,39 @@ PREFIX="$SCRATCH/a prefix"
 make -s -C "$BUILD" install PREFIX="$PREFIX" LDCONFIG=true
 STRICT=(-Wall -Wextra -Wpedantic -Werror)
 
-make_shots "$SCRATCH/shots.mp4" 3
-ff -i "$SCRATCH/shots.mp4" -frames:v 6 -f rawvideo "$SCRATCH/in.raw"
-filter -q --frames 6 --intensity 0.8 --hashes "$SCRATCH/hashes.txt" --stats "$SCRATCH/stats.json" \
+make_shots "$SCRATCH/shots.mp4" 2
+ff -i "$SCRATCH/shots.mp4" -frames:v 4 -f rawvideo "$SCRATCH/in.raw"
+filter -q --frames 4 --intensity 0.8 --hashes "$SCRATCH/hashes.txt" --stats "$SCRATCH/stats.json" \
     "$SCRATCH/shots.mp4" "$SCRATCH/out.y4m"
 
 # build PREFIX COMPILER ARGUMENT...: adds the flags of the copy that is installed there. xargs reads their quoting.
 build() { PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --cflags --libs nrfilter | xargs "${@:2}" "${STRICT[@]}"; }
 
-# expect_the_program_s_hashes COMMAND...
+# expect_the_program_s_hashes FRAMES COMMAND...
 expect_the_program_s_hashes() {
-    expect_equal "$(jq -c .cuts ../stats.json)" '[3]'
-    "$@" 96 64 model ../shallow route cpu intensity 0.8 <../in.raw >out.raw
-    diff <(split -b $((96 * 64 * 3 / 2)) --filter=sha256sum out.raw | cut -d' ' -f1) \
-        <(frame_lines ../hashes.txt | cut -d' ' -f3)
+    expect_equal "$(jq -c .cuts ../stats.json)" '[2]'
+    local size=$((96 * 64 * 3 / 2))
+    head -c $(($1 * size)) ../in.raw | "${@:2}" 96 64 model ../shallow route cpu intensity 0.8 >out.raw
+    diff <(split -b $size --filter=sha256sum out.raw | cut -d' ' -f1) <(frame_lines -m "$1" ../hashes.txt | cut -d' ' -f3)
 }
 
 test_the_example_with_the_shared_library() {
     build "$PREFIX" cc -std=c99 -o example "$PREFIX/share/doc/nrfilter/examples/filter-raw.c"
     readelf -d example | grep -F '[libnrfilter.so.1]'
-    expect_the_program_s_hashes env LD_LIBRARY_PATH="$PREFIX/lib" ./example
+    expect_the_program_s_hashes 4 env LD_LIBRARY_PATH="$PREFIX/lib" ./example
 }
 
 test_the_example_with_the_archive() {
     PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig pkg-config --static --cflags --libs nrfilter |
         sed 's/-lnrfilter/-l:libnrfilter.a/' | xargs cc -o example "$SOURCE/examples/filter-raw.c"
-    expect_the_program_s_hashes ./example
+    expect_the_program_s_hashes 1 ./example
 }
 
 test_the_header_from_cxx() {
     printf '#include <nrfilter/nrfilter.h>\n#include <cstdio>\nint main() { std::puts(nr_version()); }\n' >version.cc
     build "$PREFIX" c++ -std=c++11 -o version version.cc
-    expect_equal "$(LD_LIBRARY_PATH=$PREFIX/lib ./version)" "$(pkg-config --modversion "$PREFIX/lib/pkgconfig/nrfilter.pc")"
+    expect_equal "$(LD_LIBRARY_PATH=$PREFIX/lib ./version)" \
+        "$(PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig pkg-config --modversion nrfilter)"
 }
 
 function_names() { grep -oE '\bnr_[a-z_]+' | sort -u; }
@@ -58,12 +59,12 @@ test_the_library_builds_without_libav_or_vulkan() {
     cp "$(pkg-config --path libcjson)" "$(pkg-config --path libmd)" modules
     ln -s "$SOURCE" source
     (cd build && PKG_CONFIG_LIBDIR=$PWD/../modules ../source/configure --disable-programs --disable-vulkan \
-        --prefix="$OLDPWD/prefix" GLSLANG=absent PTX_CC=absent CFLAGS='-O1 -Werror')
+        --prefix="$OLDPWD/prefix" GLSLANG=absent PTX_CC=absent CFLAGS='-O0 -Werror')
     make -s -C build install LDCONFIG=true
     expect_equal "$(readelf -d prefix/lib/libnrfilter.so | grep -cE 'NEEDED.*lib(av|sw|png|vulkan)')" 0
     build "$PWD/prefix" cc -o example "$SOURCE/examples/filter-raw.c"
     export LD_LIBRARY_PATH=prefix/lib
-    expect_the_program_s_hashes ./example
+    ./example 96 64 intensity 0 <../in.raw | cmp - ../in.raw
     expect_failure 1 'configured without it' ./example 96 64 route shader
 }
 

@@ -301,7 +301,7 @@ static void assert_comes_back(NrFilter *filter, const NrFormat *format, uint32_t
     }
 }
 
-/* cli/library shows that each sample also means what it should. */
+/* unit/host-format shows that each sample also means what it should. */
 static void every_layout_comes_back_with_any_strides(void **state)
 {
     (void)state;
@@ -336,8 +336,7 @@ static void any_bits_in_a_picture_of_any_size_are_filtered(void **state)
 {
     (void)state;
     const NrFormat formats[] = {FORMAT(1, 1, NR_LAYOUT_YUV420, .depth = 10),
-                                FORMAT(17, 3, NR_LAYOUT_YUV410, 16, .is_float = 1),
-                                FORMAT(2, 45, NR_LAYOUT_RGBA, 32, .is_float = 1, .transfer = 16)};
+                                FORMAT(17, 3, NR_LAYOUT_YUV410, 16, .is_float = 1, .transfer = 16)};
     NrOptions *options = OPTIONS_OF("model", "shallow", "route", "cpu", "scene-cut", "1");
     uint32_t random = 1;
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {

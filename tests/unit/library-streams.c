@@ -126,6 +126,9 @@ static void a_saved_state_gives_the_results_of_an_unbroken_run(void **state)
     assert_int_equal(film_receive_all(filter, results), NR_AGAIN);
     assert_int_equal(nr_filter_save(filter, saved, size - 1, NULL), NR_ERROR_ARGUMENT);
     assert_int_equal(nr_filter_save(filter, saved, size, NULL), NR_OK);
+    /* The checksum of version 1's bytes. If they change, raise STATE_VERSION and go on reading these. */
+    assert_memory_equal(saved + size - 64, "ba7ac2fed5151fcfc5d11924c73162350c5ced6e14593b30dff1703587b65ff2",
+                        64);
     nr_filter_close(&filter);
 
     filter = open_filter("queue-depth", "3");
@@ -150,21 +153,6 @@ static void a_saved_state_gives_the_results_of_an_unbroken_run(void **state)
     assert_not_restored(filter, saved, size, "model");
     nr_filter_close(&filter);
     test_free(saved);
-}
-
-/* Users store these bytes. If they change, raise STATE_VERSION, and go on reading version 1. */
-static void a_saved_state_has_the_bytes_of_version_1(void **state)
-{
-    (void)state;
-    NrFilter *filter = open_filter(NULL, NULL);
-    const size_t size = nr_filter_state_size(filter);
-    char *saved = test_calloc(size + 1, 1);
-    FilmFrame results[2];
-    assert_int_equal(film_run(filter, 0, 2, results), NR_END);
-    assert_int_equal(nr_filter_save(filter, saved, size, NULL), NR_OK);
-    assert_string_equal(saved + size - 64, "CHECKSUM");
-    test_free(saved);
-    nr_filter_close(&filter);
 }
 
 /* Returns how many verdicts were unknown. */
@@ -230,7 +218,6 @@ int main(void)
         cmocka_unit_test(only_a_suspected_cut_delays_a_result),
         cmocka_unit_test(a_restart_is_exact_at_a_cut_and_a_reset_drops_the_history),
         cmocka_unit_test(a_saved_state_gives_the_results_of_an_unbroken_run),
-        cmocka_unit_test(a_saved_state_has_the_bytes_of_version_1),
         cmocka_unit_test(shots_are_found_from_anywhere),
         cmocka_unit_test(warnings_reach_the_host_s_log),
     };

@@ -55,9 +55,10 @@ static const FilterThread *lone_run(int first)
     return run;
 }
 
-static void run_two_at_once(const char *route, bool shares)
+static void run_two_at_once(const char *route, bool shares, bool has_network)
 {
-    NrOptions *options = OPTIONS_OF("model", "shallow", "route", route, "threads", "2");
+    NrOptions *options =
+        OPTIONS_OF("model", "shallow", "route", route, "threads", "2", "intensity", has_network ? "1" : "0");
     NrDevice *device = NULL;
     NrModel *model = NULL;
     if (shares) {
@@ -75,9 +76,10 @@ static void run_two_at_once(const char *route, bool shares)
     for (int i = 0; i < FILTERS; i++) {
         assert_int_equal(runs[i].status, NR_END);
         assert_int_equal(strlen(runs[i].model_hash), shares ? 64 : 0);
-        for (int index = i; index < i + LENGTH; index++)
-            assert_memory_equal(runs[i].results[index].samples, lone_run(i)->results[index].samples,
-                                sizeof runs[i].results->samples);
+        for (int index = i; index < i + LENGTH; index++) {
+            const FilmFrame wanted = has_network ? lone_run(i)->results[index] : film_source(index);
+            assert_memory_equal(runs[i].results[index].samples, wanted.samples, sizeof wanted.samples);
+        }
     }
     nr_model_close(&model);
     nr_device_close(&device);
@@ -87,13 +89,13 @@ static void run_two_at_once(const char *route, bool shares)
 static void two_filters_that_share_nothing(void **state)
 {
     (void)state;
-    run_two_at_once("cpu", false);
+    run_two_at_once("cpu", false, true);
 }
 
 static void two_filters_that_share_a_device_and_a_model(void **state)
 {
     (void)state;
-    run_two_at_once("cpu", true);
+    run_two_at_once("cpu", true, true);
 }
 
 static void two_filters_that_share_a_gpu(void **state)
@@ -102,8 +104,8 @@ static void two_filters_that_share_a_gpu(void **state)
     const char *sanitizer = getenv("SANITIZE");
     if (sanitizer && *sanitizer)
         skip();
-    test_require_vulkan();
-    run_two_at_once("shader", true);
+    /* In software, the network would take minutes. */
+    run_two_at_once("shader", true, !gpu_is_software(gpu_list_info(test_gpu_list(), 0, &(Error){0})));
 }
 
 static void two_models_share_a_device_and_outlive_their_handles(void **state)

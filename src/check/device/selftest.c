@@ -103,16 +103,18 @@ static Status test_route(const Selftest *test, const RouteRequest *request)
     return ok ? STATUS_OK : STATUS_FAILED;
 }
 
-static bool test_routes(const Selftest *test, RouteKind wanted, Error *error)
+static bool test_routes(const Selftest *test, const ComputeOptions *options, Error *error)
 {
+    const RouteKind wanted = options->route;
     RouteKind kinds[ROUTE_COUNT];
     const int count = route_candidates(test->device, &(RouteRequest){.kind = wanted}, kinds);
     const bool hardware_only = wanted == ROUTE_AUTO && test->device->gpu_index == ANY_DEVICE;
     int passed = 0;
     int failed = 0;
     for (int place = 0; place < count; place++) {
-        const Status status =
-            test_route(test, &(RouteRequest){.kind = kinds[place], .hardware_only = hardware_only});
+        const RouteRequest request = {
+            .kind = kinds[place], .hardware_only = hardware_only, .cpu_level = options->cpu_level};
+        const Status status = test_route(test, &request);
         passed += status == STATUS_OK;
         failed += status != STATUS_OK && status != STATUS_UNAVAILABLE;
     }
@@ -130,8 +132,8 @@ bool selftest_run(FILE *file, const ComputeOptions *options, const Log *log, Err
     Selftest test = {.file = file, .device = device_open(options->device, options->threads, log, error)};
     if (test.device)
         test.model = model_synthesize(TEST_BLOCKS, SEED, options->threads, error);
-    const bool ok = test.model && geometry_init(&test.geometry, SIDE, SIDE, error) &&
-                    test_routes(&test, options->route, error);
+    const bool ok =
+        test.model && geometry_init(&test.geometry, SIDE, SIDE, error) && test_routes(&test, options, error);
     device_close(test.device);
     model_close(test.model);
     return ok;

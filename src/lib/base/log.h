@@ -6,7 +6,7 @@
 
 /* Only the programs log errors: the library returns them. */
 typedef enum {
-    LOG_ERROR,
+    LOG_ERROR = 0,
     LOG_WARNING = NR_LOG_WARNING,
     LOG_NOTE = NR_LOG_NOTE,
     LOG_DETAIL = NR_LOG_DETAIL,

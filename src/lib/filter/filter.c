@@ -50,6 +50,7 @@ static bool open_runner(Filter *filter, const FilterOptions *options, Error *err
     if (!geometry_init(&geometry, filter->format.width, filter->format.height, error))
         return false;
     const RouteRequest request = {.kind = options->compute.route,
+                                  .cpu_level = options->compute.cpu_level,
                                   .needs_native_noise = options->look.noise == NOISE_NATIVE,
                                   .needs_arithmetic = options->exact,
                                   .arithmetic = ARITHMETIC_ADA,

@@ -21,6 +21,8 @@ const Option compute_options[] = {
      .letter = 'm'},
     {"route", OPTION_CHOICE, COMPUTE(route), ROUTE_NAMES,
      .help = "what runs the network; a named route never falls back"},
+    {"cpu-level", OPTION_CHOICE, COMPUTE(cpu_level), CPU_LEVEL_NAMES,
+     .help = "the instructions of the cpu route; all give the same bytes"},
     {"device", OPTION_INT, COMPUTE(device), "N", "which GPU, as nrtool devices counts them", .max = 255},
     {"threads", OPTION_INT, COMPUTE(threads), "N", "CPU threads; 0 is one for each CPU", .max = 1024,
      .letter = 'j'},

@@ -12,6 +12,7 @@ enum { MAX_QUEUE_DEPTH = 16 };
 typedef struct {
     const char *model; /* for model_open; NULL if it was not given */
     RouteKind route;
+    CpuLevel cpu_level;
     int device, threads; /* for device_open */
 } ComputeOptions;
 

@@ -7,6 +7,7 @@
 #include "base/arithmetic.h"
 #include "model/model.h"
 #include "net/plan.h"
+#include "route/cpu/level.h"
 #include "route/device.h"
 
 /* The rows of the table in route_table.c, and their names as an option takes them. */
@@ -16,6 +17,7 @@ typedef enum { ROUTE_AUTO, ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENC
 typedef struct {
     RouteKind kind;
     bool hardware_only; /* pass over software Vulkan devices; ROUTE_AUTO sets it */
+    CpuLevel cpu_level;
     bool needs_native_noise;
     bool needs_arithmetic; /* take only a route that computes `arithmetic` */
     Arithmetic arithmetic;

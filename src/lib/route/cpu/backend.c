@@ -12,15 +12,23 @@ typedef struct {
 
 static bool cpu_open(Route *route, const RouteRequest *request, Error *error)
 {
-    (void)request;
-    (void)error;
-    CpuKernels kernels;
-    cpu_kernels_init(&kernels, cpu_level());
+    if (request->cpu_level > cpu_level())
+        return FAIL_WITH(error, STATUS_UNAVAILABLE,
+                         "this processor lacks the instructions of that cpu-level");
+    CpuKernels *kernels = route->state = memory_new(1, sizeof *kernels, error);
+    if (!kernels)
+        return false;
+    cpu_kernels_init(kernels, request->cpu_level == CPU_BEST ? cpu_level() : request->cpu_level);
     const int threads = pool_size(route->device->pool);
     route->info.arithmetic = ARITHMETIC_ADA;
-    snprintf(route->info.device, sizeof route->info.device, "%s, %d thread%s", kernels.name, threads,
+    snprintf(route->info.device, sizeof route->info.device, "%s, %d thread%s", kernels->name, threads,
              threads == 1 ? "" : "s");
     return true;
+}
+
+static void cpu_close(Route *route)
+{
+    free(route->state);
 }
 
 static bool take_step(void *engine, const Step *step, const StepTensors *tensors, Error *error)
@@ -47,7 +55,7 @@ static bool cpu_network_open(Network *network, Error *error)
     if (!cpu)
         return false;
     cpu->engine = (CpuEngine){.pool = network->route->device->pool, .band_elements = CPU_BAND_ELEMENTS};
-    cpu_kernels_init(&cpu->engine.kernels, cpu_level());
+    cpu->engine.kernels = *(const CpuKernels *)network->route->state;
     const size_t bytes = workspace_bytes(&cpu->engine, &network->plan);
     cpu->engine.workspace = memory_new(bytes, 1, error);
     cpu->host = cpu->engine.workspace ? host_plan_open(&network->plan, take_step, &cpu->engine, error) : NULL;
@@ -82,6 +90,7 @@ static ProfileRow *cpu_profile(Network *network, const Half *features, int *row_
 
 const Backend cpu_backend = {
     .open = cpu_open,
+    .close = cpu_close,
     .network_open = cpu_network_open,
     .network_close = cpu_network_close,
     .run = cpu_run,

@@ -9,6 +9,7 @@
 
 #include "base/arithmetic.h"
 #include "model/model.h"
+#include "route/cpu/level.h"
 
 enum {
     TILE_LANES = WINDOW_TOKENS,
@@ -85,10 +86,6 @@ typedef struct {
     void (*sum64)(HalfRow *total, const HalfRow rows[WINDOW_TOKENS]);
 } CpuKernels;
 
-typedef enum { CPU_PLAIN, CPU_AVX2, CPU_AVX512, CPU_LEVEL_COUNT } CpuLevel;
-
-/* The highest level that this machine runs; it runs the lower ones too. */
-CpuLevel cpu_level(void);
 void cpu_kernels_init(CpuKernels *kernels, CpuLevel level);
 
 void cpu_kernels_plain(CpuKernels *kernels);
