@@ -10,8 +10,17 @@ test_reference_with_31_blocks() {
     expect_digests reference 31 64x64
 }
 
-test_cpu_with_31_blocks_on_three_threads() {
-    expect_digests cpu 31 64x64 -j 3
+# The other cases take the processor's best level. The plain one is slow, and is in tests/long.
+test_cpu_with_31_blocks_on_three_threads_of_avx2() {
+    grep -qw avx2 /proc/cpuinfo || skip "this processor has no AVX2"
+    expect_digests cpu 31 64x64 -j 3 --cpu-level avx2
+}
+
+test_a_cpu_level_is_taken_or_refused() {
+    local job=(nrfilter -v --route cpu --intensity 0 --raw 1x1:gray -f rawvideo - /dev/null)
+    echo | "${job[@]}" --cpu-level plain 2>log.txt
+    grep 'route cpu on plain C' log.txt
+    grep -qw avx512bw /proc/cpuinfo || echo | expect_failure 3 'lacks the instructions' "${job[@]}" --cpu-level avx512
 }
 
 test_cpu_with_71_blocks_on_one_thread() {

@@ -64,7 +64,8 @@ test_the_library_builds_without_libav_or_vulkan() {
     expect_equal "$(readelf -d prefix/lib/libnrfilter.so | grep -cE 'NEEDED.*lib(av|sw|png|vulkan)')" 0
     build "$PWD/prefix" cc -o example "$SOURCE/examples/filter-raw.c"
     export LD_LIBRARY_PATH=prefix/lib
-    ./example 96 64 intensity 0 <../in.raw | cmp - ../in.raw
+    ./example 96 64 intensity 0 <../in.raw >out.raw
+    cmp out.raw ../in.raw
     expect_failure 1 'configured without it' ./example 96 64 route shader
 }
 

@@ -18,7 +18,8 @@ test_a_host_s_locale_changes_nothing() {
     localedef -i de_DE -f ISO-8859-1 ./de_DE
     expect_equal "$(LOCPATH=$PWD LC_ALL=de_DE locale decimal_point)" ,
     make_raw yuv420p
-    LOCPATH=$PWD LC_ALL=de_DE library $YUV420,8 intensity 0.0 <in.raw | cmp - in.raw
+    LOCPATH=$PWD LC_ALL=de_DE library $YUV420,8 intensity 0.0 <in.raw >out.raw
+    cmp out.raw in.raw
 }
 
 # Without a network the filter has no room for vectors.

@@ -55,6 +55,10 @@ test_shader_at_other_sizes() {
     expect_other_sizes shader
 }
 
+test_cpu_in_plain_c() {
+    expect_digests cpu 31 64x64 --cpu-level plain
+}
+
 test_cpu_at_512() {
     expect_digests cpu 71 512x512
 }

@@ -202,7 +202,8 @@ static void bench(uint32_t seed)
         for (int level = CPU_PLAIN; level <= (int)cpu_level(); level++) {
             CpuKernels table;
             cpu_kernels_init(&table, (CpuLevel)level);
-            printf("  %s %8.2f", table.name, time_kernel(&kernel_list[i], &table, &input, level ? 20 : 1));
+            printf("  %s %8.2f", table.name,
+                   time_kernel(&kernel_list[i], &table, &input, level == CPU_PLAIN ? 1 : 20));
         }
         printf("\n");
     }
