@@ -85,6 +85,7 @@ static bool describe(const Model *model, Error *error)
     printf("live blocks  %d\n", live_blocks);
     printf("bytes        %zu\n", model_size(model));
     printf("blend scale  %g\n", half_to_float(model->blend_scale));
+    printf("signal       %s\n", signal_names[model->signal]);
     printf("work         %.0f GFLOP at 1920x1080\n", plan_flop(&plan) / 1e9);
     printf("hash         %s\n", hash);
     return true;

@@ -82,7 +82,7 @@ static double not_negative(double value)
 static Triple to_light(Transfer transfer, double paper_white, Triple signal)
 {
     if (transfer == TRANSFER_LINEAR)
-        return signal;
+        return times(signal, 203 / paper_white);
     if (transfer == TRANSFER_PQ)
         return times(each(pq_to_nits, signal), 1 / paper_white);
     const Triple scene = each(hlg_to_scene, signal);
@@ -92,7 +92,7 @@ static Triple to_light(Transfer transfer, double paper_white, Triple signal)
 static Triple from_light(Transfer transfer, double paper_white, Triple light)
 {
     if (transfer == TRANSFER_LINEAR)
-        return light;
+        return times(light, paper_white / 203);
     const Triple nits = times(each(not_negative, light), paper_white);
     if (transfer == TRANSFER_PQ)
         return each(nits_to_pq, nits);

@@ -56,10 +56,16 @@ static const Backend rig_backend = {
 
 Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count)
 {
+    return rig_open_for(SIGNAL_DISPLAY, gpu, format, look, slot_count);
+}
+
+Rig *rig_open_for(Signal signal, Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count)
+{
     Error error = {0};
     Rig *rig = memory_new(1, sizeof *rig, &error);
     assert_non_null(rig);
     rig->model.blend_scale = half_from_double(RIG_BLEND_SCALE);
+    rig->model.signal = signal;
     rig->gpu_route = (GpuRoute){.gpu = gpu, .kernels = &rig->kernels};
     rig->traits = (RouteTraits){.backend = &rig_backend, .runner = gpu ? &vulkan_runner : &host_runner};
     const Log log = terminal_log("rig", LOG_ERROR);

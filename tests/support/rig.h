@@ -20,6 +20,7 @@ typedef struct {
 
 /* On the host if `gpu` is NULL. */
 Rig *rig_open(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count);
+Rig *rig_open_for(Signal signal, Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count);
 void rig_close(Rig *rig);
 void rig_send_head(Rig *rig);
 

@@ -202,9 +202,15 @@ void trial_assert_same_insides(const Rig *one, const Rig *other)
 
 void trial_compare(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count, int frame_count)
 {
+    trial_compare_for(SIGNAL_DISPLAY, gpu, format, look, slot_count, frame_count);
+}
+
+void trial_compare_for(Signal signal, Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count,
+                       int frame_count)
+{
     enum { RESET_PERIOD = 3 };
-    Rig *host = rig_open(NULL, format, look, 1);
-    Rig *device = rig_open(gpu, format, look, slot_count);
+    Rig *host = rig_open_for(signal, NULL, format, look, 1);
+    Rig *device = rig_open_for(signal, gpu, format, look, slot_count);
     trial_fill_head(host, look->seed);
     trial_fill_head(device, look->seed);
     for (int submitted = 0, frame = 0; frame < frame_count; frame++) {

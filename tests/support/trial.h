@@ -29,5 +29,7 @@ void trial_assert_same_insides(const Rig *one, const Rig *other);
 
 /* Runs frames with a reset among them on both, and fails unless results, features and states are equal. */
 void trial_compare(Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count, int frame_count);
+void trial_compare_for(Signal signal, Gpu *gpu, const PictureFormat *format, const Look *look, int slot_count,
+                       int frame_count);
 
 #endif

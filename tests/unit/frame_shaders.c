@@ -28,6 +28,17 @@ static void random_formats_and_looks_give_equal_bits(void **state)
     gpu_close(gpu);
 }
 
+static void the_log_curve_gives_equal_bits(void **state)
+{
+    (void)state;
+    Gpu *gpu = test_gpu_open();
+    const PictureFormat format = {
+        .width = 70, .height = 50, .planes = PLANES_RGB, .depth = FLOAT_DEPTH, .transfer = TRANSFER_LINEAR};
+    const Look look = trial_look(1);
+    trial_compare_for(SIGNAL_CODED, gpu, &format, &look, 1, 2);
+    gpu_close(gpu);
+}
+
 static void the_colour_path_alone_takes_a_single_pixel(void **state)
 {
     (void)state;
@@ -174,6 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shaders_use_only_precise_adds_and_multiplies),
         cmocka_unit_test(random_formats_and_looks_give_equal_bits),
+        cmocka_unit_test(the_log_curve_gives_equal_bits),
         cmocka_unit_test(the_colour_path_alone_takes_a_single_pixel),
         cmocka_unit_test(a_short_binding_range_changes_nothing),
         cmocka_unit_test(a_state_moves_between_the_host_and_the_gpu),

@@ -137,7 +137,7 @@ static void another_white_is_adapted_to_d65(void **state)
 
 static void assert_refused(const PictureFormat *format, const Look *look, const char *cause)
 {
-    Route route = {.traits = route_traits(ROUTE_CPU)};
+    Route route = {.traits = route_traits(ROUTE_CPU), .model = &(Model){0}};
     Error error = {0};
     assert_null(runner_open(&route, format, look, 1, &error));
     assert_non_null(strstr(error.message, cause));

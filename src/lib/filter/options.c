@@ -48,7 +48,7 @@ const Option look_options[] = {
      .affects = AFFECTS_FRAMES},
     {"noise", OPTION_CHOICE, LOOK(noise), "portable|native", "native needs an NVIDIA GPU",
      .affects = AFFECTS_FRAMES},
-    {"paper-white", OPTION_FLOAT, LOOK(paper_white), "NITS", "white of PQ and HLG input", .min = 1,
+    {"paper-white", OPTION_FLOAT, LOOK(paper_white), "NITS", "white of HDR and linear input", .min = 1,
      .max = 10000, .affects = AFFECTS_FRAMES},
     {0},
 };

@@ -119,7 +119,7 @@ STEP Seen see_pixel(Frame frame, int x, int y)
     Rgb display = seen.signal;
     if (transfer != TRANSFER_SDR) {
         const Rgb light = rgb_transform(SETUP(frame).to_bt709, seen.light);
-        display = EACH(proxy_of_light, light);
+        display = transfer == LINEAR_AS_LOG ? EACH(log_encode, light) : EACH(proxy_of_light, light);
     }
     seen.proxy = EACH(round_unit, display);
     return seen;
@@ -142,6 +142,12 @@ STEP Rgb signal_change(Frame frame, Seen seen, Rgb change)
     const int transfer = VARIANT(frame).transfer;
     if (transfer == TRANSFER_SDR || (change.r == 0.0F && change.g == 0.0F && change.b == 0.0F))
         return change;
+    if (transfer == LINEAR_AS_LOG) {
+        const Rgb light = rgb_transform(SETUP(frame).to_bt709, seen.light);
+        return rgb_transform(
+            SETUP(frame).from_bt709,
+            rgb(log_gain(light.r, change.r), log_gain(light.g, change.g), log_gain(light.b, change.b)));
+    }
     const Rgb result = rgb_add(seen.proxy, change);
     const Rgb gained = rgb_transform(SETUP(frame).from_bt709,
                                      rgb_subtract(EACH(srgb_decode, result), EACH(srgb_decode, seen.proxy)));

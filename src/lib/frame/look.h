@@ -8,6 +8,8 @@
 /* Raised by whatever changes the bits of the frame steps, motion and cut detection included. */
 enum { FRAME_VERSION = 1 };
 
+enum { REFERENCE_WHITE = 203 }; /* BT.2408's, in nits; also what 1.0 in linear light stands for */
+
 typedef enum { STYLE_DEFAULT, STYLE_NATURAL, STYLE_CINEMATIC } Style;
 typedef enum { NOISE_PORTABLE, NOISE_NATIVE } Noise;
 
@@ -21,7 +23,7 @@ typedef enum {
 typedef struct {
     Style style;
     float intensity, tone, structure, skin, color_strength;
-    float paper_white; /* in nits, for PQ and HLG */
+    float paper_white; /* in nits */
     bool auto_mask;
     uint32_t seed;
     Noise noise;
@@ -36,7 +38,7 @@ static inline Look look_defaults(void)
                   .structure = 1,
                   .skin = -1,
                   .color_strength = 1,
-                  .paper_white = 203,
+                  .paper_white = REFERENCE_WHITE,
                   .auto_mask = true};
 }
 

@@ -91,11 +91,12 @@ static bool set_light(Setup *setup, const PictureFormat *format, const Look *loo
     const Mat3 bt709 =
         to_xyz((Chromaticity){0.64, 0.33}, (Chromaticity){0.30, 0.60}, (Chromaticity){0.15, 0.06}, d65);
     const Mat3 gamut =
-        format->planes == PLANES_GREY
+        format->planes == PLANES_GREY || setup->variant.transfer == LINEAR_AS_LOG
             ? identity
             : product(inverse(bt709), to_xyz(format->red, format->green, format->blue, format->white));
     const double peak_nits = format->transfer == TRANSFER_PQ ? 10000 : 1000;
-    const double gain = format->transfer == TRANSFER_LINEAR ? 1 : peak_nits / look->paper_white;
+    const double gain =
+        (format->transfer == TRANSFER_LINEAR ? REFERENCE_WHITE : peak_nits) / look->paper_white;
     const Mat3 to_bt709 = product(diagonal(gain, gain, gain), gamut);
     return store_transform(&setup->to_bt709, to_bt709) &&
            store_transform(&setup->from_bt709, inverse(to_bt709));
@@ -147,7 +148,14 @@ static bool is_valid_layout(const PictureFormat *format)
            is_valid_axis(format, format->chroma_shift_y, format->chroma_site_y);
 }
 
-bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Error *error)
+static int transfer_to_undo(Transfer transfer, Signal signal)
+{
+    if (signal == SIGNAL_DISPLAY)
+        return (int)transfer;
+    return transfer == TRANSFER_LINEAR ? LINEAR_AS_LOG : TRANSFER_SDR;
+}
+
+bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Signal signal, Error *error)
 {
     if (format->width < 1 || format->height < 1 || format->width > MAX_PICTURE_SIDE ||
         format->height > MAX_PICTURE_SIDE)
@@ -158,7 +166,7 @@ bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Err
     *setup = (Setup){
         .seed = look->seed,
         .variant = {picture_plane_count(format), picture_sample_bytes(format), format->chroma_shift_x,
-                    format->chroma_shift_y, (int)format->transfer},
+                    format->chroma_shift_y, transfer_to_undo(format->transfer, signal)},
         .width = format->width,
         .height = format->height,
         .across = {picture_plane_width(format, 1), format->chroma_shift_x ? format->chroma_site_x : 0},
@@ -167,7 +175,7 @@ bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Err
     };
     if (!set_codes(setup, format))
         return FAIL(error, "the picture's YUV matrix cannot be inverted");
-    if (format->transfer != TRANSFER_SDR && !set_light(setup, format, look))
+    if (setup->variant.transfer != TRANSFER_SDR && !set_light(setup, format, look))
         return FAIL(error, "the picture's primaries and white span no colours");
     return true;
 }

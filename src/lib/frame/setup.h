@@ -10,8 +10,11 @@ STRUCT(Variant)
     int plane_count;
     int sample_bytes; /* 4 means float */
     int shift_x, shift_y;
-    int transfer;
+    int transfer; /* a Transfer, or LINEAR_AS_LOG */
 };
+
+/* Linear light for a model that wants the coded signal. Its PQ and HLG pass as TRANSFER_SDR. */
+CONSTANT int LINEAR_AS_LOG = 4;
 
 /* The chroma planes along one axis: their size, and their first sample's place in halves of a pixel. */
 STRUCT(ChromaAxis)
@@ -58,12 +61,13 @@ CONSTANT int PAST_MOVED = 2;
 #include "base/half.h"
 #include "frame/look.h"
 #include "frame/picture.h"
+#include "model/signal.h"
 
 /*
  * Sets up the way from the source's samples to the proxy and back, without a network. Refuses a format that
  * picture.h does not allow, and primaries that span no gamut.
  */
-bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Error *error);
+bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Signal signal, Error *error);
 
 /* After setup_init: adds what the features and the composition need. */
 void setup_network(Setup *setup, int field_width, int field_height, const Look *look, Half blend_scale);

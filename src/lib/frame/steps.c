@@ -76,7 +76,7 @@ bool still_proxy(const PictureFormat *format, const Look *look, const Picture *p
                  Error *error)
 {
     FrameBuffers frame = {.source = *picture};
-    if (!setup_init(&frame.setup, format, look, error))
+    if (!setup_init(&frame.setup, format, look, SIGNAL_DISPLAY, error))
         return false;
     for (int y = 0; y < format->height; y++) {
         for (int x = 0; x < format->width; x++) {

@@ -7,7 +7,7 @@
 #include "frame/picture.h"
 #include "net/geometry.h"
 
-/* Fills `proxy[height][width][3]` with what the network sees of a picture. */
+/* Fills `proxy[height][width][3]` with a picture as an SDR display would show it. */
 bool still_proxy(const PictureFormat *format, const Look *look, const Picture *picture, float *proxy,
                  Error *error);
 

@@ -21,6 +21,23 @@ STEP float shoulder(float light)
     return light <= 0.75F ? light : 0.75F + 0.25F * (1.0F - exponential(-5.77078F * (light - 0.75F)));
 }
 
+/* log2(1 + 64 light) / 14: straight below 1/64 of white, and 1 at 256 times white. */
+CONSTANT float LOG_TOE = 1.0F / 64.0F;
+CONSTANT float LOG_RANGE = 9.70406053F; /* 14 ln 2 */
+
+/* The long literal is 1 / LOG_RANGE. */
+STEP float log_encode(float light)
+{
+    return logarithm(1.0F + 64.0F * greater(light, 0.0F)) * 0.103049646F;
+}
+
+/* What `light` gains when its code rises by `change`: a factor, so it holds beyond the curve's end too. */
+STEP float log_gain(float light, float change)
+{
+    const float seen = greater(light, 0.0F);
+    return greater((seen + LOG_TOE) * (exponential(LOG_RANGE * change) - 1.0F), -seen);
+}
+
 /*
  * The standard has light = ((p - c1) / (c2 - c3 p))^(1 / m1), with p = signal^(1 / m2). p is always near 1,
  * so in floats those differences would lose bits that 16-bit codes need. Here both are written in 1 - p.

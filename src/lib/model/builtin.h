@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "model/signal.h"
 
 #define DEFAULT_MODEL "builtin"
 
@@ -14,7 +15,8 @@ typedef struct {
     int edition;
     int block_count;
     int widest_live_block; /* in channels; every wider block is zero, and is left out of the file */
-    const char *hash;      /* model_hash of the weights */
+    Signal signal;
+    const char *hash; /* model_hash of the weights */
     const char *summary;
     const uint8_t *weights, *weights_end; /* the records of the live blocks, end to end */
 } Builtin;

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const ModelStorage *storage;
+    Signal signal;
     const char *directory;
     StageFile stages[STAGE_COUNT];
     struct {
@@ -69,6 +70,8 @@ static void describe(const Exporter *exporter, JsonBuilder *json)
 {
     const Layout *layout = &exporter->storage->layout;
     json_add_number(json, json_add_object(json, json->root, "totals"), "blockCount", layout->block_count);
+    if (exporter->signal != SIGNAL_DISPLAY)
+        json_add_string(json, json->root, "signal", signal_names[exporter->signal]);
     cJSON *stages = json_add_array(json, json->root, "stages");
     for (int s = 0; s < STAGE_COUNT; s++) {
         const StageFile *stage = &exporter->stages[s];
@@ -130,7 +133,7 @@ bool model_export(const Model *model, const char *directory, bool compact, Error
 {
     if (!*directory)
         return FAIL_WITH(error, STATUS_USAGE, "the directory's name is empty");
-    Exporter exporter = {.storage = model->storage, .directory = directory};
+    Exporter exporter = {.storage = model->storage, .signal = model->signal, .directory = directory};
     place_records(&exporter, compact);
     OutputFile *manifest = open_output(&exporter, "", "manifest.json", error);
     const bool ok = manifest && write_files(&exporter, manifest, error);

@@ -119,6 +119,7 @@ static bool load(Loader *loader, const char *directory, int threads, Error *erro
         error_prefix(error, "%s", directory);
         return false;
     }
+    loader->model->signal = loader->manifest.signal;
     return model_for_each(loader->model->storage, (size_t)loader->manifest.stage_count, read_stage, loader,
                           error) &&
            model_finish(loader->model, error) && name_source(loader, error);

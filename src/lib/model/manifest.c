@@ -5,6 +5,8 @@
 
 #include "base/sha256.h"
 
+const char *const signal_names[SIGNAL_COUNT] = {"display", "coded"};
+
 static const ManifestStage *find_stage(const Manifest *manifest, const char *id)
 {
     for (int s = 0; s < manifest->stage_count; s++)
@@ -90,6 +92,10 @@ bool manifest_read(Manifest *manifest, const cJSON *root, Error *error)
 {
     const cJSON *totals = NULL;
     int block_count = 0;
+    int signal = SIGNAL_DISPLAY;
+    if (json_has(root, "signal") && !json_choice(root, "signal", signal_names, SIGNAL_COUNT, &signal, error))
+        return false;
+    manifest->signal = (Signal)signal;
     if (!json_object(root, "totals", &totals, error) ||
         !json_int(totals, "blockCount", 0, INT_MAX, &block_count, error) ||
         !layout_init(&manifest->layout, block_count, error) ||

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/path_list.h"
 #include "model/layout.h"
+#include "model/signal.h"
 
 enum { MAX_STAGES = 1024, MAX_STAGE_BYTES = 1 << 30 };
 
@@ -21,6 +22,7 @@ typedef struct {
 
 typedef struct {
     Layout layout;
+    Signal signal;
     int stage_count;
     ManifestStage stages[MAX_STAGES];
     ManifestPlace places[MAX_RECORDS]; /* of each of the layout's records */

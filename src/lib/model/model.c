@@ -40,6 +40,7 @@ static Model *open_builtin(const char *name, const char *begun_with, int threads
     }
     model->builtin = builtin;
     snprintf(model->source, sizeof model->source, "%s", builtin->hash);
+    model->signal = builtin->signal;
     return model;
 }
 

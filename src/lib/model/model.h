@@ -61,6 +61,7 @@ typedef struct NrModel {
     int block_count;
     BlockWeights *blocks;
     Half blend_scale;
+    Signal signal;
     bool is_synthetic;
     const Builtin *builtin; /* or NULL */
     char source[65];        /* names what it was opened from; unlike model_hash, it costs nothing */
@@ -90,8 +91,8 @@ bool model_export(const Model *model, const char *directory, bool compact, Error
 size_t model_size(const Model *model);
 
 /*
- * SHA-256 that names the weights, whatever the stages, order and padding that they were stored with. Only the
- * first call takes time.
+ * SHA-256 that names the weights and their signal, whatever the stages, order and padding that they were
+ * stored with. Only the first call takes time.
  */
 bool model_hash(const Model *model, char hex[65], Error *error);
 

@@ -1,5 +1,6 @@
 #include "model/storage.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -210,7 +211,7 @@ size_t model_size(const Model *model)
 
 typedef struct {
     const ModelStorage *storage;
-    char digests[MAX_RECORDS][SHA256_HEX_SIZE];
+    char digests[MAX_RECORDS + 1][SHA256_HEX_SIZE]; /* and then the signal, unless it is the usual one */
 } Hashing;
 
 /* One byte stands for a part that is all zero, as most of a shallow model's are. */
@@ -243,19 +244,21 @@ static bool hash_record(void *context, size_t item, Error *error)
     return true;
 }
 
-static bool work_out_hash(ModelStorage *storage, Error *error)
+static bool work_out_hash(ModelStorage *storage, Signal signal, Error *error)
 {
     Hashing hashing = {.storage = storage};
     const size_t count = (size_t)storage->layout.record_count;
+    const size_t lines = count + (signal != SIGNAL_DISPLAY);
+    snprintf(hashing.digests[count], SHA256_HEX_SIZE, "%s", signal_names[signal]);
     return model_for_each(storage, count, hash_record, &hashing, error) &&
-           sha256_bytes(hashing.digests, count * SHA256_HEX_SIZE, storage->hash, error);
+           sha256_bytes(hashing.digests, lines * SHA256_HEX_SIZE, storage->hash, error);
 }
 
 bool model_hash(const Model *model, char hex[65], Error *error)
 {
     ModelStorage *storage = model->storage;
     pthread_mutex_lock(&storage->hash_lock);
-    const bool ok = *storage->hash || work_out_hash(storage, error);
+    const bool ok = *storage->hash || work_out_hash(storage, model->signal, error);
     if (ok)
         memcpy(hex, storage->hash, sizeof storage->hash);
     pthread_mutex_unlock(&storage->hash_lock);

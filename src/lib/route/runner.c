@@ -47,11 +47,12 @@ static bool start(Runner *runner, Error *error)
 {
     Look *look = &runner->look;
     const bool has_network = look->intensity != 0;
+    const Signal signal = has_network ? runner->route->model->signal : SIGNAL_DISPLAY;
     if (!has_network)
         look->history = HISTORY_OFF;
     if (look->history == HISTORY_OFF)
         look->warmup = 0;
-    if (!setup_init(&runner->setup, &runner->format, look, error) ||
+    if (!setup_init(&runner->setup, &runner->format, look, signal, error) ||
         (has_network && !open_network(runner, error)))
         return false;
     measure(runner);
