@@ -21,7 +21,7 @@ typedef struct {
     AVPacket *packet;
     TimeSpan window;
     int64_t others_time; /* how far they have been read, in microseconds */
-} Join;
+} Splicer;
 
 /* Matroska rounds times to milliseconds. One that may have been on the frame rate's grid goes back there. */
 static void restore_times(const Piece *piece, const Source *source, int64_t *times, int64_t frames)
@@ -70,7 +70,7 @@ static bool adopt_video(Writer *writer, const AVStream *stream, Error *error)
     return true;
 }
 
-static bool survey_segment(Join *join, size_t index, int64_t *times, Error *error)
+static bool survey_segment(Splicer *join, size_t index, int64_t *times, Error *error)
 {
     const Segment *segment = &join->segments[index];
     Writer *writer = join->writer;
@@ -92,13 +92,13 @@ static int compare_times(const void *a, const void *b)
     return FFDIFFSIGN(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static int64_t place_of(const Join *join, int64_t time)
+static int64_t place_of(const Splicer *join, int64_t time)
 {
     const int64_t *found = bsearch(&time, join->sorted, join->frames, sizeof time, compare_times);
     return found - join->sorted;
 }
 
-static bool survey(Join *join, Error *error)
+static bool survey(Splicer *join, Error *error)
 {
     for (size_t i = 0; i < join->count; i++)
         join->frames = av_sat_add64(join->frames, FFMAX(join->segments[i].frames, 0));
@@ -125,7 +125,7 @@ static int64_t frame_length(const Source *source)
     return FFMAX(1, av_rescale_q(1, av_inv_q(source->rate), source->time_base));
 }
 
-static bool open_others(Join *join, Error *error)
+static bool open_others(Splicer *join, Error *error)
 {
     const Source *source = join->writer->source;
     if (join->writer->label || source->contents->nb_streams == 1)
@@ -145,7 +145,7 @@ static bool open_others(Join *join, Error *error)
  * Copies the other streams until the source's own video has reached `time`, so that they interleave as
  * there.
  */
-static bool copy_others(Join *join, int64_t time, Error *error)
+static bool copy_others(Splicer *join, int64_t time, Error *error)
 {
     const Source *source = join->writer->source;
     while (join->others && join->others_time <= time) {
@@ -168,7 +168,7 @@ static bool copy_others(Join *join, int64_t time, Error *error)
 }
 
 /* Each segment's decoding times ran ahead of its own start; these run on through all of them. */
-static bool write_packet(Join *join, AVPacket *packet, int64_t number, Error *error)
+static bool write_packet(Splicer *join, AVPacket *packet, int64_t number, Error *error)
 {
     const Source *source = join->writer->source;
     const int64_t length = frame_length(source);
@@ -182,7 +182,7 @@ static bool write_packet(Join *join, AVPacket *packet, int64_t number, Error *er
            tracks_write_video(join->writer->tracks, packet, error);
 }
 
-static bool copy_segment(Join *join, const Segment *segment, int64_t first, Error *error)
+static bool copy_segment(Splicer *join, const Segment *segment, int64_t first, Error *error)
 {
     Piece piece;
     bool read = piece_open(&piece, segment, &join->writer->source->media, error);
@@ -200,7 +200,7 @@ static bool copy_segment(Join *join, const Segment *segment, int64_t first, Erro
     return written || error_name_file(error, join->writer->name);
 }
 
-static bool copy_all(Join *join, Error *error)
+static bool copy_all(Splicer *join, Error *error)
 {
     int64_t first = 0;
     for (size_t i = 0; i < join->count; first += join->segments[i++].frames)
@@ -209,7 +209,7 @@ static bool copy_all(Join *join, Error *error)
     return copy_others(join, INT64_MAX, error) || error_name_file(error, join->writer->name);
 }
 
-static bool choose_container(Join *join, const char *path, const OutputOptions *options, Error *error)
+static bool choose_container(Splicer *join, const char *path, const OutputOptions *options, Error *error)
 {
     Writer *writer = join->writer;
     if (!output_format_choose_container(&writer->output, path, writer->source, options, error))
@@ -220,7 +220,7 @@ static bool choose_container(Join *join, const char *path, const OutputOptions *
     return true;
 }
 
-static bool start_output(Join *join, const char *path, const OutputOptions *options, Error *error)
+static bool start_output(Splicer *join, const char *path, const OutputOptions *options, Error *error)
 {
     Writer *writer = join->writer;
     FileRules rules = writer_file_rules(writer, options);
@@ -232,8 +232,8 @@ static bool start_output(Join *join, const char *path, const OutputOptions *opti
 Writer *segments_join(const char *path, const char *label, const SegmentList *list, const Reader *reader,
                       const OutputOptions *options, Error *error)
 {
-    Join join = {list->segments, list->count, list->last_duration,
-                 .writer = writer_new(path, label, reader, error)};
+    Splicer join = {list->segments, list->count, list->last_duration,
+                    .writer = writer_new(path, label, reader, error)};
     if (!join.writer)
         return NULL;
     join.packet = av_packet_alloc();

@@ -67,23 +67,23 @@ typedef struct {
     int tile;
     Span needs;                   /* earlier entries */
     atomic_int claimed, finished; /* spans */
-} Entry;
+} TileEntry;
 
 typedef struct {
     const CpuKernels *kernels;
     TileStage stages[MAX_TILE_STAGES];
-    Entry entries[MAX_TILE_STAGES * MAX_OVERLAPPED_TILES];
+    TileEntry entries[MAX_TILE_STAGES * MAX_OVERLAPPED_TILES];
     int entry_count;
 } Overlap;
 
-static bool is_claimed(const Entry *entry)
+static bool is_claimed(const TileEntry *entry)
 {
     return entry->claimed >= span_count(entry->stage);
 }
 
-static bool is_ready(const Overlap *overlap, const Entry *entry)
+static bool is_ready(const Overlap *overlap, const TileEntry *entry)
 {
-    const Entry *needed = &overlap->entries[entry->needs.first];
+    const TileEntry *needed = &overlap->entries[entry->needs.first];
     for (int i = 0; i < entry->needs.count; i++)
         if (needed[i].finished < span_count(needed[i].stage))
             return false;
@@ -92,7 +92,8 @@ static bool is_ready(const Overlap *overlap, const Entry *entry)
 
 static bool run_first_ready(Overlap *overlap, int from)
 {
-    for (Entry *entry = &overlap->entries[from]; entry < overlap->entries + overlap->entry_count; entry++) {
+    for (TileEntry *entry = &overlap->entries[from]; entry < overlap->entries + overlap->entry_count;
+         entry++) {
         if (is_claimed(entry) || !is_ready(overlap, entry))
             continue;
         const int span = entry->claimed++;
@@ -141,7 +142,7 @@ static void run_overlapped(const CpuEngine *engine, const TileStage *stages, int
             Span needs = s ? tiles_needed(&stages[s], &stages[s - 1], tile) : (Span){0, 0};
             needs.first += first_before;
             assert(needs.first + needs.count <= overlap.entry_count);
-            overlap.entries[overlap.entry_count++] = (Entry){&overlap.stages[s], tile, needs, 0, 0};
+            overlap.entries[overlap.entry_count++] = (TileEntry){&overlap.stages[s], tile, needs, 0, 0};
         }
     }
     pool_run(engine->pool, (size_t)threads, run_entries, &overlap);
