@@ -61,9 +61,7 @@ typedef struct {
     int64_t first_frame; /* the index of the first frame to come, if later than the reader's first */
 } OutputOptions;
 
-#define MEDIA_DEFAULTS ((MediaOptions){.start_number = MEDIA_NOT_GIVEN})
 #define INPUT_DEFAULTS ((InputOptions){.frames = MEDIA_NOT_GIVEN})
-#define OUTPUT_DEFAULTS ((OutputOptions){0})
 
 /* Call once, before any thread starts. libav's own messages are shown only at LOG_DETAIL. */
 void media_start(const Log *log);

@@ -22,6 +22,18 @@ test_an_edition_never_changes() {
     expect_equal "$(hash_of builtin@home)" "$(hash_of ../shallow)"
 }
 
+test_the_catalogue_holds_each_model_s_true_hash() {
+    local name hash rest
+    nrtool model list >list.txt
+    grep -E "^builtin@1 +$FIRST " list.txt
+    while read -r name hash rest; do
+        expect_equal "$(hash_of "$name")" "$hash"
+        expect_equal "$(hash_of "builtin:${hash:0:8}")" "$hash"
+        [[ $rest != *'also called '* ]] || expect_equal "$(hash_of "${rest##* }")" "$hash"
+    done <list.txt
+    expect_failure 1 'no such model' nrtool model info builtin:absent
+}
+
 # The frame that is cut short stops a job, which leaves its checkpoint behind.
 test_a_batch_resumes_each_job_with_its_own() {
     local name

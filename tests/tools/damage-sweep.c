@@ -31,7 +31,7 @@ typedef struct {
 static Reading read_all(const char *path)
 {
     Losses losses = LOSSES_NONE;
-    MediaOptions media = MEDIA_DEFAULTS;
+    MediaOptions media = {.start_number = MEDIA_NOT_GIVEN};
     const Log silent = {0};
     media.log = &silent;
     media.losses = &losses;

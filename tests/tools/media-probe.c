@@ -111,7 +111,7 @@ int main(int count, char **words)
         return STATUS_USAGE;
     const bool seek = count == 4 && !strcmp(words[1], "seek");
     const Log log = terminal_log("media-probe", seek ? LOG_DETAIL : LOG_ERROR);
-    MediaOptions media = MEDIA_DEFAULTS;
+    MediaOptions media = {.start_number = MEDIA_NOT_GIVEN};
     Losses losses = LOSSES_NONE;
     media.log = &log;
     media.losses = &losses;

@@ -7,7 +7,19 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "frame/motion.h"
+#include "frame/motion.c" /* NOLINT(bugprone-suspicious-include): to see inside the search */
+
+/* The last estimate's vectors again, with none replaced by MOTION_NO_PAST. */
+static void vectors_before_rejection(const MotionSearch *search, MotionVector *vectors)
+{
+    const MotionJob job = job_for(search, 1, 0);
+    for (int y = 0; y < job.other.height; y++) {
+        for (int x = 0; x < job.other.width; x++) {
+            const ivec2 vector = spread(job, x / 2, y / 2).vector;
+            *vectors++ = (MotionVector){(int16_t)vector.x, (int16_t)vector.y};
+        }
+    }
+}
 
 int main(int argc, char **argv)
 {
@@ -29,7 +41,7 @@ int main(int argc, char **argv)
     while (ok && fread(luma + luma_size, luma_size, 1, stdin) == 1) {
         motion_estimate(search, pool, luma + luma_size, luma, vectors);
         if (kinds == 2)
-            motion_before_rejection(search, pool, vectors + count);
+            vectors_before_rejection(search, vectors + count);
         ok = fwrite(vectors, sizeof *vectors, kinds * count, stdout) == kinds * count;
         memcpy(luma, luma + luma_size, luma_size);
     }

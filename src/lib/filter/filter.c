@@ -103,11 +103,6 @@ Route *filter_route(const Filter *filter)
     return filter->route;
 }
 
-const Model *filter_model(const Filter *filter)
-{
-    return filter->model;
-}
-
 bool filter_keeps_history(const Filter *filter)
 {
     return runner_state_size(filter->runner) > 0;

@@ -40,7 +40,6 @@ Filter *filter_open(Device *device, Model *model, const PictureFormat *format, c
 void filter_close(Filter *filter);
 
 Route *filter_route(const Filter *filter);
-const Model *filter_model(const Filter *filter);
 bool filter_keeps_history(const Filter *filter);
 int filter_look_ahead(const Filter *filter);
 

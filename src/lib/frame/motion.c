@@ -96,7 +96,7 @@ static void spread_row(void *context, size_t row, int worker)
         const MotionVector vector = {(int16_t)motion.vector.x, (int16_t)motion.vector.y};
         for (int y = top; y < min(top + 2, picture.height); y++) {
             for (int x = left; x < min(left + 2, picture.width); x++) {
-                const bool kept = job.keep_all || has_past(picture, x, y, motion);
+                const bool kept = has_past(picture, x, y, motion);
                 job.vectors[y * picture.width + x] = kept ? vector : (MotionVector){MOTION_NO_PAST, 0};
             }
         }
@@ -109,14 +109,6 @@ static MotionJob job_for(const MotionSearch *search, int level, int other)
                        .other = search->plan.levels[other],
                        .pixels = search->pixels,
                        .patches = search->patches};
-}
-
-static void fill_vectors(const MotionSearch *search, Pool *pool, bool keep_all, MotionVector *vectors)
-{
-    MotionJob job = job_for(search, 1, 0);
-    job.vectors = vectors;
-    job.keep_all = keep_all;
-    pool_run(pool, (size_t)job.level.height, spread_row, &job);
 }
 
 void motion_estimate(MotionSearch *search, Pool *pool, const uint8_t *luma, const uint8_t *previous_luma,
@@ -133,10 +125,7 @@ void motion_estimate(MotionSearch *search, Pool *pool, const uint8_t *luma, cons
         MotionJob job = job_for(search, level, min(level + 1, top));
         pool_run(pool, (size_t)job.level.rows, level == top ? search_row : refine_row, &job);
     }
-    fill_vectors(search, pool, false, vectors);
-}
-
-void motion_before_rejection(MotionSearch *search, Pool *pool, MotionVector *vectors)
-{
-    fill_vectors(search, pool, true, vectors);
+    MotionJob job = job_for(search, 1, 0);
+    job.vectors = vectors;
+    pool_run(pool, (size_t)job.level.height, spread_row, &job);
 }

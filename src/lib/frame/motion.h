@@ -29,7 +29,4 @@ void motion_close(MotionSearch *search);
 void motion_estimate(MotionSearch *search, Pool *pool, const uint8_t *luma, const uint8_t *previous_luma,
                      MotionVector *vectors);
 
-/* For measuring: the last estimate's vectors again, with none replaced by MOTION_NO_PAST. */
-void motion_before_rejection(MotionSearch *search, Pool *pool, MotionVector *vectors);
-
 #endif

@@ -13,7 +13,6 @@ typedef struct {
     PatchMotion *patches;
     const uint8_t *luma, *previous_luma;
     MotionVector *vectors;
-    bool keep_all;
 } MotionJob;
 
 typedef struct {

@@ -22,7 +22,7 @@ typedef struct {
 bool output_format_choose_container(OutputFormat *output, const char *path, const Source *source,
                                     const OutputOptions *options, Error *error);
 
-/* Then all the rest. */
+/* Once the container is chosen: chooses the encoder, and the size and pixel format of its frames. */
 bool output_format_choose_video(OutputFormat *output, const char *path, const Source *source,
                                 const OutputOptions *options, Error *error);
 
