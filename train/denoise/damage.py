@@ -1,79 +1,45 @@
-"""Pairs of a damaged clip and its truth, in the forms in which users have them."""
+"""Pairs of a damaged clip and its truth, of each kind that the denoiser learns."""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from common.video import BT2020, JPEG, RGB, Codes, Floats, Format
 from numpy.random import Generator
-from scenes import HEIGHT, WIDTH, log_uniform
-from video import (
-    BT601,
-    BT709,
-    JPEG,
-    RGB,
-    Codes,
-    Floats,
-    Format,
-    ffmpeg,
-    from_planar,
-    raw_input,
-    raw_output,
-    to_bytes,
-    to_planar,
-)
+
+from . import camera
+from .camera import Camera
+from .chance import blurred, log_uniform, smooth_field, sometimes
+from .coding import mpeg4, recoded, rounded, through_jpeg, to_codes, to_rgb, video_format, x264, x265
+from .scenes import Taste
 
 
 class Pair(NamedTuple):
-    source: Codes
-    truth: Codes
+    source: Floats  # codes at the scale of 8 bits
+    truth: Floats
     form: Format
 
 
-def map_chroma(frame: Codes, interpolation: int) -> Codes:
-    """Halves the chroma, and enlarges it again."""
-    small = cv2.resize(frame, (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA)
-    result = np.asarray(cv2.resize(small, (WIDTH, HEIGHT), interpolation=interpolation), np.uint8)
-    result[..., 0] = frame[..., 0]
-    return result
+def white_noise(random: Generator, shape: tuple[int, ...]) -> Floats:
+    return random.standard_normal(shape, np.float32)
 
 
-def to_yuv(clip: Codes, form: Format) -> Codes:
-    matrix = np.c_[form.to_codes.T / 255, form.zero]
-    return np.stack(
-        [map_chroma(np.asarray(cv2.transform(frame, matrix)), cv2.INTER_NEAREST) for frame in clip]
-    )
-
-
-def to_rgb(clip: Codes, form: Format, interpolation: int) -> Codes:
-    matrix = 255 * np.c_[form.to_rgb.T, -form.zero @ form.to_rgb]
-    return np.stack([cv2.transform(map_chroma(frame, interpolation), matrix) for frame in clip])
-
-
-def recode(clip: Codes, encoder: str) -> Codes:
-    coded = ffmpeg([*raw_input("yuv420p", WIDTH, HEIGHT), *encoder.split(), "-f", "nut"], to_planar(clip))
-    return from_planar(ffmpeg(["-i", "-", *raw_output("yuv420p")], coded), WIDTH, HEIGHT)
-
-
-def x264(random: Generator, low: float, high: float) -> str:
-    preset = random.choice(["veryfast", "medium", "medium"])
-    return f"-c:v libx264 -preset {preset} -crf {random.uniform(low, high):.1f}"
+def noise_level(random: Generator) -> float:
+    return log_uniform(random, 2, 60) if random.random() < 0.35 else log_uniform(random, 14, 56)
 
 
 def master(random: Generator, clip: Codes) -> Pair:
     """What passes for clean video. Its faint grain, soft colours and light compression must all stay."""
-    form = Format(BT601 if random.random() < 0.6 else BT709)
-    if random.random() < 0.3:
-        grain = random.standard_normal((*clip.shape[:3], 1), np.float32)
-        clip = to_bytes(clip + grain * np.float32(random.uniform(0.4, 1.8)))
-    planes = to_yuv(clip, form)
-    if random.random() < 0.3:
-        width = log_uniform(random, 0.7, 2)
-        blurred = np.stack([cv2.GaussianBlur(frame, (0, 0), width) for frame in clip])
-        planes[..., 1:] = to_yuv(blurred, form)[..., 1:]
-    for _ in range(random.choice(3, p=[0.42, 0.48, 0.1])):
-        older = f"-c:v mpeg4 -q:v {random.integers(2, 7)}"
-        planes = recode(planes, x264(random, 15, 27) if random.random() < 0.7 else older)
+    form = video_format(random)
+    planes = to_codes(clip, form)
+    if width := sometimes(random, 0.3, 0.7, 2):
+        planes[..., 1:] = to_codes(np.stack([blurred(frame, width) for frame in clip]), form)[..., 1:]
+    if grain := sometimes(random, 0.25, 0.4, 1.4):
+        planes[..., 0] += grain * white_noise(random, clip.shape[:3])
+    for _ in range(random.choice(3, p=[0.42, 0.5, 0.08])):
+        planes = recoded(planes, x264(random, 15, 28) if random.random() < 0.65 else mpeg4(random, 2, 7))
+    planes = rounded(planes)
     return Pair(planes, planes, form)
 
 
@@ -81,112 +47,168 @@ def as_rgb(random: Generator, pair: Pair) -> Pair:
     """As another program would decode it."""
     interpolation = int(random.choice([cv2.INTER_NEAREST, cv2.INTER_CUBIC]))
     truth = to_rgb(pair.truth, pair.form, interpolation)
-    return Pair(
-        truth if pair.source is pair.truth else to_rgb(pair.source, pair.form, interpolation), truth, RGB
-    )
+    source = truth if pair.source is pair.truth else to_rgb(pair.source, pair.form, interpolation)
+    return Pair(source, truth, RGB)
 
 
-def rgb_master(random: Generator, clip: Codes) -> Codes:
-    return clip if random.random() < 0.35 else as_rgb(random, master(random, clip)).truth
-
-
-def noise_level(random: Generator) -> np.float32:
-    return np.float32(log_uniform(random, 3, 45) if random.random() < 0.35 else log_uniform(random, 8, 30))
+def rgb_master(random: Generator, clip: Codes) -> Floats:
+    return clip.astype(np.float32) if random.random() < 0.45 else as_rgb(random, master(random, clip)).truth
 
 
 def clean(random: Generator, clip: Codes) -> Pair:
-    if random.random() < 0.5:
+    if random.random() < 0.6:
         return master(random, clip)
     truth = rgb_master(random, clip)
     return Pair(truth, truth, RGB)
 
 
+def dark(random: Generator, clip: Codes) -> Pair:
+    """Clean, of 10 or 16 bits, and within a few 8-bit codes of black."""
+    form, depth = (RGB, 16) if random.random() < 0.7 else (video_format(random), 10)
+    shades = (clip / np.float32(255)) ** float(random.choice([1, 1, 2.2]))
+    codes = rounded(to_codes(shades * log_uniform(random, 0.5, 20), form), depth)
+    return Pair(codes, codes, form)
+
+
+def shot(random: Generator, clip: Codes, level: float, *, is_processed: bool) -> Floats:
+    curve, lights = camera.gamma(random.uniform(2, 2.5), log_uniform(random, 0.00002, 0.01))
+    return Camera(random, is_processed=is_processed).record(lights[clip], curve, level)
+
+
+def camera_video(random: Generator, clip: Codes) -> Pair:
+    is_processed = random.random() < 0.45
+    level = log_uniform(random, 3, 14) if is_processed else log_uniform(random, 4.5, 20)
+    noisy, form, codec = shot(random, clip, level, is_processed=is_processed), video_format(random), random.random()
+    if codec < 0.07:
+        return Pair(rounded(noisy), clip.astype(np.float32), RGB)
+    source = to_codes(noisy, form)
+    if codec > 0.13:
+        older = mpeg4(random, 2, 6)
+        source = recoded(source, x264(random, 18, 28) if codec > 0.27 else x265(random, 19, 28) if codec > 0.16 else older)
+    pair = Pair(rounded(source), to_codes(clip, form), form)
+    return as_rgb(random, pair) if random.random() < 0.06 else pair
+
+
+def camera_hdr(random: Generator, clip: Codes) -> Pair:
+    """PQ or log, of 10 bits."""
+    light, curve = camera.with_highlights(random, clip), camera.pq if random.random() < 0.8 else camera.logarithm
+    truth, form = curve(light), Format(BT2020)
+    if random.random() < 0.3:
+        noisy = truth + log_uniform(random, 1.5, 14) * white_noise(random, clip.shape)
+    else:
+        noisy = Camera(random, is_processed=random.random() < 0.3).record(light, curve, log_uniform(random, 2.5, 16))
+    source = to_codes(noisy, form)
+    if random.random() < 0.4:
+        source = recoded(source, x265(random, 14, 24), 10)
+    return Pair(rounded(source, 10), to_codes(truth, form), form)
+
+
+def render(random: Generator, clip: Codes) -> Pair:
+    """A path tracer's noise: in proportion to the light, skewed, and mostly shared by the colours."""
+    light = camera.with_highlights(random, clip) * log_uniform(random, 0.3, 4)
+    spread = log_uniform(random, 0.06, 0.6) * np.exp(0.3 * smooth_field(random, 5, 1, clip.shape[1:]))
+    shared = float(random.choice([0, random.uniform(0.5, 1)]))
+    noise = shared**0.5 * white_noise(random, (*clip.shape[:3], 1))
+    noise = spread * (noise + (1 - shared) ** 0.5 * white_noise(random, clip.shape))
+    if random.random() < 0.6:
+        noisy = light * np.exp(noise - spread**2 / 2)
+    else:
+        noisy = light + noise * np.sqrt(light * light.mean()) * 0.6
+    return Pair(camera.logarithm(noisy), camera.logarithm(light), RGB)
+
+
 def rgb_noise(random: Generator, clip: Codes) -> Pair:
     truth = rgb_master(random, clip)
-    return Pair(
-        to_bytes(truth + noise_level(random) * random.standard_normal(truth.shape, np.float32)), truth, RGB
-    )
-
-
-def sensor_noise(random: Generator, clip: Codes) -> Pair:
-    """Shot and read noise in linear light, smeared over pixels and colours as demosaicing does."""
-    noise: Floats = random.standard_normal(clip.shape, np.float32)
-    shared = np.float32(random.uniform(0, 0.8) * random.choice([0, 1]))
-    noise = (1 - shared) * noise + shared * noise[..., 1:2]
-    if random.random() < 0.6:
-        width = random.uniform(0.4, 0.9)
-        noise = np.stack([cv2.GaussianBlur(frame, (0, 0), width) for frame in noise])
-    light = (np.arange(256) / 255) ** 2.2
-    spread = np.sqrt(light + log_uniform(random, 0.002, 0.1)) / (light + 0.01) ** (1.2 / 2.2)
-    if random.random() < 0.4:  # or as if the codes were linear
-        spread = np.sqrt(np.arange(256) + log_uniform(random, 3, 100))
-    spread *= log_uniform(random, 3, 22) / (spread[110] * noise[0].std())
-    noisy = to_bytes(clip + spread.astype(np.float32)[clip] * noise)
-    if random.random() < 0.5:
-        return Pair(noisy, clip, RGB)
-    form = Format(BT709)
-    return Pair(to_yuv(noisy, form), to_yuv(clip, form), form)
+    return Pair(rounded(truth + noise_level(random) * white_noise(random, truth.shape)), truth, RGB)
 
 
 def plane_noise(random: Generator, clip: Codes) -> Pair:
     _, truth, form = master(random, clip)
-    samples = np.frombuffer(to_planar(truth), np.uint8).reshape(len(truth), 6, -1)
-    chroma = random.choice([1, 1, 1, 1, 0, random.uniform(0.25, 1), random.uniform(0.25, 1)])
-    spread = (
-        np.array([1, 1, 1, 1, chroma, chroma], np.float32)[:, None] * noise_level(random) * np.float32(0.8)
-    )
-    noisy = to_bytes(samples + spread * random.standard_normal(samples.shape, np.float32))
-    pair = Pair(from_planar(noisy.tobytes(), WIDTH, HEIGHT), truth, form)
-    return as_rgb(random, pair) if random.random() < 0.15 else pair
+    noise = white_noise(random, truth.shape) * (0.55 * noise_level(random))
+    chroma = float(random.choice([1, 1, 1, 0, random.uniform(0.25, 1)]))
+    noise[..., 1:] = chroma * noise[:, ::2, ::2, 1:].repeat(2, 1).repeat(2, 2)
+    source = rounded(truth + noise)
+    if random.random() < 0.2:
+        source = recoded(source, x264(random, 16, 26))
+    return Pair(source, truth, form)
 
 
-def jpeg(random: Generator, clip: Codes) -> Pair:
-    truth = rgb_master(random, clip)
-    quality = [cv2.IMWRITE_JPEG_QUALITY, int(log_uniform(random, 10, 45))]
-    files = [cv2.imencode(".jpg", frame[..., ::-1], quality)[1] for frame in truth]
+def compressed(random: Generator, clip: Codes) -> Pair:
     if random.random() < 0.4:
-        return Pair(
-            np.stack([np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR))[..., ::-1] for file in files]),
-            truth,
-            RGB,
-        )
-    planes = to_yuv(truth, JPEG)
-    if random.random() < 0.3:  # FFmpeg's encoder has other tables
-        encoder = ["-c:v", "mjpeg", "-q:v", str(random.integers(10, 28)), "-f", "mjpeg"]
-        coded = ffmpeg([*raw_input("yuvj420p", WIDTH, HEIGHT), *encoder], to_planar(planes))
-    else:
-        coded = b"".join(file.tobytes() for file in files)
-    decoded = ffmpeg(["-f", "mjpeg", "-i", "-", *raw_output("yuvj420p")], coded)
-    pair = Pair(from_planar(decoded, WIDTH, HEIGHT), planes, JPEG)
-    return as_rgb(random, pair) if random.random() < 0.25 else pair
-
-
-def h264(random: Generator, clip: Codes) -> Pair:
+        truth, form = rgb_master(random, clip), JPEG if random.random() < 0.5 else RGB
+        qualities = [int(log_uniform(random, 10, 40))] * len(clip)
+        return Pair(through_jpeg(truth, qualities, form), to_codes(truth, form), form)
     _, truth, form = master(random, clip)
-    pair = Pair(recode(truth, x264(random, 31, 40)), truth, form)
-    return as_rgb(random, pair) if random.random() < 0.3 else pair
+    return Pair(recoded(truth, x264(random, 32, 40)), truth, form)
 
 
-def compressed_noise(random: Generator, clip: Codes) -> Pair:
-    """What a camera records in poor light."""
-    form = Format(BT709)
-    noise = np.float32(random.uniform(8, 25)) * random.standard_normal(clip.shape, np.float32)
-    return Pair(recode(to_yuv(to_bytes(clip + noise), form), x264(random, 14, 25)), to_yuv(clip, form), form)
+def camera_photographs(random: Generator, pictures: Codes) -> Pair:
+    shots = []
+    for picture in pictures:
+        is_processed = random.random() < 0.8
+        level = log_uniform(random, 1.8, 9) if is_processed else log_uniform(random, 3, 18)
+        shots.append(shot(random, picture[None], level, is_processed=is_processed)[0])
+    form = JPEG if random.random() < 0.6 else RGB
+    if form == RGB and random.random() < 0.5:
+        return Pair(rounded(np.stack(shots)), pictures.astype(np.float32), RGB)
+    qualities = [100 - int(log_uniform(random, 1, 30)) for _ in pictures]
+    return Pair(through_jpeg(np.stack(shots), qualities, form), to_codes(pictures, form), form)
+
+
+def noisy_pictures(random: Generator, pictures: Codes) -> Pair:
+    noise = [noise_level(random) * white_noise(random, picture.shape) for picture in pictures]
+    for field, picture in zip(noise, pictures, strict=True):
+        if (picture == picture[..., :1]).all() and random.random() < 0.7:  # grey has grey noise
+            field[:] = field[..., :1] / 2
+    return Pair(rounded(pictures + np.stack(noise)), pictures.astype(np.float32), RGB)
+
+
+def clean_pictures(random: Generator, pictures: Codes) -> Pair:
+    form = JPEG if random.random() < 0.25 else RGB
+    if form == RGB and random.random() < 0.85:
+        codes = pictures.astype(np.float32)
+    else:
+        codes = through_jpeg(pictures, random.integers(75, 98, len(pictures)).tolist(), form)
+    return Pair(codes, codes, form)
+
+
+def dark_pictures(random: Generator, pictures: Codes) -> Pair:
+    peaks = np.array([log_uniform(random, 0.5, 20) for _ in pictures], np.float32)[:, None, None, None]
+    codes = rounded(peaks * (pictures / np.float32(255)) ** float(random.choice([1, 1, 2.2])), 16)
+    return Pair(codes, codes, RGB)
+
+
+def split_screen(random: Generator, pair: Pair) -> Pair:
+    """Undamaged on one side of a line."""
+    edge = 2 * int(random.integers(pair.source.shape[1] // 8, pair.source.shape[1] * 3 // 8))
+    source = np.concatenate([pair.source[:, :, :edge], pair.truth[:, :, edge:]], 2)
+    return pair._replace(source=source)
 
 
 class Kind(NamedTuple):
     make: Callable[[Generator, Codes], Pair]
     share: float  # of the clips
-    importance: float  # in the loss
+    importance: float = 1  # in the loss
+    taste: Taste = Taste()
+    is_stills: bool = False
+    is_dark: bool = False
 
 
-# Little can be gained on H.264, so that little counts for more.
+FRAGILE = Taste(drawings=(0.04, 0.2, 0.07, 0.1, 0.14), zooms=(0.65, 0.2, 0.15))
+MAGNIFIED = Taste(drawings=(0.15, 0.03, 0, 0.02, 0), zooms=(0.25, 0.05, 0.7))  # as a large sensor's pixels are
+
+# Little can be gained after a codec, so that little counts for more.
 KINDS = (
-    Kind(clean, 0.11, 0.8),
-    Kind(rgb_noise, 0.34, 1),
-    Kind(sensor_noise, 0.04, 1),
-    Kind(plane_noise, 0.30, 1),
-    Kind(jpeg, 0.09, 1),
-    Kind(h264, 0.10, 1.5),
-    Kind(compressed_noise, 0.02, 1),
+    Kind(camera_video, 0.32, 1.4, Taste(still=0.45)),
+    Kind(camera_photographs, 0.13, 1.3, MAGNIFIED, is_stills=True),
+    Kind(camera_hdr, 0.04, 0.8),
+    Kind(render, 0.025, 0.7),
+    Kind(rgb_noise, 0.2, 1.2),
+    Kind(noisy_pictures, 0.03, is_stills=True),
+    Kind(plane_noise, 0.06),
+    Kind(compressed, 0.04),
+    Kind(clean, 0.07, 0.7, FRAGILE._replace(drawings=(0.04, 0.1, 0.04, 0.1, 0.06))),
+    Kind(clean_pictures, 0.06, 0.7, FRAGILE, is_stills=True),
+    Kind(dark, 0.01, 0.3, is_dark=True),
+    Kind(dark_pictures, 0.015, 0.3, is_stills=True, is_dark=True),
 )
