@@ -111,6 +111,12 @@ def look(batch: Batch, history: Tensor) -> View:
     return View(proxy, past, has_past, torch.cat(lanes, 3), moved[..., 3:])
 
 
+def truncated(x: Tensor) -> Tensor:
+    """To a half, towards zero. Where much of the past is kept, that loss would add up to a visible one."""
+    fixed = x.detach()
+    return x + ((fixed.view(torch.int32) & -0x2000).view(torch.float32) - fixed)
+
+
 class Result(NamedTuple):
     history: Tensor
     codes: Tensor  # before they are rounded
@@ -126,7 +132,7 @@ def compose(head: Tensor, view: View, batch: Batch) -> tuple[Tensor, Tensor, Ten
     # No leak: some noise on black 4:2:0 cannot be cancelled, and would drive the head down without end.
     neural = unclamped.clamp(0, 1)
     overshoot = (unclamped - neural).square().mean((1, 2, 3))
-    neural = neural + head[..., 3:].sigmoid() * view.has_past * (view.past - neural)
+    neural = truncated(neural + head[..., 3:].sigmoid() * view.has_past * (view.past - neural))
     change = filter_chroma(transformed(neural - view.proxy, form.to_codes), form.inverse_taps)
     quads = change[..., 1:].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
     is_subsampled = (form.taps[:, 0, 1] < 1).view(-1, 1, 1, 1, 1, 1)

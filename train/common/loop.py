@@ -99,6 +99,8 @@ class Run:
         with closing(self.recipe.batches(stage, seed, self.device)) as batches:
             stepper = Stepper(self.recipe, self.optimiser, next(batches))
             self.say(f"stage {stage.name}, up to step {first + stage.steps}")
+            if self.progress.step == 0:
+                self.report(stage)
             logged_step, logged_time = self.progress.step, time.monotonic()
             for batch in batches:
                 stepper.learn(batch, paces(stage, self.progress.step - first))
