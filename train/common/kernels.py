@@ -163,7 +163,8 @@ def attention(
 ) -> None:
     """Of a wide block; the grid's second axis is the head. With `dmixed_at`, the output is the gradient of t,
     and a row of `sums` holds those of all priors and then of all temperatures."""
-    head, dtype = tl.program_id(1), t_at.dtype.element_ty
+    head = tl.program_id(1)
+    dtype: tl.constexpr = t_at.dtype.element_ty
     prior, temperature = tl.load(prior_at + head * 4096 + grid(64, 64)), tl.load(temperature_at + head)
     dprior, dtemperature = tl.zeros((64, 64), tl.float32), tl.zeros((64,), tl.float32)
     for window in range(tl.program_id(0), windows, tl.num_programs(0)):
