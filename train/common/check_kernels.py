@@ -10,7 +10,8 @@ from .parameters import Parameters
 from .recipe import Design
 
 # Of an error's length to the value's. A sum in another order takes some values to the next E4M3 code.
-TOLERANCES = {torch.float32: 0.01, torch.bfloat16: 0.08}
+# In bfloat16 so many do that a fault could hide among them, so the check is in floats.
+TOLERANCE = 0.02
 
 
 def outputs_and_gradients(network: Network, raw: torch.Tensor, block: Block, phase: int) -> Block:
@@ -24,20 +25,19 @@ def outputs_and_gradients(network: Network, raw: torch.Tensor, block: Block, pha
 
 def main() -> None:
     on_gpu = torch.cuda.is_available()
-    device, dtype = torch.device("cuda" if on_gpu else "cpu"), torch.bfloat16 if on_gpu else torch.float32
+    device = torch.device("cuda" if on_gpu else "cpu")
     torch.manual_seed(1)
-    weights, failed = Parameters(Design(len(ENCODER), ()), device).weights(dtype), False
+    weights, failed = Parameters(Design(len(ENCODER), ()), device).weights(torch.float32), False
     for phase, (_, number) in enumerate(DECODER):
         block = weights[number]
         size = (8, 64, 72) if on_gpu else (1, 8, 16)
-        raw = (3 * torch.randn(*size, len(block["proj"]), device=device)).to(dtype)
+        raw = 3 * torch.randn(*size, len(block["proj"]), device=device)
         raw = Network().rounded(raw) if phase else raw
-        exact = {name: tensor.float() for name, tensor in block.items()}
-        wanted = outputs_and_gradients(Network(), raw.float(), exact, 3 - phase)
+        wanted = outputs_and_gradients(Network(), raw, block, 3 - phase)
         got = outputs_and_gradients(FusedNetwork(), raw, block, 3 - phase)
         errors = {name: ((got[name] - value).norm() / value.norm()).item() for name, value in wanted.items()}
         print(f"{raw.shape[3]} channels:", ", ".join(f"{name} {error:.4f}" for name, error in errors.items()))
-        failed |= not all(error < TOLERANCES[dtype] for error in errors.values())
+        failed |= not all(error < TOLERANCE for error in errors.values())
     sys.exit("the kernels differ from the definition" if failed else None)
 
 

@@ -101,13 +101,18 @@ class NarrowAttention(torch.autograd.Function):
 
     @staticmethod
     def backward(saved: Any, dout: Tensor, drms: Tensor) -> tuple[Tensor | None, ...]:
-        y, out, *weights = saved.saved_tensors
-        programs = min(BACKWARD_PROGRAMS, saved.layout[0])
-        dy, sums = torch.empty_like(y), room_for_sums(programs, weights)
-        kernels.narrow_attention_back[(programs,)](
-            y, *weights, out, dout.contiguous(), drms.contiguous(), dy, sums, *saved.layout
+        y, out, qkv, proj, scale, prior, temperature = saved.saved_tensors
+        tiles, others = y.numel() // (TOKENS * HEAD_CHANNELS), (qkv, proj, scale, temperature)
+        programs = min(BACKWARD_PROGRAMS, tiles)
+        total, dy, middle = torch.empty_like(y), torch.empty_like(y), y.new_empty(4 * y.numel())
+        prior_sums, sums = room_for_sums(programs, [prior]), room_for_sums(programs, others)
+        kernels.penalty_back[(tiles,)](out, drms.contiguous(), dout.contiguous(), total)
+        kernels.narrow_mix_back[(programs,)](
+            y, qkv, proj, prior, temperature, total, middle, prior_sums, *saved.layout
         )
-        return None, dy, *gradients(sums, weights)
+        kernels.narrow_tokens_back[(programs,)](y, qkv, scale, temperature, total, middle, dy, sums, tiles)
+        dqkv, dproj, dscale, dtemperature = gradients(sums, others)
+        return None, dy, dqkv, dproj, dscale, *gradients(prior_sums, [prior]), dtemperature
 
 
 class FusedNetwork(Network):

@@ -2,7 +2,7 @@
 """Triton kernels for the parts of network.py, and for their gradients. fused.py launches them.
 
 In plain PyTorch a step is bound by memory traffic, most of it in the 32-channel blocks. So each half of
-such a block is one kernel, whose backward pass computes the hidden values again and does not store them.
+such a block is one kernel, and its backward pass computes the hidden values again and does not store them.
 A program loops over many tiles, and leaves its share of the weights' gradients in its own row of `sums`.
 """
 
@@ -65,27 +65,42 @@ def feed_forward(raw_at: Tile, w1_at: Tile, w2_at: Tile, scale_at: Tile, y_at: T
 
 
 @triton.jit
+def experts_back(x: Tile, dy: Tile, w1: Tile, w2: Tile, dw1: Tile, dw2: Tile) -> tuple[Tile, Tile, Tile]:
+    """For some of the hidden channels: the gradient of x, and the sums with this tile's share added."""
+    hidden, steepness = activated(tl.dot(x, w1))
+    dhidden = (tl.dot(dy, tl.trans(w2)) * steepness).to(w1.dtype)
+    dw2 = tl.dot(tl.trans(hidden.to(w1.dtype)), dy, dw2)
+    return tl.dot(dhidden, tl.trans(w1)), tl.dot(tl.trans(dhidden), x, dw1), dw2
+
+
+@triton.jit
 def feed_forward_back(
     raw_at: Tile, w1_at: Tile, w2_at: Tile, scale_at: Tile, dy_at: Tile, draw_at: Tile, sums: Tile, tiles: int
 ) -> None:
-    """A row of `sums` holds the gradients of w1, w2 and the scale."""
-    w1, w2 = tl.load(w1_at + grid(32, 128)), tl.load(w2_at + grid(128, 32))
+    """A row of `sums` holds the gradients of w1, w2 and the scale.
+
+    The hidden channels go in two halves, since all at once do not fit in the registers.
+    """
+    columns, rows = grid(32, 1) * 128 + grid(1, 64), grid(64, 32)
+    w1_low, w1_high = tl.load(w1_at + columns), tl.load(w1_at + 64 + columns)
+    w2_low, w2_high = tl.load(w2_at + rows), tl.load(w2_at + 2048 + rows)
     scale = tl.load(scale_at + grid(1, 32)).to(tl.float32)
-    dw1, dw2 = tl.zeros((128, 32), tl.float32), tl.zeros((128, 32), tl.float32)
+    dw1_low, dw1_high = tl.zeros((64, 32), tl.float32), tl.zeros((64, 32), tl.float32)
+    dw2_low, dw2_high = tl.zeros((64, 32), tl.float32), tl.zeros((64, 32), tl.float32)
     dscale = tl.zeros((64, 32), tl.float32)
     for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
-        at = tile * 2048 + grid(64, 32)
+        at = tile * 2048 + rows
         raw, dy = tl.load(raw_at + at).to(tl.float32), tl.load(dy_at + at)
-        x = nearest(raw).to(w1.dtype)
-        hidden, steepness = activated(tl.dot(x, w1))
-        dw2 = tl.dot(tl.trans(hidden.to(w1.dtype)), dy, dw2)
-        dhidden = (tl.dot(dy, tl.trans(w2)) * steepness).to(w1.dtype)
-        dw1 = tl.dot(tl.trans(dhidden), x, dw1)
-        tl.store(draw_at + at, tl.dot(dhidden, tl.trans(w1)) * slope(raw) + dy * scale)
+        x = nearest(raw).to(dy.dtype)
+        dx_low, dw1_low, dw2_low = experts_back(x, dy, w1_low, w2_low, dw1_low, dw2_low)
+        dx_high, dw1_high, dw2_high = experts_back(x, dy, w1_high, w2_high, dw1_high, dw2_high)
+        tl.store(draw_at + at, (dx_low + dx_high) * slope(raw) + dy * scale)
         dscale += dy * raw
     sums += tl.program_id(0) * (2 * 4096 + 32)
-    tl.store(sums + grid(32, 128), tl.trans(dw1))
-    tl.store(sums + 4096 + grid(128, 32), dw2)
+    tl.store(sums + columns, tl.trans(dw1_low))
+    tl.store(sums + 64 + columns, tl.trans(dw1_high))
+    tl.store(sums + 4096 + rows, dw2_low)
+    tl.store(sums + 6144 + rows, dw2_high)
     tl.store(sums + 8192 + tl.arange(0, 32), tl.sum(dscale, 0))
 
 
@@ -125,25 +140,29 @@ def attend(q: Tile, k: Tile, v: Tile, prior: Tile, temperature: Tile, dtype: tl.
 
 
 @triton.jit
-def attend_back(
+def mix_back(
     q: Tile, k: Tile, v: Tile, prior: Tile, temperature: Tile, dmixed: Tile, dtype: tl.constexpr
-) -> tuple[Tile, Tile, Tile, Tile, Tile, Tile]:
-    """What `attend` gives; then the gradients of q, k, v and the prior, and each query's of the temperature."""
-    q_unit, k_unit = q * inverse_length(q), k * inverse_length(k)
-    queries, keys = nearest(q_unit * temperature).to(dtype), nearest(k_unit).to(dtype)
+) -> tuple[Tile, Tile, Tile, Tile, Tile]:
+    """What `attend` gives; then the gradients of the rounded queries, keys and values, and of the prior."""
+    queries = nearest(q * inverse_length(q) * temperature).to(dtype)
+    keys, values = nearest(k * inverse_length(k)).to(dtype), nearest(v).to(dtype)
     shares, steepness = shares_of(queries, keys, prior)
-    parts, values = nearest(shares).to(dtype), nearest(v).to(dtype)
+    parts = nearest(shares).to(dtype)
     mixed = tl.dot(parts, values)
     dmixed = (dmixed * slope(mixed)).to(dtype)
-    dv = tl.dot(tl.trans(parts), dmixed) * slope(v)
     dshares = tl.dot(dmixed, tl.trans(values)) * slope(shares)
     dscores = (dshares - tl.sum(dshares * shares, 1)[:, None]) * steepness
-    dq = tl.dot(dscores.to(dtype), keys) * slope(q_unit * temperature)
-    dk = tl.dot(tl.trans(dscores.to(dtype)), queries) * slope(k_unit)
-    dtemperature = tl.sum(dq * q_unit, 1)
-    dq = (dq - q_unit * dtemperature[:, None]) * (inverse_length(q) * temperature)
-    dk = (dk - k_unit * tl.sum(dk * k_unit, 1)[:, None]) * inverse_length(k)
-    return nearest(mixed).to(dtype), dq.to(dtype), dk.to(dtype), dv.to(dtype), dscores, dtemperature
+    dqueries, dkeys = tl.dot(dscores.to(dtype), keys), tl.dot(tl.trans(dscores.to(dtype)), queries)
+    return nearest(mixed).to(dtype), dqueries, dkeys, tl.dot(tl.trans(parts), dmixed), dscores
+
+
+@triton.jit
+def unit_back(v: Tile, length: Tile, drounded: Tile) -> tuple[Tile, Tile]:
+    """Of v scaled to `length` and rounded: the gradient of v, and each token's of the length."""
+    unit = v * inverse_length(v)
+    dscaled = drounded * slope(unit * length)
+    dlength = tl.sum(dscaled * unit, 1)
+    return (dscaled - unit * dlength[:, None]) * (inverse_length(v) * length), dlength
 
 
 @triton.jit(do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top", "heads"])
@@ -177,10 +196,12 @@ def attention(
             tl.store(out_at + mixed_at, attend(q, k, v, prior, temperature, dtype), inside)
         else:
             dmixed = tl.load(dmixed_at + mixed_at, inside, 0.0)
-            _, dq, dk, dv, dscores, dtemperatures = attend_back(q, k, v, prior, temperature, dmixed, dtype)
+            _, dqueries, dkeys, dvalues, dscores = mix_back(q, k, v, prior, temperature, dmixed, dtype)
+            dq, dtemperatures = unit_back(q, temperature, dqueries)
+            dk = unit_back(k, 1.0, dkeys)[0]
             tl.store(out_at + at, dq, inside)
             tl.store(out_at + at + 32, dk, inside)
-            tl.store(out_at + at + 64, dv, inside)
+            tl.store(out_at + at + 64, dvalues * slope(v), inside)
             dprior += dscores
             dtemperature += dtemperatures
     if dmixed_at is not None:
@@ -230,18 +251,25 @@ def narrow_attention(
         tl.store(rms_at + tokens, root_mean_square(out), inside)
 
 
+@triton.jit
+def penalty_back(out_at: Tile, drms_at: Tile, dout_at: Tile, total_at: Tile) -> None:
+    """Adds to the output's gradient what comes by way of its root mean square."""
+    tokens = tl.program_id(0) * 64 + grid(64, 1)
+    at = tokens * 32 + grid(1, 32)
+    out = tl.load(out_at + at).to(tl.float32)
+    pull = tl.load(drms_at + tokens) / (32 * root_mean_square(out))
+    tl.store(total_at + at, tl.load(dout_at + at) + out * pull)
+
+
 @triton.jit(do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top"])
-def narrow_attention_back(
+def narrow_mix_back(
     y_at: Tile,
     qkv_at: Tile,
     proj_at: Tile,
-    scale_at: Tile,
     prior_at: Tile,
     temperature_at: Tile,
-    out_at: Tile,
     dout_at: Tile,
-    drms_at: Tile,
-    dy_at: Tile,
+    middle_at: Tile,
     sums: Tile,
     windows: int,
     height: int,
@@ -249,41 +277,68 @@ def narrow_attention_back(
     left: int,
     top: int,
 ) -> None:
-    """A row of `sums` holds the gradients of qkv, proj, the scale, the prior and the temperature."""
+    """The part of narrow_attention's gradient that needs windows. In one kernel with the rest, registers spill.
+
+    A token of `middle` gets the first four results of `mix_back`. A row of `sums` is the prior's gradient.
+    """
     wq, wk = tl.load(qkv_at + third_of_qkv(0)), tl.load(qkv_at + third_of_qkv(1))
     wv, proj = tl.load(qkv_at + third_of_qkv(2)), tl.load(proj_at + grid(32, 32))
-    scale = tl.load(scale_at + grid(1, 32)).to(tl.float32)
     prior, temperature = tl.load(prior_at + grid(64, 64)), tl.load(temperature_at)
-    dwq, dwk = tl.zeros((32, 32), tl.float32), tl.zeros((32, 32), tl.float32)
-    dwv, dproj = tl.zeros((32, 32), tl.float32), tl.zeros((32, 32), tl.float32)
-    dscale, dprior = tl.zeros((32,), tl.float32), tl.zeros((64, 64), tl.float32)
-    dtemperature = tl.zeros((64,), tl.float32)
+    dprior = tl.zeros((64, 64), tl.float32)
     for window in range(tl.program_id(0), windows, tl.num_programs(0)):
         tokens, inside = window_tokens(window, height, width, left, top)
-        at = tokens * 32 + grid(1, 32)
-        y, out = (
-            tl.load(y_at + at, inside, 0.0).to(tl.float32),
-            tl.load(out_at + at, inside, 0.0).to(tl.float32),
-        )
-        pull = tl.load(drms_at + tokens, inside, 0.0) / (32 * root_mean_square(out))
-        dout = (tl.load(dout_at + at, inside, 0.0) + out * pull).to(proj.dtype)
-        dscale += tl.sum(dout * y, 0)
-        x, dmixed = nearest(y).to(proj.dtype), tl.dot(dout, tl.trans(proj))
-        mixed, dq, dk, dv, dscores, dtemperatures = attend_back(
+        at, middle = tokens * 32 + grid(1, 32), middle_at + tokens * 128 + grid(1, 32)
+        x = nearest(tl.load(y_at + at, inside, 0.0).to(tl.float32)).to(proj.dtype)
+        dmixed = tl.dot(tl.load(dout_at + at, inside, 0.0), tl.trans(proj))
+        mixed, dqueries, dkeys, dvalues, dscores = mix_back(
             tl.dot(x, wq), tl.dot(x, wk), tl.dot(x, wv), prior, temperature, dmixed, proj.dtype
         )
         dprior += dscores
+        tl.store(middle, mixed, inside)
+        tl.store(middle + 32, dqueries, inside)
+        tl.store(middle + 64, dkeys, inside)
+        tl.store(middle + 96, dvalues, inside)
+    tl.store(sums + tl.program_id(0) * 4096 + grid(64, 64), dprior)
+
+
+@triton.jit(do_not_specialize=["temperature_at"])
+def narrow_tokens_back(
+    y_at: Tile,
+    qkv_at: Tile,
+    scale_at: Tile,
+    temperature_at: Tile,
+    dout_at: Tile,
+    middle_at: Tile,
+    dy_at: Tile,
+    sums: Tile,
+    tiles: int,
+) -> None:
+    """The rest. A row of `sums` holds the gradients of qkv, proj, the scale and the temperature."""
+    wq, wk = tl.load(qkv_at + third_of_qkv(0)), tl.load(qkv_at + third_of_qkv(1))
+    wv, temperature = tl.load(qkv_at + third_of_qkv(2)), tl.load(temperature_at)
+    scale = tl.load(scale_at + grid(1, 32)).to(tl.float32)
+    dwq, dwk = tl.zeros((32, 32), tl.float32), tl.zeros((32, 32), tl.float32)
+    dwv, dproj = tl.zeros((32, 32), tl.float32), tl.zeros((32, 32), tl.float32)
+    dscale, dtemperature = tl.zeros((64, 32), tl.float32), tl.zeros((64,), tl.float32)
+    for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
+        at, middle = tile * 2048 + grid(64, 32), middle_at + (tile * 64 + grid(64, 1)) * 128 + grid(1, 32)
+        y, dout = tl.load(y_at + at).to(tl.float32), tl.load(dout_at + at)
+        x = nearest(y).to(wq.dtype)
+        dq, dtemperatures = unit_back(tl.dot(x, wq), temperature, tl.load(middle + 32))
+        dk, _ = unit_back(tl.dot(x, wk), 1.0, tl.load(middle + 64))
+        dv = tl.load(middle + 96) * slope(tl.dot(x, wv))
+        dq, dk, dv = dq.to(wq.dtype), dk.to(wq.dtype), dv.to(wq.dtype)
         dtemperature += dtemperatures
-        dproj = tl.dot(tl.trans(mixed), dout, dproj)
+        dscale += dout * y
+        dproj = tl.dot(tl.trans(tl.load(middle)), dout, dproj)
         dwq, dwk = tl.dot(tl.trans(x), dq, dwq), tl.dot(tl.trans(x), dk, dwk)
         dwv = tl.dot(tl.trans(x), dv, dwv)
         dx = tl.dot(dq, tl.trans(wq), tl.dot(dk, tl.trans(wk), tl.dot(dv, tl.trans(wv))))
-        tl.store(dy_at + at, dx * slope(y) + dout * scale, inside)
-    sums += tl.program_id(0) * (4096 + 32 + 4096 + 1)
+        tl.store(dy_at + at, dx * slope(y) + dout * scale)
+    sums += tl.program_id(0) * (4096 + 32 + 1)
     tl.store(sums + third_of_qkv(0), dwq)
     tl.store(sums + third_of_qkv(1), dwk)
     tl.store(sums + third_of_qkv(2), dwv)
     tl.store(sums + 3072 + grid(32, 32), dproj)
-    tl.store(sums + 4096 + tl.arange(0, 32), dscale)
-    tl.store(sums + 4128 + grid(64, 64), dprior)
-    tl.store(sums + 8224, tl.sum(dtemperature))
+    tl.store(sums + 4096 + tl.arange(0, 32), tl.sum(dscale, 0))
+    tl.store(sums + 4128, tl.sum(dtemperature))

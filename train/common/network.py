@@ -70,6 +70,12 @@ def pool(x: Tensor) -> Tensor:
     return x.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).mean((2, 4))
 
 
+def thin_product(x: Tensor, matrix: Tensor) -> Tensor:
+    """x @ matrix. In batches, so that the small matrix's gradient is not one long sum on one part of a GPU."""
+    batches = x.reshape(SIDE * len(x), -1, x.shape[3])
+    return batches.bmm(matrix.expand(len(batches), -1, -1)).view(*x.shape[:3], -1)
+
+
 class Pass(NamedTuple):
     head: Tensor
     penalty: Tensor  # for values that head out of E4M3's range
@@ -133,7 +139,7 @@ class Network:
 
         pre, post = weights[PRE], weights[POST]
         levels = sum(first in weights for first, _ in ENCODER)
-        outer_skip, x = self.descend(run((features @ pre["adapter"]).to(pre["w1"].dtype), PRE, 0))
+        outer_skip, x = self.descend(run(thin_product(features, pre["adapter"]).to(pre["w1"].dtype), PRE, 0))
         skips, decoded = [], list[Tensor]()
         for first, last in ENCODER[:levels]:
             skip, pooled = self.descend(run(self.rounded(run(x, first, 0)), last, 1))
@@ -150,4 +156,4 @@ class Network:
             x = self.rounded(run(x, last, 3))
             decoded.insert(0, x)
         out = run(self.merge(outer_skip, post["skip_scale"], x * post["up_scale"]), POST, 1)
-        return Pass(out.float() @ post["head"], torch.stack(penalties).sum(), decoded)
+        return Pass(thin_product(out.float(), post["head"]), torch.stack(penalties).sum(), decoded)
