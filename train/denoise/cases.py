@@ -74,13 +74,18 @@ def read_clip(path: Path, frames: int) -> Video:
 
 
 def read_still(path: Path) -> Video:
-    """As nrfilter would decode it, but at most the top left 1024x1024."""
-    picture = read_picture(path)[:1024, :1024]
+    """At most the top left 1024x1024."""
+    return video_of(read_picture(path)[None, :1024, :1024])
+
+
+def read_photograph(path: Path) -> Video:
+    """A JPEG as its planes of 4:2:0, as nrfilter gets them from a camera's file."""
+    picture = read_still(path)
     if path.suffix.lower() != ".jpg":
-        return video_of(picture[None])
-    height, width, _ = picture.shape
-    data = ffmpeg(["-f", "mjpeg", "-i", f"file:{path}", "-vf", f"crop={width}:{height}:0:0", *raw_output("yuvj420p")])
-    return Video(data, "yuvj420p", width, height, ("--in-matrix", "smpte170m", "--in-chroma-location", "center"))
+        return picture
+    graph = f"crop={picture.width}:{picture.height}:0:0"
+    data = ffmpeg(["-f", "mjpeg", "-i", f"file:{path}", "-vf", graph, *raw_output("yuvj420p")])
+    return Video(data, "yuvj420p", picture.width, picture.height, ("--in-matrix", "smpte170m"))
 
 
 def to_light(codes: Floats) -> Floats:

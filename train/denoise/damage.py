@@ -26,7 +26,7 @@ def white_noise(random: Generator, shape: tuple[int, ...]) -> Floats:
 
 
 def noise_level(random: Generator) -> float:
-    return log_uniform(random, 2, 60) if random.random() < 0.35 else log_uniform(random, 14, 56)
+    return log_uniform(random, 2, 20) if random.random() < 0.3 else log_uniform(random, 16, 58)
 
 
 def master(random: Generator, clip: Codes) -> Pair:
@@ -62,11 +62,15 @@ def clean(random: Generator, clip: Codes) -> Pair:
     return Pair(truth, truth, RGB)
 
 
+def dark_peak(random: Generator) -> float:
+    return log_uniform(random, 0.4, 5) if random.random() < 0.75 else log_uniform(random, 5, 30)
+
+
 def dark(random: Generator, clip: Codes) -> Pair:
     """Clean, of 10 or 16 bits, and within a few 8-bit codes of black."""
     form, depth = (RGB, 16) if random.random() < 0.7 else (video_format(random), 10)
     shades = (clip / np.float32(255)) ** float(random.choice([1, 1, 2.2]))
-    codes = rounded(to_codes(shades * log_uniform(random, 0.5, 20), form), depth)
+    codes = rounded(to_codes(shades * dark_peak(random), form), depth)
     return Pair(codes, codes, form)
 
 
@@ -173,7 +177,7 @@ def clean_pictures(random: Generator, pictures: Codes) -> Pair:
 
 
 def dark_pictures(random: Generator, pictures: Codes) -> Pair:
-    peaks = np.array([log_uniform(random, 0.5, 20) for _ in pictures], np.float32)[:, None, None, None]
+    peaks = np.array([dark_peak(random) for _ in pictures], np.float32)[:, None, None, None]
     codes = rounded(peaks * (pictures / np.float32(255)) ** float(random.choice([1, 1, 2.2])), 16)
     return Pair(codes, codes, RGB)
 
@@ -197,18 +201,18 @@ class Kind(NamedTuple):
 FRAGILE = Taste(drawings=(0.04, 0.2, 0.07, 0.1, 0.14), zooms=(0.65, 0.2, 0.15))
 MAGNIFIED = Taste(drawings=(0.15, 0.03, 0, 0.02, 0), zooms=(0.25, 0.05, 0.7))  # as a large sensor's pixels are
 
-# Little can be gained after a codec, so that little counts for more.
+# A nearly perfect crop has a steep loss. At full importance, clean and dark ones would drown the others' gradients.
 KINDS = (
-    Kind(camera_video, 0.32, 1.4, Taste(still=0.45)),
-    Kind(camera_photographs, 0.13, 1.3, MAGNIFIED, is_stills=True),
-    Kind(camera_hdr, 0.04, 0.8),
-    Kind(render, 0.025, 0.7),
-    Kind(rgb_noise, 0.2, 1.2),
-    Kind(noisy_pictures, 0.03, is_stills=True),
-    Kind(plane_noise, 0.06),
-    Kind(compressed, 0.04),
-    Kind(clean, 0.07, 0.7, FRAGILE._replace(drawings=(0.04, 0.1, 0.04, 0.1, 0.06))),
-    Kind(clean_pictures, 0.06, 0.7, FRAGILE, is_stills=True),
-    Kind(dark, 0.01, 0.3, is_dark=True),
-    Kind(dark_pictures, 0.015, 0.3, is_stills=True, is_dark=True),
+    Kind(camera_video, 0.29, 1.4, Taste(still=0.45)),
+    Kind(camera_photographs, 0.11, 1, MAGNIFIED, is_stills=True),
+    Kind(camera_hdr, 0.035, 0.7),
+    Kind(render, 0.02, 0.7),
+    Kind(rgb_noise, 0.28, 1.5, Taste(still=0.35)),
+    Kind(noisy_pictures, 0.025, is_stills=True),
+    Kind(plane_noise, 0.05),
+    Kind(compressed, 0.03),
+    Kind(clean, 0.06, 0.7, FRAGILE._replace(drawings=(0.04, 0.1, 0.04, 0.1, 0.06))),
+    Kind(clean_pictures, 0.07, 0.5, FRAGILE, is_stills=True),
+    Kind(dark, 0.01, 0.1, is_dark=True),
+    Kind(dark_pictures, 0.02, 0.1, is_stills=True, is_dark=True),
 )

@@ -17,13 +17,14 @@ from . import cases
 from .cases import Trial, Video
 
 REAL_GOAL, CLEAN_GOAL, DARK_GOAL = 38.3, 42, 5  # in dB, dB and percent
+EARLIER = "builtin@2"
 Verdict = tuple[str, bool]  # lines of the table, and whether their goal is met
 
 
 class Case(NamedTuple):
     damage: Callable[[Floats], Trial]
     lead: float | None  # the goal, in dB over the rival
-    rival: str = "builtin@2"
+    rival: str = EARLIER
 
 
 CASES = {
@@ -92,7 +93,7 @@ class Evaluation:
 
     def real(self) -> Verdict:
         """Photographs named *_real, of one size, with their truth in *_mean. They go through as one clip."""
-        files = self.read("real", cases.read_still)
+        files = self.read("real", cases.read_photograph)
         names = [name.removesuffix("real") for name in files if name.endswith("real")]
         noisy = files[names[0] + "real"]._replace(data=b"".join(files[name + "real"].data for name in names))
         truths = list(self.each(lambda name: files[name + "mean"].rgb(), names))
@@ -102,8 +103,10 @@ class Evaluation:
             frames = (video._replace(data=video.data[i : i + size]) for i in range(0, len(video.data), size))
             return fmean(self.each(lambda frame, truth: Trial(frame, truth).psnr(frame), frames, truths))
 
-        ours = score(noisy.through([*self.command, "--model", self.model, "--history", "off"]))
-        return verdict("real", f"from {score(noisy):.2f} to {ours:.2f} dB, for {REAL_GOAL}", ours >= REAL_GOAL, [])
+        command = [*self.command, "--history", "off", "--model"]
+        theirs, ours = (score(noisy.through([*command, model])) for model in (EARLIER, self.model))
+        lines = [row("input", [score(noisy)]), row(EARLIER, [theirs]), row("model", [ours])]
+        return verdict("real", f"{ours:.2f} dB, for {REAL_GOAL}", ours >= REAL_GOAL, lines)
 
     def clean(self) -> Verdict:
         videos = self.clips | self.pictures

@@ -8,10 +8,10 @@ from torch import Tensor
 from torch.nn import functional
 
 # The squared errors below which a crop stops pulling harder.
-GOOD_ENOUGH, GOOD_ENOUGH_IN_THE_DARK = 10 ** (-48 / 10), 10 ** (-60 / 10)
+GOOD_ENOUGH, GOOD_ENOUGH_IN_THE_DARK = 10 ** (-45 / 10), 10 ** (-60 / 10)
 OVERSHOOT_WEIGHT = 0.01  # beside the error; it brings clamped pixels back
 # On the mean error of a dark crop, which is graded up later: a tenth of an 8-bit code shows then.
-BIAS_WEIGHT, SMALL_BIAS = 300, 5e-5
+BIAS_WEIGHT, SMALL_BIAS = 1000, 5e-5
 
 
 def strengths(dice: Tensor, is_clean: Tensor, side: int) -> tuple[Tensor, Tensor]:

@@ -22,7 +22,7 @@ from .makers import PLANES, Maker
 from .material import Material
 from .scenes import FRAMES
 
-STAGES = (Stage("main", steps=70000, batch=16, side=256, pace=0.7, hold=0.3),)
+STAGES = (Stage("main", steps=62000, batch=16, side=256, pace=0.7, hold=0.1),)
 REPORTED = ("camera_video", "camera_photographs", "camera_hdr", "rgb_noise", "clean", "clean_pictures", "dark_pictures")
 RING_SHARE = 0.6  # of the GPU's free memory
 HELD_OUT_SEED = 0  # which --seed cannot be

@@ -12,7 +12,7 @@ from .chance import log_uniform, smooth_field
 from .material import File, Material, read_frames, read_picture
 
 FRAMES = 20
-FOOTAGE_SHARE = 0.14  # of the clips, where there are photographs too
+FOOTAGE_SHARE = 0.17  # of the clips, where there are photographs too
 DRAWINGS = (graphics.shapes, graphics.grit, graphics.stars, graphics.screen, graphics.pixel_art)
 CRISP = (graphics.screen, graphics.pixel_art)  # these move by whole pixels, and are never blurred
 
