@@ -28,9 +28,19 @@ def main() -> None:
     parser.prog = "train/run"
     add, both = parser.add_argument, ("BEFORE", "AFTER")
     add("clean", type=Path, nargs="*", help="clean pictures and videos, or folders of them, to be damaged")
-    for name, text in (("--pairs", "two files, or two folders with the same names"), ("--held-out-pairs", "the same, only to be scored")):
+    for name, text in (
+        ("--pairs", "two files, or two folders with the same names"),
+        ("--held-out-pairs", "the same, only to be scored"),
+    ):
         add(name, type=Path, nargs=2, action="append", default=[], metavar=both, help=text)
-    add("--held-out", type=Path, action="append", default=[], metavar="CLEAN", help="only to be scored (default: every tenth file)")
+    add(
+        "--held-out",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="CLEAN",
+        help="only to be scored (default: every tenth file)",
+    )
     loop.main(parser, make_recipe)
 
 

@@ -12,7 +12,7 @@ from .camera import pq
 from .material import read_picture
 
 SIDE = 320
-SHOT_NOISE, READ_NOISE = 0.002, 0.006  # the light of one electron, and a spread, with white at 1
+SHOT_NOISE, READ_NOISE = 0.01, 0.012  # the light of one electron, and a spread, with white at 1
 CONVERSION = "flags=bicubic+accurate_rnd+full_chroma_int"
 
 

@@ -42,7 +42,9 @@ def to_codes(clip: Samples, form: Format) -> Floats:
 
 def to_rgb(clip: Floats, form: Format, interpolation: int) -> Floats:
     matrix = 255 * np.c_[form.to_rgb.T, -form.zero @ form.to_rgb]
-    return rounded(np.stack([cv2.transform(with_half_chroma(frame, interpolation), matrix) for frame in clip]))
+    return rounded(
+        np.stack([cv2.transform(with_half_chroma(frame, interpolation), matrix) for frame in clip])
+    )
 
 
 def rounded(codes: Samples, depth: int = 8) -> Floats:

@@ -82,25 +82,36 @@ def shot(random: Generator, clip: Codes, level: float, *, is_processed: bool) ->
 def camera_video(random: Generator, clip: Codes) -> Pair:
     is_processed = random.random() < 0.45
     level = log_uniform(random, 3, 14) if is_processed else log_uniform(random, 4.5, 20)
-    noisy, form, codec = shot(random, clip, level, is_processed=is_processed), video_format(random), random.random()
+    noisy, form, codec = (
+        shot(random, clip, level, is_processed=is_processed),
+        video_format(random),
+        random.random(),
+    )
     if codec < 0.07:
         return Pair(rounded(noisy), clip.astype(np.float32), RGB)
     source = to_codes(noisy, form)
     if codec > 0.13:
         older = mpeg4(random, 2, 6)
-        source = recoded(source, x264(random, 18, 28) if codec > 0.27 else x265(random, 19, 28) if codec > 0.16 else older)
+        source = recoded(
+            source, x264(random, 18, 28) if codec > 0.27 else x265(random, 19, 28) if codec > 0.16 else older
+        )
     pair = Pair(rounded(source), to_codes(clip, form), form)
     return as_rgb(random, pair) if random.random() < 0.06 else pair
 
 
 def camera_hdr(random: Generator, clip: Codes) -> Pair:
     """PQ or log, of 10 bits."""
-    light, curve = camera.with_highlights(random, clip), camera.pq if random.random() < 0.8 else camera.logarithm
+    light, curve = (
+        camera.with_highlights(random, clip),
+        camera.pq if random.random() < 0.8 else camera.logarithm,
+    )
     truth, form = curve(light), Format(BT2020)
     if random.random() < 0.3:
         noisy = truth + log_uniform(random, 1.5, 14) * white_noise(random, clip.shape)
     else:
-        noisy = Camera(random, is_processed=random.random() < 0.3).record(light, curve, log_uniform(random, 2.5, 16))
+        noisy = Camera(random, is_processed=random.random() < 0.3).record(
+            light, curve, log_uniform(random, 2.5, 16)
+        )
     source = to_codes(noisy, form)
     if random.random() < 0.4:
         source = recoded(source, x265(random, 14, 24), 10)
@@ -199,7 +210,9 @@ class Kind(NamedTuple):
 
 
 FRAGILE = Taste(drawings=(0.04, 0.2, 0.07, 0.1, 0.14), zooms=(0.65, 0.2, 0.15))
-MAGNIFIED = Taste(drawings=(0.15, 0.03, 0, 0.02, 0), zooms=(0.25, 0.05, 0.7))  # as a large sensor's pixels are
+MAGNIFIED = Taste(
+    drawings=(0.15, 0.03, 0, 0.02, 0), zooms=(0.25, 0.05, 0.7)
+)  # as a large sensor's pixels are
 
 # A nearly perfect crop has a steep loss. At full importance, clean and dark ones would drown the others' gradients.
 KINDS = (

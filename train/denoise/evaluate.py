@@ -84,9 +84,14 @@ class Evaluation:
         case = CASES[name]
         trials = list(self.each(lambda clip: case.damage(clip.rgb()), self.clips.values()))
         is_filter = case.rival == "hqdn3d"
-        rival, theirs = self.tuned_hqdn3d(trials) if is_filter else (case.rival, self.scores(trials, case.rival))
+        rival, theirs = (
+            self.tuned_hqdn3d(trials) if is_filter else (case.rival, self.scores(trials, case.rival))
+        )
         before, ours = [trial.psnr(trial.source) for trial in trials], self.scores(trials, self.model)
-        lines, lead = [row("input", before), row(rival, theirs), row("model", ours)], fmean(ours) - fmean(theirs)
+        lines, lead = (
+            [row("input", before), row(rival, theirs), row("model", ours)],
+            fmean(ours) - fmean(theirs),
+        )
         if case.lead is None:
             return "\n".join([f"{name}: a lead of {lead:.2f} dB", *lines]), True
         return verdict(name, f"a lead of {lead:.2f} dB, for {case.lead}", lead >= case.lead, lines)
@@ -118,7 +123,10 @@ class Evaluation:
     def dark(self) -> Verdict:
         def shift(picture: Video) -> float:
             dark = cases.darkened(picture.rgb()[:, :512, :512])
-            return float(100 * (dark.through([*self.command, "--model", self.model]).rgb().mean() / dark.rgb().mean() - 1))
+            return float(
+                100
+                * (dark.through([*self.command, "--model", self.model]).rgb().mean() / dark.rgb().mean() - 1)
+            )
 
         shifts = list(self.each(shift, self.pictures.values()))
         worst = max(map(abs, shifts))
@@ -132,7 +140,9 @@ class Evaluation:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
     add = parser.add_argument
     add("folder", type=Path, help="with clips/, pictures/ and real/, as denoise.fetch makes test/")
     add("--model", default="builtin", help="the model to score")

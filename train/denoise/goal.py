@@ -43,7 +43,9 @@ def smoothed(picture: Tensor, noise: Tensor) -> Tensor:
 def to_batch(crops: Crops, *, has_strengths: bool) -> Batch:
     """Below a strength of 1 the target keeps a part of the noise. Above, it loses the faintest detail too."""
     source = crops.pixels[..., SOURCE]
-    noisy, truth = (frames.to_rgb(crops.pixels[..., part], crops.coding).clamp(0, 1) for part in (SOURCE, TRUTH))
+    noisy, truth = (
+        frames.to_rgb(crops.pixels[..., part], crops.coding).clamp(0, 1) for part in (SOURCE, TRUTH)
+    )
     _, is_dark, is_clean = crops.notes.unbind(1)
     dice = crops.dice if has_strengths else torch.ones_like(crops.dice)
     structure, auto_mask = strengths(dice, is_clean, source.shape[1])

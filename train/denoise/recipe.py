@@ -22,8 +22,16 @@ from .makers import PLANES, Maker
 from .material import Material
 from .scenes import FRAMES
 
-STAGES = (Stage("main", steps=62000, batch=16, side=256, pace=0.7, hold=0.1),)
-REPORTED = ("camera_video", "camera_photographs", "camera_hdr", "rgb_noise", "clean", "clean_pictures", "dark_pictures")
+STAGES = (Stage("main", steps=33000, batch=16, side=256, pace=0.7, hold=0.2),)
+REPORTED = (
+    "camera_video",
+    "camera_photographs",
+    "camera_hdr",
+    "rgb_noise",
+    "clean",
+    "clean_pictures",
+    "dark_pictures",
+)
 RING_SHARE = 0.6  # of the GPU's free memory
 HELD_OUT_SEED = 0  # which --seed cannot be
 
@@ -33,7 +41,9 @@ Clips = list[tuple[Tensor, Label]]
 def played(case: Clips, device: torch.device) -> Iterator[Batch]:
     """Side by side, frame by frame, at a strength of 1."""
     labels = [label for _, label in case]
-    coding, notes, is_stills = (torch.tensor(np.array(field), device=device) for field in zip(*labels, strict=True))
+    coding, notes, is_stills = (
+        torch.tensor(np.array(field), device=device) for field in zip(*labels, strict=True)
+    )
     for frame in range(FRAMES):
         pixels = torch.stack([clip[frame] for clip, _ in case]).float()
         pixels[..., VECTORS][is_stills | (frame == 0)] = NO_PAST
