@@ -65,7 +65,8 @@ CLANG_FORMAT = clang-format-19
 CLANG_TIDY = clang-tidy-19
 HOST_SOURCES = $(call below,src,*.c) $(call below,tests,*.c) $(call found,examples/*.c)
 FORMATTED = $(foreach directory,src tests ptx examples,$(call below,$(directory),*.[ch]))
-PYTHON_SOURCES = $(addprefix $(SRCDIR)/,$(foreach directory,scripts tests train,$(call below,$(directory),*.py)))
+PYTHON_SOURCES = $(addprefix $(SRCDIR)/,$(foreach directory,packaging scripts src train,$(call below,$(directory),*.py)))
+PYTHON_FILES = $(PYTHON_SOURCES) $(addprefix $(SRCDIR)/,$(call below,tests,*.py))
 SCRIPTS = $(shell cd $(SRCDIR) && grep -rlE '^.(!/.*[ /](ba)?sh$$| shellcheck shell=)' configure .ci \
 	$(call found,examples packaging ptx scripts tests train))
 
@@ -89,8 +90,8 @@ obj/venv/ready: $(SRCDIR)/tests/lint-requirements.txt
 	@touch $@
 
 lint-python: obj/venv/ready
-	obj/venv/bin/ruff check --quiet --no-cache --line-length 110 --extend-select B,I,UP $(PYTHON_SOURCES)
-	obj/venv/bin/ruff format --quiet --no-cache --line-length 110 --diff $(PYTHON_SOURCES)
+	obj/venv/bin/ruff check --quiet --no-cache --line-length 110 --extend-select B,I,UP $(PYTHON_FILES)
+	obj/venv/bin/ruff format --quiet --no-cache --line-length 110 --diff $(PYTHON_FILES)
 	obj/venv/bin/mypy --strict --ignore-missing-imports --no-error-summary --cache-dir obj/mypy $(PYTHON_SOURCES)
 
 # ptx/ptx.mk adds its own prerequisites.

@@ -1,0 +1,29 @@
+/* The library's filter, fed from the source. It gives results in order, from where it was restarted. */
+#ifndef NR_VAPOURSYNTH_STREAM_H
+#define NR_VAPOURSYNTH_STREAM_H
+
+#include "source.h"
+
+typedef struct {
+    NrFilter *filter;
+    /* The source's frames from `next_result` to `next_to_take`, by index % capacity. */
+    const VSFrame **held;
+    int capacity;
+    int next_result, next_to_send, next_to_take;
+    bool has_ended;
+} Stream;
+
+bool stream_open(Stream *stream, const Source *source, NrModel *model, const NrOptions *options,
+                 NrError *error);
+void stream_close(Stream *stream, const Source *source); /* accepts a zeroed or half-open one */
+
+bool stream_restart(Stream *stream, const Source *source, int index, NrError *error);
+
+/*
+ * Gives the frame `next_result`, with its source's properties, and moves on. The caller frees it. `facts`
+ * gets its index and flags.
+ */
+Step stream_next(Stream *stream, const Source *source, VSFrameContext *request, VSFrame **result,
+                 NrFrame *facts, NrError *error);
+
+#endif
