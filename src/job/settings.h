@@ -25,6 +25,7 @@ typedef struct {
     bool compare, overwrite;
 
     bool strict, exact;
+    bool allows_any_arithmetic; /* `exact` is then for decoding and encoding alone */
     const char *hashes, *capture, *capture_frames, *stats;
 
     const char *out_dir, *plan;

@@ -92,7 +92,7 @@ static bool path_key(const char *path, char key[KEY_SIZE], Error *error)
     return true;
 }
 
-static bool add_read(Ledger *ledger, const char *path, const char *role, Error *error)
+bool ledger_add_file(Ledger *ledger, const char *path, const char *role, Error *error)
 {
     char key[KEY_SIZE] = "";
     struct stat status;
@@ -111,7 +111,7 @@ static bool add_reads(Ledger *ledger, bool listed, PathList *files, const char *
 {
     bool ok = listed;
     for (size_t place = 0; ok && place < files->count; place++)
-        ok = add_read(ledger, files->paths[place], role, error);
+        ok = ledger_add_file(ledger, files->paths[place], role, error);
     path_list_clear(files);
     return ok;
 }
@@ -124,7 +124,7 @@ static bool add_input(Ledger *ledger, const JobSettings *settings, const char *p
     char role[ROLE_SIZE];
     PathList parts = {0};
     snprintf(role, sizeof role, "the input %s", path);
-    if (!add_read(ledger, path, role, error))
+    if (!ledger_add_file(ledger, path, role, error))
         return false;
     snprintf(role, sizeof role, "a frame of the input %s", path);
     if (may_be_sequence && !add_reads(ledger, sequence_list(path, &parts, error), &parts, role, error))
@@ -133,14 +133,13 @@ static bool add_input(Ledger *ledger, const JobSettings *settings, const char *p
     return add_reads(ledger, input_members(path, &parts, error), &parts, role, error);
 }
 
-static bool add_all_reads(Ledger *ledger, const JobSettings *settings, const CommandFiles *files,
-                          Error *error)
+bool ledger_add_inputs(Ledger *ledger, const JobSettings *settings, const CommandFiles *files, Error *error)
 {
-    bool ok = !settings->plan || add_read(ledger, settings->plan, "the plan", error);
+    bool ok = !settings->plan || ledger_add_file(ledger, settings->plan, "the plan", error);
     for (size_t place = 0; ok && place < files->count; place++)
         ok = add_input(ledger, settings, files->inputs[place], error);
     for (size_t place = 0; ok && place < files->chunk_count; place++)
-        ok = add_read(ledger, files->chunks[place], "an input chunk", error);
+        ok = ledger_add_file(ledger, files->chunks[place], "an input chunk", error);
     PathList list = {0};
     if (ok && settings->motion_in)
         ok = add_reads(ledger, sequence_list(settings->motion_in, &list, error), &list,
@@ -216,10 +215,15 @@ static bool add_all_writes(Ledger *ledger, const JobSettings *settings, const Co
            add_write(ledger, settings->stats, "--stats", USE_SIDE_FILE, error);
 }
 
+Ledger *ledger_new(Error *error)
+{
+    return memory_new(1, sizeof(Ledger), error);
+}
+
 Ledger *ledger_open(const JobSettings *settings, const CommandFiles *files, Error *error)
 {
-    Ledger *ledger = memory_new(1, sizeof *ledger, error);
-    if (ledger && add_all_reads(ledger, settings, files, error) &&
+    Ledger *ledger = ledger_new(error);
+    if (ledger && ledger_add_inputs(ledger, settings, files, error) &&
         add_all_writes(ledger, settings, files, error))
         return ledger;
     ledger_close(ledger);
@@ -245,4 +249,10 @@ bool ledger_check_picture(const Ledger *ledger, const char *path, Error *error)
 {
     WrittenKeys keys;
     return check_write(ledger, path, "the output", USE_OUTPUT, &keys, error);
+}
+
+bool ledger_check_write(const Ledger *ledger, const char *path, const char *role, Error *error)
+{
+    WrittenKeys keys;
+    return check_write(ledger, path, role, USE_SIDE_FILE, &keys, error);
 }

@@ -31,4 +31,13 @@ bool ledger_check(const JobSettings *settings, const CommandFiles *files, Error 
 /* For a picture of a numbered output, whose name is known only when its turn comes. Safe from any thread. */
 bool ledger_check_picture(const Ledger *ledger, const char *path, Error *error);
 
+/*
+ * For a command that is not one job: enter what it reads, and then check each file before it is written.
+ * `role` is for messages, such as "the suite". Of `files`, the outputs do not count.
+ */
+Ledger *ledger_new(Error *error);
+bool ledger_add_file(Ledger *ledger, const char *path, const char *role, Error *error);
+bool ledger_add_inputs(Ledger *ledger, const JobSettings *settings, const CommandFiles *files, Error *error);
+bool ledger_check_write(const Ledger *ledger, const char *path, const char *role, Error *error);
+
 #endif

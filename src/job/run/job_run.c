@@ -123,7 +123,7 @@ bool job_start(Job *job, const Engine *engine, Error *error)
         .compute = engine->options,
         .look = settings->look,
         .scene_cut = job->chunk ? 0 : settings->source.scene_cut, /* a plan lists the cuts */
-        .exact = settings->exact,
+        .exact = settings->exact && !settings->allows_any_arithmetic,
         .queue_depth = job->report.expected_frames == 1 ? 1 : settings->queue_depth};
     job->filter = filter_open(engine->device, engine->model, &job->format, &options, error);
     if (!job->filter) {

@@ -207,6 +207,14 @@ bool filter_restart(Filter *filter, Error *error)
     return true;
 }
 
+bool filter_peek_history(Filter *filter, void *history, Error *error)
+{
+    pthread_mutex_lock(&filter->device->lock);
+    const bool ok = !filter->has_state || runner_save_state(filter->runner, history, error);
+    pthread_mutex_unlock(&filter->device->lock);
+    return ok;
+}
+
 RunnerTimes filter_times(const Filter *filter)
 {
     return runner_times(filter->runner);
@@ -217,6 +225,15 @@ bool filter_read_network(Filter *filter, Half *features, Half *head, Error *erro
     assert(filter->received == filter->started);
     pthread_mutex_lock(&filter->device->lock);
     const bool ok = runner_read_network(filter->runner, features, head, error);
+    pthread_mutex_unlock(&filter->device->lock);
+    return ok;
+}
+
+bool filter_read_motion(Filter *filter, MotionVector *vectors, Error *error)
+{
+    assert(filter->received == filter->started);
+    pthread_mutex_lock(&filter->device->lock);
+    const bool ok = runner_read_motion(filter->runner, vectors, error);
     pthread_mutex_unlock(&filter->device->lock);
     return ok;
 }

@@ -69,12 +69,22 @@ const FrameSlot *filter_receive(Filter *filter, FrameFacts *facts, Error *error)
 /* Drops every frame and the history. No other thread may be using the filter. */
 bool filter_restart(Filter *filter, Error *error);
 
+/*
+ * The history and the luma that the next frame to start will take, as a state begins with them. Only for the
+ * thread that starts frames, or while none does. It waits for those in flight, and without a state it writes
+ * nothing.
+ */
+bool filter_peek_history(Filter *filter, void *history, Error *error);
+
 /* The rest need every frame that was started to have been received. */
 
 RunnerTimes filter_times(const Filter *filter);
 
 /* What the network read and wrote for the last frame, at the field's size. Fails if it was left out. */
 bool filter_read_network(Filter *filter, Half *features, Half *head, Error *error);
+
+/* As runner_read_motion. */
+bool filter_read_motion(Filter *filter, MotionVector *vectors, Error *error);
 
 /*
  * The state is all that later frames take from those up to the last one received: the history, the luma that

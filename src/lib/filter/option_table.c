@@ -136,16 +136,16 @@ static bool store_size(const Option *option, const char *text, Size *field, Erro
     return true;
 }
 
-static bool store_pair(const Option *option, const char *text, const char **pairs, Error *error)
+static bool store_in_list(const Option *option, const char *text, const char **list, Error *error)
 {
-    if (*text == '=' || !strchr(text, '='))
+    if (option->type == OPTION_PAIRS && (*text == '=' || !strchr(text, '=')))
         return FAIL_WITH(error, STATUS_USAGE, "%s: '%s' is not KEY=VALUE", option->name, text);
     int count = 0;
-    while (pairs[count])
+    while (list[count])
         count++;
     if (count >= option->max)
         return FAIL_WITH(error, STATUS_USAGE, "%s may be given at most %d times", option->name, count);
-    pairs[count] = text;
+    list[count] = text;
     return true;
 }
 
@@ -164,7 +164,8 @@ bool option_store(const Option *option, const char *text, void *field, Error *er
         *(const char **)field = text;
         return *text || FAIL_WITH(error, STATUS_USAGE, "%s: the value is empty", option->name);
     case OPTION_PAIRS:
-        return store_pair(option, text, (const char **)field, error);
+    case OPTION_TEXTS:
+        return store_in_list(option, text, (const char **)field, error);
     default:
         return store_number(option, text, field, error);
     }

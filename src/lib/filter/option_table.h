@@ -20,6 +20,7 @@ typedef enum {
     OPTION_SIZE,   /* Size, from WxH */
     OPTION_TEXT,   /* const char *; never empty */
     OPTION_PAIRS,  /* const char *[max + 1], ending in NULL; each use adds one KEY=VALUE */
+    OPTION_TEXTS,  /* the same for any text. It cannot have `affects` */
     OPTION_TABLE,  /* a struct that another table fills; see OPTIONS_FROM */
 } OptionType;
 

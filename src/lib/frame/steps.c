@@ -117,3 +117,19 @@ void still_neural(const Half *head, const float *proxy, float *neural)
     const Rgb truncated = EACH(truncate_unit, exact);
     memcpy(neural, &truncated, sizeof truncated);
 }
+
+void history_unpack(const Texel *history, size_t count, float *colours)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Rgb colour = unpack_colour(history[i]);
+        memcpy(colours + 3 * i, &colour, sizeof colour);
+    }
+}
+
+void history_pack(const float *colours, size_t count, Texel *history)
+{
+    for (size_t i = 0; i < count; i++, colours += 3) {
+        const Rgb colour = rgb(colours[0], colours[1], colours[2]);
+        history[i] = pack_colour(EACH(clamp_unit, colour));
+    }
+}

@@ -27,10 +27,15 @@ static inline Matrix matrix_slice(const Matrix *matrix, int index)
     return (Matrix){matrix->bytes + (size_t)index * size, matrix->rows, matrix->columns, 1};
 }
 
+static inline int matrix_offset(const Matrix *matrix, int k, int n)
+{
+    return k / 32 * 32 * matrix->columns + n / 16 * 512 + n % 8 * 64 + k % 8 / 2 * 16 + n % 16 / 8 * 8 +
+           k % 32 / 16 * 4 + k % 16 / 8 * 2 + k % 2;
+}
+
 static inline uint8_t matrix_at(const Matrix *matrix, int k, int n)
 {
-    return matrix->bytes[k / 32 * 32 * matrix->columns + n / 16 * 512 + n % 8 * 64 + k % 8 / 2 * 16 +
-                         n % 16 / 8 * 8 + k % 32 / 16 * 4 + k % 16 / 8 * 2 + k % 2];
+    return matrix->bytes[matrix_offset(matrix, k, n)];
 }
 
 /* What a block does before its attention. */

@@ -133,6 +133,11 @@ bool runner_read_network(Runner *runner, Half *features, Half *head, Error *erro
     return runner->backend->read_network(runner, features, head, error);
 }
 
+bool runner_read_motion(Runner *runner, MotionVector *vectors, Error *error)
+{
+    return runner->look.history != HISTORY_MOTION || runner->backend->read_motion(runner, vectors, error);
+}
+
 size_t runner_state_size(const Runner *runner)
 {
     return runner->sizes.history + runner->sizes.luma;

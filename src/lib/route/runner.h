@@ -50,9 +50,14 @@ RunnerTimes runner_times(const Runner *runner);
 /* What the network read and wrote for the last frame, at the field's size. Fails if it was left out. */
 bool runner_read_network(Runner *runner, Half *features, Half *head, Error *error);
 
+/* The `vectors[height][width]` of the last search for motion. A runner that does not search writes nothing.
+ */
+bool runner_read_motion(Runner *runner, MotionVector *vectors, Error *error);
+
 /*
- * All that the next frame takes from the earlier ones. After a frame, the bytes are the same on every
- * route.
+ * All that the next frame takes from the earlier ones: the history, and then any luma. After a frame, the
+ * bytes are the same on every route. The submitting thread may save them while frames are in flight, and then
+ * waits.
  */
 size_t runner_state_size(const Runner *runner);
 bool runner_save_state(Runner *runner, void *state, Error *error);

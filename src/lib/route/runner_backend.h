@@ -30,6 +30,7 @@ struct RunnerBackend {
     bool (*submit)(Runner *runner, int slot, const FrameWork *work, Error *error);
     bool (*wait)(Runner *runner, int slot, Error *error); /* or NULL */
     bool (*read_network)(Runner *runner, Half *features, Half *head, Error *error);
+    bool (*read_motion)(Runner *runner, MotionVector *vectors, Error *error);
     bool (*save_state)(Runner *runner, uint8_t *history, uint8_t *luma, Error *error);
     bool (*load_state)(Runner *runner, const uint8_t *history, const uint8_t *luma, Error *error);
 };

@@ -148,6 +148,14 @@ static bool host_read_network(Runner *runner, Half *features, Half *head, Error 
     return true;
 }
 
+static bool host_read_motion(Runner *runner, MotionVector *vectors, Error *error)
+{
+    (void)error;
+    const HostRunner *host = runner->state;
+    memcpy(vectors, host->vectors, runner->sizes.vectors);
+    return true;
+}
+
 static bool host_save_state(Runner *runner, uint8_t *history, uint8_t *luma, Error *error)
 {
     (void)error;
@@ -173,6 +181,7 @@ const RunnerBackend host_runner = {
     .close = host_close,
     .submit = host_submit,
     .read_network = host_read_network,
+    .read_motion = host_read_motion,
     .save_state = host_save_state,
     .load_state = host_load_state,
 };

@@ -40,6 +40,17 @@ void item_fill_picture(const MediaItem *item, const Picture *picture)
                      samples_upright(frame_samples(item->frame, plane), item->source->orientation));
 }
 
+void item_fill_alpha(const MediaItem *item, const Picture *picture)
+{
+    const AVPixFmtDescriptor *descriptor = av_pix_fmt_desc_get(item->frame->format);
+    const Samples plane = picture_samples(picture, &item->source->info.format, 0);
+    if (descriptor->flags & AV_PIX_FMT_FLAG_ALPHA)
+        samples_copy(plane, samples_upright(frame_samples(item->frame, descriptor->nb_components - 1),
+                                            item->source->orientation));
+    else
+        samples_fill_opaque(plane);
+}
+
 bool item_mark(const MediaItem *item, FrameMark *mark, Error *error)
 {
     *mark = (FrameMark){.index = item->index, .pts = item->pts};

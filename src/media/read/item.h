@@ -33,6 +33,9 @@ bool item_breaks_history(const MediaItem *item);
 /* Copies the frame, upright, into a picture of the reader's format. */
 void item_fill_picture(const MediaItem *item, const Picture *picture);
 
+/* The same for its alpha, into the first plane. A frame that has none is opaque. */
+void item_fill_alpha(const MediaItem *item, const Picture *picture);
+
 /* The source frame's mark, for plans and checkpoints. It hashes the frame, which takes milliseconds. */
 bool item_mark(const MediaItem *item, FrameMark *mark, Error *error);
 

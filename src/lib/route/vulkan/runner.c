@@ -280,6 +280,13 @@ static bool read_network(Runner *runner, Half *features, Half *head, Error *erro
            gpu_download(self->gpu, (GpuRange){&network->head, 0, runner->sizes.head}, head, error);
 }
 
+static bool read_motion(Runner *runner, MotionVector *vectors, Error *error)
+{
+    const GpuRunner *self = runner->state;
+    return gpu_download(self->gpu, (GpuRange){&self->steps.vectors, 0, runner->sizes.vectors}, vectors,
+                        error);
+}
+
 static bool save_state(Runner *runner, uint8_t *history, uint8_t *luma, Error *error)
 {
     const GpuRunner *self = runner->state;
@@ -300,6 +307,7 @@ const RunnerBackend vulkan_runner = {
     .submit = submit,
     .wait = wait_for,
     .read_network = read_network,
+    .read_motion = read_motion,
     .save_state = save_state,
     .load_state = load_state,
 };
