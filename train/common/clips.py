@@ -46,6 +46,8 @@ class Ring:
     def add(self, pixels: Tensor, label: Label) -> None:
         slot = self.count % len(self.pixels)
         self.pixels[slot].copy_(pixels)
+        if pixels.is_cuda:  # that copy is only queued, and crops are read on another stream
+            torch.cuda.current_stream().synchronize()
         self.labels[slot] = label
         self.count += 1
 

@@ -1,0 +1,65 @@
+"""Clips, and the batches that are made of them."""
+
+import unittest
+
+import numpy as np
+import torch
+from common import frames, video
+from common.clips import DICE, Crops
+from common.frames import Batch
+from relight import delivery, footage, overlays
+from relight.controls import batch_of
+from relight.dice import Dice
+from relight.studio import Studio
+from torch import Tensor
+from workshop import BUILD, STOCK, small_library
+
+
+def batch_with(dice: Tensor) -> Batch:
+    """Of a mid grey, which tone makes redder by 0.1 and structure makes less green by 0.1."""
+    pixels = torch.zeros(len(dice), 16, 16, footage.PLANES)
+    pixels[..., footage.SOURCE] = 127.5
+    pixels[..., footage.TONE.start], pixels[..., footage.STRUCTURE.start + 1] = 0.1, -0.1
+    coding = torch.from_numpy(video.RGB.coding).expand(len(dice), -1)
+    return batch_of(Crops(pixels, coding, dice[:, :0], dice))
+
+
+class Controls(unittest.TestCase):
+    def test_the_defaults_give_the_whole_change(self) -> None:
+        batch = batch_with(torch.ones(1, DICE))
+        self.assertTrue((batch.controls == 1).all())
+        torch.testing.assert_close(batch.target, torch.tensor([0.6, 0.4, 0.5]).expand(1, 16, 16, 3))
+
+    def test_each_pixel_follows_what_the_network_is_told(self) -> None:
+        batch = batch_with(torch.rand(200, DICE, generator=torch.Generator().manual_seed(1)))
+        tone, manual, _, automatic = batch.controls.unbind(3)
+        structure = torch.where(automatic < 0, manual, automatic)
+        torch.testing.assert_close(batch.target[..., 0], 0.5 + 0.1 * tone)
+        torch.testing.assert_close(batch.target[..., 1], 0.5 - 0.1 * structure)
+        for control in (tone, structure):
+            self.assertTrue(control.min() == 0 and 1.8 < control.max() <= 2)
+            is_masked = control.std((1, 2)) > 0.01
+            self.assertTrue(is_masked.any() and (automatic[is_masked] == -1).all())
+
+
+class Clips(unittest.TestCase):
+    def test_the_vectors_of_a_pan_lead_to_the_same_change(self) -> None:
+        plan = footage.Plan(STOCK, 64, False, 1, compressed_share=0, overlay=overlays.nothing)
+        clip, _ = footage.make_clip(Studio(small_library(), BUILD, torch.device("cpu")), plan, [11])
+        tone, vectors = clip[..., footage.TONE].float(), clip[1:, ..., footage.VECTORS]
+        past, has_past = frames.sample_past(tone[:-1], vectors)
+        self.assertGreater(has_past.float().mean(), 0.8)
+        moved, unmoved = (((tone[1:] - other) * has_past).abs().mean() for other in (past, tone[:-1]))
+        self.assertLess(moved, unmoved / 4)
+
+    def test_every_delivery_keeps_the_colours(self) -> None:
+        rgb = np.broadcast_to(np.array([200, 60, 120], np.uint8), (2, 16, 16, 3))
+        for seed, share, wanted in (
+            (1, 0, video.RGB),
+            (3, 0, video.Format(video.BT709)),
+            (3, 1, video.JPEG),
+            (5, 1, video.Format(video.BT601)),
+        ):
+            form, codes = delivery.degraded(rgb, Dice(seed), share)
+            self.assertEqual(form, wanted)
+            np.testing.assert_allclose(255 * (codes - form.zero) @ form.to_rgb, rgb, atol=5)

@@ -1,0 +1,52 @@
+"""Each cost, on pictures for which it is known."""
+
+import unittest
+
+import torch
+from relight import loss
+from torch import Tensor
+
+SHAPE = (1, 64, 64, 3)
+
+
+def shadow(left: int) -> Tensor:
+    effect = torch.zeros(SHAPE)
+    effect[:, :, left : left + 8] = -0.2
+    return effect
+
+
+class Costs(unittest.TestCase):
+    def test_boldness_deepens_a_shadow_whose_place_is_uncertain(self) -> None:
+        def best_depth(boldness: float) -> float:
+            wanted = torch.cat([shadow(16), shadow(32)])
+            effects = {tenths / 10: tenths / 10 * wanted.mean(0, keepdim=True) for tenths in range(21)}
+            costs = {
+                depth: float(
+                    (loss.fidelity(effect - wanted) + boldness * loss.timidity(effect, wanted)).sum()
+                )
+                for depth, effect in effects.items()
+            }
+            return min(costs, key=costs.__getitem__)
+
+        self.assertEqual(best_depth(0), 1)
+        self.assertGreater(best_depth(loss.Weights().boldness), 1)
+
+    def test_a_shadow_of_full_strength_is_not_timid_wherever_it_lies(self) -> None:
+        self.assertEqual(loss.timidity(shadow(16), shadow(32)), 0)
+        self.assertGreater(loss.timidity(shadow(32) / 2, shadow(32)), 1e-4)
+
+    def test_only_kept_pixels_are_trespassed_on(self) -> None:
+        is_shaded = (shadow(16)[..., :1] < 0).float()
+        self.assertLess(loss.trespass(shadow(16), 1 - is_shaded), 1e-9)
+        faint = shadow(16) / 25  # two codes
+        self.assertGreater(loss.trespass(faint, is_shaded), 3 * loss.fidelity(faint))
+
+    def test_flicker_needs_a_past_of_the_same_thing(self) -> None:
+        def memory(error: float, grey: float) -> Tensor:
+            return torch.tensor([error, error, error, grey]).expand(1, 8, 8, 4)
+
+        now, everywhere = memory(0.1, 0.5), torch.ones(1, 8, 8, 1, dtype=torch.bool)
+        self.assertEqual(loss.flicker(now, now, everywhere), 0)
+        self.assertAlmostEqual(float(loss.flicker(now, memory(0, 0.5), everywhere)), 0.01)
+        self.assertEqual(loss.flicker(now, memory(0, 0.5), ~everywhere), 0)
+        self.assertLess(loss.flicker(now, memory(0, 0.2), everywhere), 1e-6)

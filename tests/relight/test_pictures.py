@@ -1,0 +1,39 @@
+"""What training is shown."""
+
+import unittest
+
+import torch
+from relight import overlays
+from relight.develop import Pictures
+from relight.shots import Brief, make_shot
+from relight.studio import Studio
+from workshop import BUILD, small_library
+
+SIDE = 24
+
+
+def rendered(seeds: range, overlay: overlays.Kind | None = None, frames: int = 1) -> Pictures:
+    shots = [make_shot(str(seed), small_library(), Brief(SIDE, frames, overlay=overlay)) for seed in seeds]
+    for shot in shots:
+        shot.views["focal_length"] *= SIDE / 512  # so that a few pixels show as much as a real crop
+    return Studio(small_library(), BUILD, torch.device("cpu")).render(shots, rounds=1)
+
+
+class Pairs(unittest.TestCase):
+    def test_scenes_are_finite_relit_and_keep_their_skies(self) -> None:
+        pictures = rendered(range(24), overlays.nothing)
+        self.assertTrue(all(field.isfinite().all() for field in pictures))
+        change = pictures.target() - pictures.plain
+        self.assertGreater((change.square().mean((1, 2, 3, 4)).sqrt() > 2 / 255).sum(), 18)
+        self.assertGreater(pictures.kept.sum(), SIDE**2 / 4)
+        self.assertEqual((change * pictures.kept).abs().max(), 0)
+        self.assertTrue(pictures.target(tone=0, structure=0).equal(pictures.plain))
+
+    def test_menus_art_and_photographs_stay(self) -> None:
+        for kind in (overlays.menu, overlays.flat_art, overlays.photograph):
+            pictures = rendered(range(4), kind)
+            self.assertTrue(pictures.target().equal(pictures.plain), kind.__name__)
+
+    def test_a_seed_decides_all_whatever_else_is_in_the_batch(self) -> None:
+        alone, among = rendered(range(2, 3), overlays.nothing, 2), rendered(range(3), overlays.nothing, 2)
+        torch.testing.assert_close(alone.target()[0], among.target()[2])

@@ -1,0 +1,151 @@
+"""All the meshes, textures and pictures that scenes are made from: those made by rule, and those of a pack."""
+
+import functools
+import io
+import zipfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from relight import shapes, textures
+from relight.dice import Dice, Triple
+from relight.shapes import Mesh
+from relight.tracer import BOX, FACE, NO_TEXTURE, NODE, TRIANGLE, Floats, Records, Tracer
+
+TRAINING, UNSEEN = "training", "unseen"  # the two halves of a pack, which share nothing
+LAND_SIDE = 56  # in vertices
+
+
+class Shape(NamedTuple):
+    first_node: int
+    first_triangle: int
+    low: Triple
+    high: Triple
+    metres: Triple = (1, 1, 1)  # the size that an asset has in life
+
+
+CUBE = Shape(BOX, 0, (-0.5, 0, -0.5), (0.5, 1, 0.5))
+
+
+def joined(arrays: list[Records], kind: np.dtype[np.void]) -> Records:
+    """np.concatenate would drop the padding of the records."""
+    return np.frombuffer(bytearray().join(array.tobytes() for array in arrays), kind)
+
+
+class Stock(NamedTuple):
+    """Names a library, and is small enough to send to a worker."""
+
+    build: Path  # keeps the compiled tracer
+    pack: Path | None
+    half: str
+    variety: int  # how many meshes and textures each rule makes
+
+
+class Library:
+    def __init__(self, stock: Stock) -> None:
+        self.tracer = Tracer(stock.build)
+        self.shapes: dict[str, list[Shape]] = defaultdict(list, cube=[CUBE])
+        self.textures: dict[str, list[int]] = defaultdict(list)
+        self.files: dict[str, list[bytes]] = defaultdict(list)  # photographs, sprites and fonts
+        self.land_heights: list[Floats] = []
+        self.texels: list[Records] = []
+        self.nodes: list[Records] = []
+        self.triangles: list[Records] = []
+        self.faces: list[Records] = []
+        self.node_count = self.triangle_count = 0
+        if stock.pack:
+            try:
+                with zipfile.ZipFile(stock.pack) as archive:
+                    self.add_packed(archive, stock.half)
+            except zipfile.BadZipFile as error:
+                raise ValueError(f"{stock.pack}: not a pack of assets: {error}") from error
+        self.add_made(Dice(stock.half), stock.variety)
+        self.world = [
+            np.stack(self.texels),
+            joined(self.nodes, NODE),
+            joined(self.triangles, TRIANGLE),
+            joined(self.faces, FACE),
+        ]
+        del self.texels, self.nodes, self.triangles, self.faces
+
+    def add_texture(self, kind: str, image: Image.Image) -> int:
+        self.textures[kind].append(len(self.texels))
+        self.texels.append(textures.with_mipmaps(image))
+        return len(self.texels) - 1
+
+    def add_mesh(self, kind: str, mesh: Mesh, metres: Triple = (1, 1, 1)) -> None:
+        triangles, faces = np.zeros(len(mesh.positions), TRIANGLE), np.zeros(len(mesh.positions), FACE)
+        triangles["corner"] = mesh.positions[:, 0]
+        triangles["sides"] = mesh.positions[:, 1:] - mesh.positions[:, :1]
+        vertices = faces["vertices"]
+        vertices["normal"], vertices["colour"], vertices["uv"] = mesh.normals, mesh.colours, mesh.uvs
+        faces["texture"] = mesh.textures
+        low, high = mesh.positions.min(1), mesh.positions.max(1)
+        bounds = tuple(low.min(0).tolist()), tuple(high.max(0).tolist())
+        self.shapes[kind].append(Shape(self.node_count, self.triangle_count, *bounds, metres))
+        self.nodes.append(self.tracer.hierarchy(low, high))
+        self.triangles.append(triangles)
+        self.faces.append(faces)
+        self.node_count += len(self.nodes[-1])
+        self.triangle_count += len(triangles)
+
+    def add_made(self, dice: Dice, variety: int) -> None:
+        for sides, is_smooth in ((6, False), (10, False), (10, True), (16, True), (24, True)):
+            self.add_mesh("ball", shapes.ball(sides, is_smooth))
+            self.add_mesh("column", shapes.column(sides, is_smooth))
+            self.add_mesh("cone", shapes.column(sides, is_smooth, top=0.02))
+        self.add_mesh("roof", shapes.roof())
+        self.add_mesh("tuft", shapes.tuft())
+        random = np.random.default_rng(dice.getrandbits(32))
+        for _ in range(variety):
+            for make_mesh in (shapes.rock, shapes.vase, shapes.crown):
+                self.add_mesh(make_mesh.__name__, make_mesh(random))
+        rules = [(kind, make) for kind, makers in textures.MAKERS.items() for make in makers] * variety
+        with ThreadPoolExecutor() as threads:
+            images = [(kind, threads.submit(make, Dice(dice.random()))) for kind, make in rules]
+            for kind, image in images:
+                self.add_texture(kind, image.result())
+        for _ in range(-(-variety // 4)):
+            field = textures.noise(dice, LAND_SIDE, dice.uniform(2.2, 3.5))
+            hills, dunes, cliffs = field, np.abs(field), np.tanh(3 * field) + field / 4
+            field = dice.choice([hills, dunes, cliffs])
+            self.land_heights.append((field - field.min()) / np.ptp(field))
+            self.add_mesh("land", shapes.land(self.land_heights[-1], dice.chance(0.7)))
+
+    def add_packed(self, archive: zipfile.ZipFile, half: str) -> None:
+        """pack.py describes the archive."""
+        files = sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
+        members = [Path(name) for name in files if name.startswith(f"{half}/")]
+        if not members:
+            raise ValueError(f"{archive.filename} has no {half} assets")
+        skins = {"": NO_TEXTURE}
+        for member in sorted(members, key=lambda member: member.suffix == ".npz"):
+            kind, data = member.parent.name, archive.read(str(member))
+            if member.suffix == ".npz":
+                self.add_stored_mesh(kind, data, skins)
+                continue
+            self.files[kind].append(data)
+            if kind in ("skin", "painted", "photograph"):
+                skins[member.name] = self.add_texture(kind, Image.open(io.BytesIO(data)))
+
+    def add_stored_mesh(self, kind: str, data: bytes, skins: dict[str, int]) -> None:
+        stored = np.load(io.BytesIO(data))
+        corners = stored["corners"]
+        mesh = Mesh(
+            stored["positions"][corners].astype(np.float32),
+            stored["normals"][corners].astype(np.float32),
+            ((stored["colours"][corners] / 255) ** 2.2).astype(np.float32),
+            stored["uvs"][corners].astype(np.float32),
+            np.array([skins[name] for name in stored["skins"]], np.int32)[stored["skin_of_triangle"]],
+        )
+        self.add_mesh(kind, mesh, tuple(stored["metres"].tolist()))
+
+
+@functools.cache
+def library_of(stock: Stock) -> Library:
+    """A forked process inherits what is cached."""
+    return Library(stock)

@@ -1,0 +1,90 @@
+"""What training minimises. Each cost is a mean square for each picture, in colours from 0 to 1."""
+
+from typing import NamedTuple
+
+import torch
+from common import frames
+from common.frames import Batch, Result
+from common.network import HEAD_CHANNELS, pool
+from torch import Tensor
+
+from relight.develop import HINTS
+
+LEVELS = 4
+# Heads that guess the geometry from each level. Without them, training finds only halos at edges.
+HEADS = tuple((f"hints{level}", (HEAD_CHANNELS << level, HINTS)) for level in range(LEVELS))
+MEMORY = 4  # the last frame's error, and its grey
+GOOD_ENOUGH = 6e-4  # the cost below which a picture stops pulling harder
+OVERSHOOT_WEIGHT = 0.01
+# Near an error of this size, a kept pixel's cost turns from square to linear, so small changes still count.
+KEPT_KNEE = 1 / 255
+
+
+class Weights(NamedTuple):
+    boldness: float = 0.7
+    steadiness: float = 3
+    keeping: float = 1
+    hints: float = 1
+
+
+def mean(x: Tensor) -> Tensor:
+    return x.mean((1, 2, 3))
+
+
+def shrunk(x: Tensor, factor: int) -> Tensor:
+    return x.unflatten(2, (-1, factor)).unflatten(1, (-1, factor)).mean((2, 4))
+
+
+def fidelity(error: Tensor) -> Tensor:
+    """Shading is of middle frequencies. The lowest count least, as they depend on what is outside the crop."""
+    middle = shrunk(error, 4)
+    return 0.5 * mean(error.square()) + mean(middle.square()) - 0.9 * mean(shrunk(middle, 16).square())
+
+
+def contrast(effect: Tensor) -> Tensor:
+    """The strength of shading 4 to 16 pixels wide, in each tile of 64x64."""
+    fine = shrunk(effect, 4)
+    energy = shrunk(fine.square(), 16) - shrunk(shrunk(fine, 4).square(), 4)
+    return (energy.mean(3, keepdim=True).clamp(min=0) + 1e-6).sqrt()
+
+
+def timidity(effect: Tensor, wanted: Tensor) -> Tensor:
+    """Squared error answers a shadow of uncertain place with a faint blur. This asks only for its strength."""
+    return mean((contrast(wanted) - contrast(effect)).relu().square())
+
+
+def trespass(error: Tensor, kept: Tensor) -> Tensor:
+    """The change to what must stay. It is weighed as if an error of 16 codes were squared."""
+    return 16 / 255 * mean(kept * ((error.square() + KEPT_KNEE**2).sqrt() - KEPT_KNEE))
+
+
+def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
+    """How the error changes along the motion, where the past shows the same thing: not over a missed cut."""
+    change = memory - recalled
+    is_same = (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp()
+    return mean(shrunk(change[..., :3].square() * has_past, 4) * is_same)
+
+
+def hint_error(result: Result, hints: Tensor, known: Tensor) -> Tensor:
+    errors = []
+    for (name, _), decoded in zip(HEADS, result.decoded, strict=True):
+        hints, known = pool(hints), pool(known)
+        errors.append(((decoded.float() @ result.extras[name] - hints).square() * known).mean())
+    return torch.stack(errors).mean()
+
+
+def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor]:
+    kept, known, hints = batch.notes.split([1, 1, HINTS], 3)
+    error, view = frames.error(result.codes, batch), result.view
+    wanted = -frames.error(batch.source, batch)
+    memory = torch.cat([error, view.proxy.mean(3, keepdim=True)], 3)
+    cost = (
+        fidelity(error)
+        + weights.boldness * timidity(wanted + error, wanted)
+        + weights.keeping * trespass(error, kept)
+        + weights.steadiness * flicker(memory, view.recalled, view.has_past)
+        + OVERSHOOT_WEIGHT * result.overshoot
+    )
+    return (1 + cost / GOOD_ENOUGH).log().mean() + 2 * weights.hints * hint_error(
+        result, hints, known
+    ), memory

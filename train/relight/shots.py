@@ -1,0 +1,113 @@
+"""A shot is everything that one seed decides: a scene in motion, its overlay, and how a game would show it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relight import overlays, views
+from relight.dice import Dice
+from relight.library import Library
+from relight.places import PLACES, Place, voxels
+from relight.scene import Scene
+from relight.tracer import PIXEL, Records
+
+FRAMES_PER_SECOND = (24, 30, 30, 60, 60)
+PROBE_SIDE, CAMERA_ATTEMPTS = 6, 12
+
+
+class Look(NamedTuple):
+    """What develop.py makes of the tracer's pixels."""
+
+    is_smooth: float = 1  # the input is anti-aliased
+    baked: float = 0  # the share of the traced light that the input has already, in logarithms
+    highlights: float = 0.6  # the linear level that exposure aims the brightest surfaces at
+    gamma: float = 1
+    saturation: float = 1
+    softness: float = 0  # below 0 it sharpens
+
+
+class Shot(NamedTuple):
+    views: Records  # one for each frame, as for the next two
+    nodes: list[Records]
+    instances: list[Records]
+    overlay: NDArray[np.uint8]
+    look: Look
+
+
+class Brief(NamedTuple):
+    """What is asked of shots."""
+
+    side: int
+    frames: int = 1
+    asset_share: float | None = None  # of the things that come from the pack; else any
+    overlay: overlays.Kind | None = None  # else any
+
+
+def trace_on_host(
+    library: Library, view: Records, pose: tuple[Records, Records], side: int, rounds: int
+) -> Records:
+    pixels = np.zeros((1, side, side), PIXEL)
+    world = [array.ctypes.data for array in (*library.world, *pose)]
+    library.tracer.render(world, view.ctypes.data, pixels.shape, rounds, pixels.ctypes.data)
+    return pixels[0, ...]
+
+
+def faults_of(camera: views.Camera, library: Library, pose: tuple[Records, Records], side: int) -> float:
+    """Judges a view from a few pixels: it should not be empty, blocked, inside something, or one plane."""
+    view = views.bare_view()
+    shrink = PROBE_SIDE / side
+    camera._replace(focal_length=camera.focal_length * shrink).aim(view, 0, PROBE_SIDE)
+    view["reach"] *= shrink
+    pixels = trace_on_host(library, view, pose, PROBE_SIDE, 1)
+    solid = pixels[pixels["coverage"] == 1]
+    if len(solid) < pixels.size / 4:
+        return 2
+    is_blocked = (solid["log_depth"] < np.log(1.5)) | (solid["traced_light"] < 0.1)
+    return float(max(2 * is_blocked.mean() - 0.1, 0) + max(0.2 - solid["normal"].std(0).max(), 0))
+
+
+def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side: int) -> views.Camera:
+    # Some bare walls and wide skies must be seen too, since they are where a model invents shading.
+    tolerance = 0.2 if scene.dice.chance(0.15) else 0
+    tried = []
+    for _ in range(CAMERA_ATTEMPTS):
+        camera = views.choose_camera(scene, place, side)
+        tried.append((faults_of(camera, scene.library, pose, side), camera))
+        if tried[-1][0] <= tolerance:
+            break
+    return min(tried, key=lambda entry: entry[0])[1]
+
+
+def choose_look(dice: Dice) -> Look:
+    return Look(
+        is_smooth=dice.chance(0.5),
+        baked=dice.uniform(0.4, 1) if dice.chance(0.15) else 0,
+        highlights=dice.log_uniform(0.12, 1.1),
+        gamma=dice.log_uniform(0.85, 1.25),
+        saturation=dice.uniform(0.8, 1.3),
+        softness=dice.uniform(-0.3, 0.6) if dice.chance(0.3) else 0,
+    )
+
+
+def make_shot(seed: str, library: Library, brief: Brief) -> Shot:
+    dice = Dice(seed)
+    scene = Scene(
+        dice, library, dice.choice([0, 0.3, 0.7, 0.9]) if brief.asset_share is None else brief.asset_share
+    )
+    places = [place for place in PLACES if not (brief.asset_share == 1 and place is voxels)]
+    place = dice.choices(places, [PLACES[place] for place in places])[0](scene)
+    rate = dice.choice(FRAMES_PER_SECOND)
+    poses = [scene.posed(frame / rate) for frame in range(brief.frames)]
+    view = views.bare_view()
+    views.set_light(view, dice, place)
+    views.set_air(view, scene, place)
+    camera = find_camera(scene, place, poses[0], brief.side)
+    kind = brief.overlay or dice.choices(list(overlays.KINDS), list(overlays.KINDS.values()))[0]
+    overlay = np.array(overlays.painted(kind, dice, library, brief.side))
+    look = choose_look(dice)
+    frames = np.repeat(view, brief.frames)
+    for frame in range(brief.frames):
+        camera.aim(frames[frame, ...], frame / rate, brief.side)
+        frames["seed"][frame] = dice.getrandbits(31)
+    return Shot(frames, [nodes for nodes, _ in poses], [instances for _, instances in poses], overlay, look)

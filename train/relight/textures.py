@@ -1,0 +1,150 @@
+"""Textures made by rule. Many have joints and bevels painted in, which a model must not take for geometry."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from relight.dice import Dice
+from relight.tracer import Floats
+
+SIDE = 256
+
+
+def noise(dice: Dice, side: int = SIDE, slope: float = 0, stretch: float = 1) -> Floats:
+    """It repeats, has a variance of 1, and its amplitude falls as frequency^-slope."""
+    white = np.random.default_rng(dice.getrandbits(32)).normal(size=(side, side))
+    frequency = np.hypot(np.fft.fftfreq(side)[:, None] * stretch, np.fft.rfftfreq(side) / stretch)
+    falling = (frequency + dice.uniform(1, 6) / side) ** -(slope or dice.uniform(0.7, 2))
+    field = np.fft.irfft2(np.fft.rfft2(white) * falling)
+    return np.array((field - field.mean()) / field.std(), np.float32)
+
+
+def to_image(colours: NDArray[np.floating]) -> Image.Image:
+    return Image.fromarray((colours.clip(0, 1) * 255 + 0.5).astype(np.uint8))
+
+
+def embossed(dice: Dice, colours: NDArray[np.floating], heights: NDArray[np.floating]) -> Image.Image:
+    slope = np.roll(heights, -1, 0) - heights + dice.either_way(1) * (np.roll(heights, -1, 1) - heights)
+    return to_image(colours * (1 + dice.choice([0, 0.3, 0.8]) * slope.clip(-0.6, 0.6))[..., None])
+
+
+def mottled(dice: Dice) -> Floats:
+    first = np.array(dice.codes(0.45)) * 0.7 + 0.3
+    second = first * dice.uniform(0.3, 0.8) + np.array(dice.codes()) * 0.3
+    patches = (0.5 + noise(dice, slope=2) * dice.choice([0, 0.2, 0.5, 2])).clip(0, 1)[..., None]
+    grain = noise(dice, stretch=dice.choice([1, 1, 1, 3, 1 / 3]))[..., None] * dice.uniform(0.02, 0.2)
+    return np.array((first + (second - first) * patches) * (1 + grain), np.float32)
+
+
+def natural(dice: Dice) -> Image.Image:
+    return embossed(dice, mottled(dice), np.abs(noise(dice, slope=2.2)) * dice.uniform(0, 3))
+
+
+def jointed(dice: Dice, pieces: NDArray[np.integer], to_joint: NDArray[np.floating]) -> Image.Image:
+    """From each texel's piece, and its distance to the piece's edge."""
+    shades = np.random.default_rng(dice.getrandbits(32)).normal(1, dice.uniform(0, 0.18), pieces.max() + 1)
+    inset = to_joint - dice.uniform(0.3, 2.5) + noise(dice) * dice.choice([0, 0, 0.7])
+    base = mottled(dice)
+    joint = base * dice.uniform(0.15, 0.7) if dice.chance(0.7) else np.array(dice.codes(0.2))
+    grime = 1 - dice.choice([0, 0, 0.2, 0.45]) * np.exp(-inset.clip(0) / dice.uniform(2, 12))
+    faces = base * (shades[pieces] * grime)[..., None]
+    colours = joint + (faces - joint) * inset.clip(0, 1)[..., None]
+    return embossed(dice, colours, inset.clip(0, dice.uniform(1, 6)) / 2)
+
+
+def bricks(dice: Dice) -> Image.Image:
+    """Also tiles and planks."""
+    rows = dice.choice([1, 2, 4, 8, 8, 16])
+    columns = max(rows // dice.choice([1, 2, 2, 4, 8]), 1)
+    y, x = (np.indices((SIDE, SIDE)) + 0.5) / SIDE
+    row, down = np.divmod(y * rows, 1)
+    column, across = np.divmod((x * columns + row * dice.choice([0, 0.5, 0.5, 0.37])) % columns, 1)
+    to_joint = np.minimum((0.5 - abs(down - 0.5)) / rows, (0.5 - abs(across - 0.5)) / columns) * SIDE
+    return jointed(dice, (row * columns + column).astype(int), to_joint).rotate(dice.choice([0, 0, 0, 90]))
+
+
+def stones(dice: Dice) -> Image.Image:
+    seeds = np.array([(dice.uniform(0, SIDE), dice.uniform(0, SIDE)) for _ in dice.times(6, 36)], np.float32)
+    offsets = (np.arange(SIDE, dtype=np.float32)[:, None, None] - seeds + SIDE / 2) % SIDE - SIDE / 2
+    squares = offsets[:, None, :, 0] ** 2 + offsets[None, :, :, 1] ** 2
+    nearest = np.sqrt(np.partition(squares, 1)[..., :2])
+    return jointed(dice, squares.argmin(2), (nearest[..., 1] - nearest[..., 0]) / 2)
+
+
+def panels(dice: Dice) -> Image.Image:
+    """Windows, hatches, stripes and chequers."""
+    colours, heights = mottled(dice), np.zeros((SIDE, SIDE))
+    y, x = np.indices((SIDE, SIDE))
+    if dice.chance(0.25):
+        period = SIDE // dice.choice([2, 4, 8])
+        colours[dice.choice([x // period + y // period, x // period, (x + y) // period]) % 2 == 0] *= (
+            dice.codes()
+        )
+        return to_image(colours)
+    period = SIDE // dice.choice([1, 1, 2, 4])
+    for _ in dice.times(1, 9):
+        across, down = (
+            abs(at % period / period - dice.randint(1, 7) / 8) / dice.log_uniform(0.03, 0.4) for at in (x, y)
+        )
+        inside = (np.hypot(across, down) if dice.chance(0.2) else np.maximum(across, down)) < 1
+        heights[inside] = dice.either_way(1)
+        colours[inside] *= dice.uniform(0.4, 1.3) if dice.chance(0.7) else np.array(dice.codes())
+    return embossed(dice, colours, heights)
+
+
+def pixelated(dice: Dice) -> Image.Image:
+    cells = dice.choice([16, 16, 32])
+    small = np.array(dice.choice([natural, natural, bricks, stones])(dice).resize((cells, cells))) / 255
+    return to_image(small * (1 + dice.uniform(0.02, 0.15) * noise(dice, cells, 0.2).round()[..., None]))
+
+
+def greenery(dice: Dice, blades: list[list[tuple[float, float]]]) -> Image.Image:
+    green = (dice.uniform(0.2, 0.55), dice.uniform(0.45, 0.75), dice.uniform(0.1, 0.3))
+    base = np.array(green if dice.chance(0.85) else dice.codes()) * 255
+    image = Image.new("RGBA", (SIDE, SIDE), (*(int(code * 0.8) for code in base), 0))
+    draw = ImageDraw.Draw(image)
+    for blade in blades:
+        draw.polygon(blade, (*(base * dice.uniform(0.5, 1.15)).clip(0, 255).astype(int).tolist(), 255))
+    return image
+
+
+def leaves(dice: Dice) -> Image.Image:
+    length, blades = dice.uniform(6, 24), []
+    for _ in range(int(dice.uniform(2, 5) * 1e4 / length**2)):
+        centre = SIDE / 2 * (1 + 1j) + 100 * dice.random() ** 0.5 * 1j ** dice.uniform(0, 4)
+        corners = centre + length * 1j ** dice.uniform(0, 4) * np.array([1, 0.45j, -1, -0.45j])
+        blades.append([(corner.real, corner.imag) for corner in corners.tolist()])
+    return greenery(dice, blades)
+
+
+def grass(dice: Dice) -> Image.Image:
+    width, roots = dice.uniform(2, 8), [dice.uniform(40, SIDE - 40) for _ in dice.times(10, 60)]
+    return greenery(
+        dice,
+        [
+            [(x - width, SIDE), (x + width, SIDE), (x + dice.either_way(40), dice.uniform(0, 170))]
+            for x in roots
+        ],
+    )
+
+
+MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
+    "built": [bricks, panels, bricks, stones],
+    "natural": [natural, natural],
+    "pixelated": [pixelated],
+    "leaves": [leaves],
+    "grass": [grass],
+}
+
+
+def with_mipmaps(image: Image.Image) -> NDArray[np.uint8]:
+    """As kernel/texture.h reads it. Small pictures stay blocky as they grow."""
+    method = Image.Resampling.NEAREST if max(image.size) <= 32 else Image.Resampling.BICUBIC
+    level = np.array(image.convert("RGBA").resize((SIDE, SIDE), method), np.uint16)
+    levels = [level]
+    while len(level) > 1:
+        level = (level[::2, ::2] + level[1::2, ::2] + level[::2, 1::2] + level[1::2, 1::2] + 2) // 4
+        levels.append(level)
+    return np.concatenate([level.reshape(-1, 4) for level in levels]).astype(np.uint8)

@@ -1,0 +1,102 @@
+"""The light, the air and the camera of a scene: the fields of tracer.VIEW."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relight.dice import Dice
+from relight.places import Place
+from relight.scene import Scene
+from relight.tracer import NO_TEXTURE, VIEW, Records
+
+REACH = 300  # pixels: about as far as the network sees with four levels
+Vector = NDArray[np.float64]
+
+
+def bare_view() -> Records:
+    """Even white light, a black sky and no fog, with the settings of the traced picture."""
+    view = np.zeros((), VIEW)
+    view["source"], view["ambient"], view["face_shades"], view["backdrop"] = (0, 1, 0), 1, 1, NO_TEXTURE
+    view["sky_tilt"], view["reach"], view["bounces"], view["tail"] = (0.3, 0.38, 0.5), REACH, 2, 0.3
+    return view
+
+
+def direction(yaw: float, rise: float) -> Vector:
+    return np.array([math.sin(yaw) * math.cos(rise), math.sin(rise), math.cos(yaw) * math.cos(rise)])
+
+
+def set_light(view: Records, dice: Dice, place: Place) -> None:
+    direct = dice.uniform(0, 0.1) if dice.chance(0.13) else dice.uniform(0.2, 0.75)
+    warmth = dice.uniform(-0.05, 0.2) * np.array([1, 0, -1.4])
+    view["source"] = direction(dice.uniform(0, math.tau), dice.uniform(0.35, 1.35))
+    view["colour"], view["ambient"] = 1.4 * direct * (1 + warmth), (1 - direct) * (1 - warmth * dice.random())
+    view["has_shadows"] = direct > 0.2 and dice.chance(0.4)
+    if not view["has_shadows"] and dice.chance(0.3):
+        view["wrap"] = dice.random()
+    if direct < 0.2 and dice.chance(0.75):
+        view["face_shades"] = dice.uniform(0.4, 0.9), 1, dice.uniform(0.4, 0.9)
+    if place.is_indoors and (view["has_shadows"] or dice.chance(0.5)):
+        x, y, z = place.room_for_eye
+        view["source"] = dice.either_way(0.7 * x), y * dice.uniform(0.75, 1), dice.either_way(0.7 * z)
+        view["lamp_range"], view["colour"] = max(x, z) * dice.uniform(0.5, 1.5), 1.6 * view["colour"]
+
+
+def set_air(view: Records, scene: Scene, place: Place) -> None:
+    dice = scene.dice
+    blue = dice.uniform(0.05, 0.3), dice.uniform(0.2, 0.5), dice.uniform(0.6, 1)
+    zenith = np.array(blue if dice.chance(0.65) else dice.colour())
+    horizon = zenith + (0.8 - zenith) * dice.random() if dice.chance(0.7) else np.array(dice.colour())
+    view["zenith"], view["horizon"] = zenith, zenith if dice.chance(0.25) else horizon
+    view["cloud_colour"], view["fog_colour"] = dice.uniform(0.5, 1), view["horizon"]
+    if dice.chance(0.55):
+        view["cloud_cover"], view["cloud_sharpness"] = dice.uniform(0.35, 0.6), dice.log_uniform(3, 40)
+        view["has_blocky_clouds"] = dice.chance(0.8 if scene.is_pixelated else 0.1)
+    elif dice.chance(0.5) and (photographs := scene.library.textures["photograph"]):
+        view["backdrop"] = dice.choice(photographs)
+    if dice.chance(0.4):
+        view["fog_density"] = dice.log_uniform(0.002, 0.03)
+    view["texture_bias"] = dice.uniform(-1.3, 0.4) if dice.chance(0.93) else -8  # the second has no mipmaps
+    if place.is_indoors:
+        view["fog_density"] /= 2
+
+
+class Camera(NamedTuple):
+    """Its picture is a square crop of a larger frame."""
+
+    eye: Vector
+    yaw: float
+    rise: float
+    focal_length: float
+    crop_centre: tuple[float, float] = (0, 0)  # in focal lengths from the optical axis
+    velocity: Vector = np.zeros(3)  # metres a second
+    turning: tuple[float, float] = (0, 0)  # yaw and rise, in radians a second
+
+    def aim(self, view: Records, seconds: float, side: int) -> None:
+        yaw, rise = self.yaw + self.turning[0] * seconds, self.rise + self.turning[1] * seconds
+        view["eye"], view["forward"] = self.eye + self.velocity * seconds, direction(yaw, rise)
+        view["right"], view["up"] = direction(yaw - math.pi / 2, 0), direction(yaw, rise + math.pi / 2)
+        view["focal_length"] = self.focal_length
+        view["left"], view["top"] = np.array(self.crop_centre) * self.focal_length - side / 2
+
+
+def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
+    """The focal lengths are those of games from 480 to 1080 lines, and a few of nearly parallel views."""
+    dice = scene.dice
+    focal_length = dice.log_uniform(280, 1100) if dice.chance(0.93) else dice.log_uniform(1500, 4000)
+    sight = np.array(dice.choice(scene.sights)) + [dice.either_way(1) for _ in range(3)]
+    distance = focal_length / dice.log_uniform(18, 130)  # the divisor is pixels for each metre
+    rise = dice.uniform(0, 0.3) if dice.chance(0.6) else dice.uniform(0.3, 1.1)
+    limit = np.array(place.room_for_eye)
+    eye = (sight + direction(dice.uniform(0, math.tau), rise) * distance).clip(-limit, limit)
+    eye[1] = max(eye[1], place.ground(eye[0], eye[2]) + dice.uniform(1, 1.8))
+    x, y, z = sight - eye
+    room = min(max(1.2 - side / focal_length, 0), 1)  # a crop that is wide already stays near the axis
+    across, down = dice.either_way(0.55 * room), dice.either_way(0.3 * room)
+    yaw = math.atan2(x, z) + math.atan(across)
+    rise = math.atan2(y, math.hypot(x, z)) + math.atan(down) + dice.choice([0, 0, 0, side / focal_length / 3])
+    pace = dice.choice([0, 0.1, 0.4, 1])
+    velocity = direction(yaw + dice.choice([0, 0, dice.either_way(math.pi)]), 0) * pace * dice.uniform(0, 5)
+    turning = np.array([dice.either_way(400), dice.either_way(100)]) * pace / focal_length
+    return Camera(eye, yaw, rise, focal_length, (across, down), velocity, tuple(turning))
