@@ -17,6 +17,10 @@ static const Option history_rows[] = {
     OPTIONS_FROM(history_options, AT(look)),
     {"motion-in", OPTION_TEXT, AT(motion_in), "PATTERN", "read motion from .flo files, like mv/%04d.flo",
      .affects = FRAMES},
+    {"motion-layer", OPTION_TEXT, AT(source.input.motion_layer), "NAME",
+     "read motion from this layer of each EXR", .affects = FRAMES},
+    {"motion-scale", OPTION_TEXT, AT(source.input.motion_scale), "X[,Y]",
+     "multiply that layer by this, like 1,-1", .affects = FRAMES},
     {0},
 };
 
@@ -40,6 +44,8 @@ const Option source_options[SOURCE_OPTION_COUNT + 1] = {
     {"in-transfer", OPTION_TEXT, AT(source.input.transfer), "NAME", "set the transfer curve, like smpte2084",
      .affects = FRAMES},
     {"in-primaries", OPTION_TEXT, AT(source.input.primaries), "NAME", "set the primaries, like bt2020",
+     .affects = FRAMES},
+    {"layer", OPTION_TEXT, AT(source.input.layer), "NAME", "the layer of an EXR to filter",
      .affects = FRAMES},
     {0},
 };
@@ -81,6 +87,7 @@ static const Option long_job_options[] = {
 
 static bool check_combination(const JobSettings *settings, Error *error)
 {
+    const InputOptions *input = &settings->source.input;
     const bool has_chunk = settings->chunk != NOT_GIVEN;
     const struct {
         bool broken;
@@ -90,6 +97,10 @@ static bool check_combination(const JobSettings *settings, Error *error)
          "--exact and --capture need portable noise: native noise differs between machines"},
         {settings->motion_in && settings->look.history != HISTORY_MOTION,
          "--motion-in needs --history motion"},
+        {input->motion_layer && settings->look.history != HISTORY_MOTION,
+         "--motion-layer needs --history motion"},
+        {input->motion_layer && settings->motion_in, "--motion-layer and --motion-in exclude each other"},
+        {input->motion_scale && !input->motion_layer, "--motion-scale needs --motion-layer"},
         {settings->capture_frames && !settings->capture, "--capture-frames needs --capture"},
         {settings->motion_in && !media_is_pattern(settings->motion_in),
          "--motion-in needs a name with a frame number, like mv/%04d.flo"},
@@ -148,7 +159,7 @@ static bool parse(JobOptions *options, const char *usage, int argc, char **argv,
         !describe(&syntax, settings, FRAMES, settings->frame_options, error) ||
         !describe(&syntax, settings, CONTAINER, settings->file_options, error))
         return false;
-    if (settings->motion_in)
+    if (settings->motion_in || settings->source.input.motion_layer)
         settings->look.history = HISTORY_GIVEN;
     return true;
 }

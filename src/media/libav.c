@@ -7,6 +7,7 @@
 
 #include "media/compat.h"
 #include "media/options.h"
+#include "media/picture/quantiser.h"
 
 static void keep_signs(LibavLog *kept, int level, const char *format, AVIOContext *io)
 {
@@ -22,6 +23,8 @@ static void keep_signs(LibavLog *kept, int level, const char *format, AVIOContex
 __attribute__((format(printf, 3, 0))) static void listen_to_libav(void *object, int level, const char *format,
                                                                   va_list arguments)
 {
+    if (quantiser_takes_message(object, format, arguments))
+        return;
     const AVClass *class = object && level <= AV_LOG_WARNING ? *(const AVClass **)object : NULL;
     const AVFormatContext *container = class == avformat_get_class() ? object : NULL;
     LibavLog *kept = class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;

@@ -9,6 +9,8 @@ typedef struct {
     Shape raw;       /* no width without --raw */
     AVRational rate; /* 0 if not given */
     Colour colour;
+    const char *layer, *motion_layer;
+    float motion_scale[2];
 } InputValues;
 
 /* NULL and AV_PIX_FMT_NONE stand for "not given". */

@@ -7,6 +7,7 @@
 #include <libavutil/parseutils.h>
 
 #include "media/option_values.h"
+#include "media/picture/types.h"
 #include "media/pixel/pixel_format.h"
 
 #define FAIL_USAGE(error, ...) FAIL_WITH(error, STATUS_USAGE, __VA_ARGS__)
@@ -108,10 +109,24 @@ static bool parse_colour(const InputOptions *options, Colour *colour, Error *err
     return parsed;
 }
 
+static bool parse_scale(const char *text, float scale[2], Error *error)
+{
+    char *end = NULL;
+    scale[0] = scale[1] = strtof(text, &end);
+    if (end != text && end[0] == ',' && end[1])
+        scale[1] = strtof(end + 1, &end);
+    return (end != text && !*end && isfinite(scale[0]) && isfinite(scale[1])) ||
+           FAIL_USAGE(error, "--motion-scale: '%s' is not one number or two, such as 1,-1", text);
+}
+
 bool input_values(const InputOptions *options, InputValues *values, Error *error)
 {
-    *values = (InputValues){.rate = {0, 1}};
-    return (!options->fps || parse_rate("--fps", options->fps, &values->rate, error)) &&
+    *values = (InputValues){.rate = {0, 1},
+                            .layer = options->layer,
+                            .motion_layer = options->motion_layer,
+                            .motion_scale = {1, 1}};
+    return (!options->motion_scale || parse_scale(options->motion_scale, values->motion_scale, error)) &&
+           (!options->fps || parse_rate("--fps", options->fps, &values->rate, error)) &&
            (!options->raw || parse_raw(options->raw, values, error)) &&
            parse_colour(options, &values->colour, error);
 }
@@ -129,15 +144,19 @@ static const AVOutputFormat *find_container(const char *name)
     for (size_t i = 0; i < FF_ARRAY_ELEMS(aliases); i++)
         if (!strcmp(name, aliases[i][0]))
             name = aliases[i][1];
-    return av_guess_format(name, NULL, NULL);
+    const AVOutputFormat *container = av_guess_format(name, NULL, NULL);
+    return container || !picture_type_of_extension(name) ? container : av_guess_format("image2", NULL, NULL);
 }
 
 const char *media_format_extension(const char *format, char *buffer, size_t size)
 {
     const AVOutputFormat *container = find_container(format);
-    if (!container || !container->extensions)
+    const char *extensions = picture_type_of_extension(format) ? format
+                             : container                       ? container->extensions
+                                                               : NULL;
+    if (!extensions)
         return NULL;
-    snprintf(buffer, size, "%.*s", (int)strcspn(container->extensions, ","), container->extensions);
+    snprintf(buffer, size, "%.*s", (int)strcspn(extensions, ","), extensions);
     return buffer;
 }
 

@@ -33,6 +33,8 @@ typedef struct {
     const char *raw;                                   /* WxH:PIXFMT[@FPS] */
     const char *fps;                                   /* for inputs that have no rate of their own */
     const char *matrix, *range, *transfer, *primaries; /* FFmpeg's names */
+    const char *layer, *motion_layer;                  /* of an EXR */
+    const char *motion_scale;                          /* X[,Y] */
 
     /* Other streams are trimmed to match, and with `start` the output's clock begins at that frame. */
     int64_t start;

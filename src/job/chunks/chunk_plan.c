@@ -23,7 +23,12 @@ static const struct {
     {"in-range", offsetof(InputOptions, range)},
     {"in-transfer", offsetof(InputOptions, transfer)},
     {"in-primaries", offsetof(InputOptions, primaries)},
+    {"layer", offsetof(InputOptions, layer)},
 };
+
+/* The options after these count towards a plan's hash only if they are given, so that stored plans keep
+ * theirs. */
+enum { ALWAYS_HASHED = 6 };
 
 static const char *text_option(const SourceSettings *settings, size_t place)
 {
@@ -111,7 +116,11 @@ static bool work_out_id(ChunkPlan *plan, Error *error)
     sha256_add(hash, plan->print.own.content, sizeof plan->print.own.content);
     for (size_t place = 0; place < COUNT_OF(text_options); place++) {
         const char *text = text_option(&plan->source, place);
-        sha256_add(hash, text ? text : "", text ? strlen(text) + 1 : 1);
+        const char *name = text_options[place].name;
+        if (place >= ALWAYS_HASHED && text)
+            sha256_add(hash, name, strlen(name) + 1);
+        if (place < ALWAYS_HASHED || text)
+            sha256_add(hash, text ? text : "", text ? strlen(text) + 1 : 1);
     }
     hash_number(hash, plan->chunk_count);
     for (const Chunk *chunk = plan->chunks; chunk < plan->chunks + plan->chunk_count; chunk++) {
@@ -232,9 +241,12 @@ bool chunk_plan_apply(const ChunkPlan *plan, SourceSettings *settings, Error *er
     const char *name = conflicting_option(&plan->source, settings);
     if (name)
         return FAIL(error, "--%s differs from the plan's; give it to nrtool split", name);
-    const int motion_number = settings->start_number;
+    /* Where motion comes from is no part of a plan. */
+    const SourceSettings given = *settings;
     *settings = plan->source;
+    settings->input.motion_layer = given.input.motion_layer;
+    settings->input.motion_scale = given.input.motion_scale;
     if (!settings->sequence)
-        settings->start_number = motion_number;
+        settings->start_number = given.start_number;
     return true;
 }

@@ -91,7 +91,9 @@ static bool send_frame(const FlowSetup *setup, Work *work, Error *error)
     const FrameSlot *slot = filter_lend(setup->filter);
     const int64_t index = item_index(work->item);
     item_fill_picture(work->item, &slot->source);
-    if (slot->vectors && !read_motion(setup, index, slot->vectors, error))
+    if (slot->vectors && !setup->motion_pattern)
+        item_fill_motion(work->item, slot->vectors);
+    else if (slot->vectors && !read_motion(setup, index, slot->vectors, error))
         return false;
     work->facts = (FrameFacts){.index = index,
                                .reset = item_breaks_history(work->item),

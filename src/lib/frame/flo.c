@@ -15,16 +15,29 @@ static uint32_t word_at(const uint8_t *bytes)
 }
 
 /* False if there is no past along this axis. */
-static bool read_component(const uint8_t *bytes, int position, int size, int16_t *component)
+static bool round_component(float pixels, int position, int size, int16_t *component)
 {
-    const uint32_t bits = word_at(bytes);
-    float pixels = 0;
-    memcpy(&pixels, &bits, sizeof pixels);
     const double steps = (double)pixels * MOTION_STEPS_PER_PIXEL;
     if (!(fabs(steps) <= INT16_MAX))
         return false;
     *component = (int16_t)(steps + copysign(0.5, steps));
     return motion_stays_inside(position, *component, size);
+}
+
+MotionVector flo_vector(float across, float down, int x, int y, int width, int height)
+{
+    MotionVector vector;
+    if (round_component(across, x, width, &vector.x) && round_component(down, y, height, &vector.y))
+        return vector;
+    return (MotionVector){MOTION_NO_PAST, 0};
+}
+
+static float float_at(const uint8_t *bytes)
+{
+    const uint32_t bits = word_at(bytes);
+    float value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 
 static bool read_exactly(FILE *file, void *bytes, size_t size, Error *error)
@@ -56,12 +69,9 @@ static bool read_row(FILE *file, int y, int width, int height, MotionVector *row
         const int count = width - start < VECTORS_PER_READ ? width - start : VECTORS_PER_READ;
         if (!read_exactly(file, bytes, (size_t)count * VECTOR_BYTES, error))
             return false;
-        for (int i = 0; i < count; i++) {
-            MotionVector *vector = &row[start + i];
-            if (!read_component(bytes[i], start + i, width, &vector->x) ||
-                !read_component(bytes[i] + 4, y, height, &vector->y))
-                *vector = (MotionVector){MOTION_NO_PAST, 0};
-        }
+        for (int i = 0; i < count; i++)
+            row[start + i] =
+                flo_vector(float_at(bytes[i]), float_at(bytes[i] + 4), start + i, y, width, height);
     }
     return true;
 }

@@ -14,4 +14,7 @@ bool flo_read(const char *path, int width, int height, MotionVector *vectors, Er
 /* The same from memory. */
 bool flo_parse(const void *data, size_t size, int width, int height, MotionVector *vectors, Error *error);
 
+/* The same for the flow of the one pixel at (x, y). */
+MotionVector flo_vector(float across, float down, int x, int y, int width, int height);
+
 #endif

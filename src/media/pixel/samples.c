@@ -48,6 +48,28 @@ Samples picture_samples(const Picture *picture, const PictureFormat *format, int
     };
 }
 
+Samples samples_of_plane(const void *origin, ptrdiff_t stride, int width, int height, int depth, int bytes)
+{
+    return (Samples){(uint8_t *)origin, bytes, stride, width, height, .bytes = bytes, .depth = depth};
+}
+
+Samples samples_of_floats(const float *origin, int width, int height, int count)
+{
+    const ptrdiff_t step = count * (ptrdiff_t)sizeof *origin;
+    Samples samples = samples_of_plane(origin, width * step, width, height, FLOAT_DEPTH, sizeof *origin);
+    samples.step_x = step;
+    samples.floating = true;
+    return samples;
+}
+
+Samples samples_part(Samples samples, int x, int y, int width, int height)
+{
+    samples.origin += x * samples.step_x + y * samples.step_y;
+    samples.width = width;
+    samples.height = height;
+    return samples;
+}
+
 Samples samples_upright(Samples samples, Orientation orientation)
 {
     if (orientation.flip_x) {
@@ -67,9 +89,7 @@ Samples samples_upright(Samples samples, Orientation orientation)
 
 Samples samples_right_part(Samples samples, int width)
 {
-    samples.origin += (samples.width - width) * samples.step_x;
-    samples.width = width;
-    return samples;
+    return samples_part(samples, samples.width - width, 0, width, samples.height);
 }
 
 static uint32_t largest(int depth)

@@ -23,6 +23,14 @@ typedef struct {
 Samples frame_samples(const AVFrame *frame, int component);
 Samples picture_samples(const Picture *picture, const PictureFormat *format, int plane);
 
+/* Whole numbers in the low `depth` bits of native words of `bytes`. `stride` is in bytes. */
+Samples samples_of_plane(const void *origin, ptrdiff_t stride, int width, int height, int depth, int bytes);
+
+/* The first of each pixel's `count` floats, in rows without padding. */
+Samples samples_of_floats(const float *origin, int width, int height, int count);
+
+Samples samples_part(Samples samples, int x, int y, int width, int height);
+
 Samples samples_upright(Samples samples, Orientation orientation);
 
 /* The last `width` columns. */

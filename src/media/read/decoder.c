@@ -1,19 +1,21 @@
 #include "media/read/decoder.h"
 
 #include "base/memory.h"
-#include "media/picture/png_codec.h"
+#include "media/picture/decoder.h"
 
 struct Decoder {
-    AVCodecContext *context; /* NULL for libpng */
+    const Demuxer *demuxer;
+    const AVStream *stream;
+    PictureDecoder *pictures; /* or NULL */
+    AVCodecContext *context;  /* NULL until a picture needs it */
     LibavLog log;
     AVPacket *packet;
     bool has_packet, ended;
 };
 
-static const AVCodec *find_codec(const AVStream *stream)
+static const AVCodec *find_codec(const AVStream *stream, enum AVCodecID id)
 {
     /* libav's own decoders for WebM pass over its alpha channel. */
-    const enum AVCodecID id = stream->codecpar->codec_id;
     const AVCodec *codec = NULL;
     if ((id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) &&
         av_dict_get(stream->metadata, "alpha_mode", NULL, 0))
@@ -21,20 +23,25 @@ static const AVCodec *find_codec(const AVStream *stream)
     return codec ? codec : avcodec_find_decoder(id);
 }
 
-static bool open_context(Decoder *decoder, const Demuxer *demuxer, const AVStream *stream, Error *error)
+static bool open_context(Decoder *decoder, enum AVCodecID id, Error *error)
 {
-    const MediaOptions *media = demuxer->media;
-    const AVCodec *codec = find_codec(stream);
+    const MediaOptions *media = decoder->demuxer->media;
+    const AVStream *stream = decoder->stream;
+    const AVCodec *codec = find_codec(stream, id);
     if (!codec)
-        return FAIL(error, "this FFmpeg has no decoder for %s", avcodec_get_name(stream->codecpar->codec_id));
+        return FAIL(error, "this FFmpeg has no decoder for %s", avcodec_get_name(id));
     if (!picture_size_check(stream->codecpar->width, stream->codecpar->height, error))
         return false;
     AVCodecContext *context = decoder->context = avcodec_alloc_context3(codec);
     if (!libav_had_memory(context && avcodec_parameters_to_context(context, stream->codecpar) >= 0, error))
         return false;
+    context->codec_id = id;
     context->opaque = &decoder->log;
     context->pkt_timebase = stream->time_base;
-    context->thread_count = FFMIN(media->threads, MOST_FRAME_THREADS);
+    /* A picture's frame must come out before the next file goes in. */
+    context->thread_count = decoder->pictures ? 1 : FFMIN(media->threads, MOST_FRAME_THREADS);
+    if (demuxer_is_pictures(decoder->demuxer))
+        context->max_pixels = (int64_t)MEDIA_MAX_SIDE * MEDIA_MAX_SIDE;
     context->err_recognition = AV_EF_CRCCHECK | (media->strict ? AV_EF_EXPLODE : 0);
     if (media->exact) {
         context->flags |= AV_CODEC_FLAG_BITEXACT;
@@ -43,14 +50,28 @@ static bool open_context(Decoder *decoder, const Demuxer *demuxer, const AVStrea
     return libav_check(avcodec_open2(context, codec, NULL), &decoder->log, "cannot decode it", error);
 }
 
+static bool start(Decoder *decoder, Error *error)
+{
+    const Demuxer *demuxer = decoder->demuxer;
+    const AVCodecParameters *parameters = decoder->stream->codecpar;
+    const bool is_animation = demuxer->is_animation || name_in(demuxer->format->iformat->name, "gif,apng");
+    if (!demuxer->values || !picture_type_of_codec(parameters->codec_id) ||
+        !(is_animation || demuxer_is_pictures(demuxer)))
+        return open_context(decoder, parameters->codec_id, error);
+    const PicturePackets packets = is_animation                               ? PACKETS_OF_ANIMATION
+                                   : demuxer->whole || demuxer->numbers.count ? PACKETS_OF_FILES
+                                                                              : PACKETS_OF_A_PIPE;
+    decoder->pictures = picture_decoder_open(parameters, packets, demuxer->media, demuxer->values, error);
+    return decoder->pictures != NULL;
+}
+
 Decoder *decoder_open(const Demuxer *demuxer, const AVStream *stream, Error *error)
 {
     Decoder *decoder = memory_new(1, sizeof *decoder, error);
     if (!decoder)
         return NULL;
-    *decoder = (Decoder){.log = LIBAV_LOG_EMPTY, .packet = av_packet_alloc()};
-    const bool png = stream->codecpar->codec_id == AV_CODEC_ID_PNG && demuxer_is_pictures(demuxer);
-    if (libav_had_memory(decoder->packet, error) && (png || open_context(decoder, demuxer, stream, error)))
+    *decoder = (Decoder){demuxer, stream, .log = LIBAV_LOG_EMPTY, .packet = av_packet_alloc()};
+    if (libav_had_memory(decoder->packet, error) && start(decoder, error))
         return decoder;
     decoder_close(decoder);
     return NULL;
@@ -60,6 +81,7 @@ void decoder_close(Decoder *decoder)
 {
     if (!decoder)
         return;
+    picture_decoder_close(decoder->pictures);
     avcodec_free_context(&decoder->context);
     av_packet_free(&decoder->packet);
     free(decoder);
@@ -80,18 +102,6 @@ void decoder_reset(Decoder *decoder)
     if (decoder->context)
         avcodec_flush_buffers(decoder->context);
     decoder->has_packet = decoder->ended = false;
-}
-
-static Decoded receive_png(Decoder *decoder, AVFrame *frame, Error *cause)
-{
-    if (decoder->ended || !decoder->has_packet)
-        return decoder->ended ? DECODED_END : DECODED_NOTHING;
-    decoder->has_packet = false;
-    frame->best_effort_timestamp = decoder->packet->pts;
-    if (png_decode(decoder->packet, frame, cause))
-        return DECODED_FRAME;
-    av_frame_unref(frame);
-    return DECODED_LOST;
 }
 
 static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
@@ -116,10 +126,45 @@ static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
     return decoded;
 }
 
+static Decoded picture_failure(AVFrame *frame, const Error *cause)
+{
+    av_frame_unref(frame);
+    return cause->status == STATUS_FAILED ? DECODED_LOST : DECODED_FAILURE;
+}
+
+/* libav decodes the samples that the picture's own library leaves to it. */
+static Decoded decode_picture(Decoder *decoder, AVFrame *frame, Error *cause)
+{
+    PictureDecoder *pictures = decoder->pictures;
+    if (picture_decoder_has_more(pictures))
+        return picture_decoder_read_more(pictures, frame, cause) ? DECODED_FRAME
+                                                                 : picture_failure(frame, cause);
+    if (decoder->ended || !decoder->has_packet)
+        return decoder->ended ? DECODED_END : DECODED_NOTHING;
+    decoder->has_packet = false;
+    if (!picture_decoder_read(pictures, decoder->packet, frame, cause))
+        return picture_failure(frame, cause);
+    if (frame->buf[0] || !decoder->packet->size)
+        return frame->buf[0] ? DECODED_FRAME : DECODED_NOTHING;
+    if (decoder->context && decoder->context->codec_id != picture_decoder_codec(pictures))
+        avcodec_free_context(&decoder->context);
+    if (!decoder->context && !open_context(decoder, picture_decoder_codec(pictures), cause))
+        return DECODED_FAILURE;
+    decoder->has_packet = true;
+    return receive_libav(decoder, frame, cause);
+}
+
+static Decoded receive_picture(Decoder *decoder, AVFrame *frame, Error *cause)
+{
+    const Decoded decoded = decode_picture(decoder, frame, cause);
+    return !frame->buf[0] || picture_decoder_describe(decoder->pictures, frame, cause) ? decoded
+                                                                                       : DECODED_FAILURE;
+}
+
 Decoded decoder_receive(Decoder *decoder, AVFrame *frame, Error *cause)
 {
     const Decoded decoded =
-        decoder->context ? receive_libav(decoder, frame, cause) : receive_png(decoder, frame, cause);
+        decoder->pictures ? receive_picture(decoder, frame, cause) : receive_libav(decoder, frame, cause);
     if (frame->buf[0] && !picture_size_check(frame->width, frame->height, cause))
         return DECODED_FAILURE;
     return decoded;

@@ -1,4 +1,4 @@
-/* Packets of the video stream in, frames out: by libav, or by libpng for PNG files. */
+/* Packets of the video stream in, frames out: by libav, or by a picture format's own library. */
 #ifndef NR_MEDIA_READ_DECODER_H
 #define NR_MEDIA_READ_DECODER_H
 

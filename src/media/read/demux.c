@@ -9,6 +9,7 @@
 #include <libavutil/avstring.h>
 
 #include "base/memory.h"
+#include "media/picture/whole_file.h"
 #include "media/read/file_end.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 100 };
@@ -82,12 +83,27 @@ static bool open_bytes(Demuxer *demuxer, const char *path, Error *error)
     return libav_had_memory(demuxer->io, error);
 }
 
+/* libav gives such an input a stream, and reads nothing. */
+static bool load_whole(Demuxer *demuxer, const PictureType *type, const AVInputFormat **container,
+                       Error *error)
+{
+    *container = av_find_input_format("image2pipe");
+    demuxer->format->video_codec_id = type->encoder.id;
+    demuxer->whole = av_packet_alloc();
+    const bool loaded = libav_had_memory(demuxer->whole, error) && picture_type_check(type, error) &&
+                        whole_file_load(demuxer->io, demuxer->fd, demuxer->whole, error);
+    return check(demuxer, 0, "", error) && loaded;
+}
+
 static bool probe(Demuxer *demuxer, const char *path, const AVInputFormat **container, Error *error)
 {
     avio_r8(demuxer->io);
     if (avio_feof(demuxer->io))
         return check(demuxer, 0, "", error) && FAIL(error, "the input is empty");
     avio_seek(demuxer->io, 0, SEEK_SET);
+    const PictureType *type = whole_file_type(demuxer->io, path);
+    if (type)
+        return load_whole(demuxer, type, container, error);
     /* Only the extension is a hint: libav would take % or * in the rest for a pattern. */
     const char *extension = strrchr(av_basename(path), '.');
     const int code = av_probe_input_buffer2(
@@ -122,6 +138,8 @@ static bool choose_container(Demuxer *demuxer, const char *path, const InputValu
     if (!sequence)
         return open_bytes(demuxer, path, error) && (raw || probe(demuxer, path, container, error));
     *container = av_find_input_format("image2");
+    if (!raw && picture_type_of_path(path))
+        demuxer->format->video_codec_id = picture_type_of_path(path)->encoder.id;
     demuxer->seekable = true;
     if (!sequence_scan(path, demuxer->media->start_number, &demuxer->numbers, error))
         return false;
@@ -179,10 +197,15 @@ static bool find_streams(Demuxer *demuxer, Error *error)
     const int64_t header_end = demuxer->io ? avio_tell(demuxer->io) : 0;
     libav_log_forget_after(&demuxer->log, header_end); /* an index at the file's end holds no frame */
     subtitles_recognise(format);
+    /* libav would learn of a picture by decoding it, whatever its size. */
+    const bool is_known =
+        demuxer_is_pictures(demuxer) && format->streams[0]->codecpar->codec_id != AV_CODEC_ID_NONE;
     if (!check_sizes(format, error) ||
-        !check(demuxer, avformat_find_stream_info(format, NULL), "cannot read it", error))
+        (!is_known && !check(demuxer, avformat_find_stream_info(format, NULL), "cannot read it", error)))
         return false;
     demuxer->video = find_video(format);
+    if (demuxer->whole)
+        demuxer->is_animation = whole_file_set_clock(demuxer->whole, demuxer->video);
     if (demuxer->seekable)
         demuxer->file = file_bytes(demuxer->fd);
     demuxer->first_video_position = -1;
@@ -196,8 +219,11 @@ Demuxer *demuxer_open(const char *path, const MediaOptions *media, const InputVa
     Demuxer *demuxer = memory_new(1, sizeof *demuxer, error);
     if (!demuxer)
         return NULL;
-    *demuxer =
-        (Demuxer){.media = media, .log = LIBAV_LOG_EMPTY, .fd = -1, .format = avformat_alloc_context()};
+    *demuxer = (Demuxer){.media = media,
+                         .values = values,
+                         .log = LIBAV_LOG_EMPTY,
+                         .fd = -1,
+                         .format = avformat_alloc_context()};
     if (demuxer->format) {
         demuxer->format->opaque = &demuxer->log;
         demuxer->format->interrupt_callback = (AVIOInterruptCB){is_interrupted, demuxer};
@@ -216,6 +242,7 @@ void demuxer_close(Demuxer *demuxer)
     if (!demuxer)
         return;
     avformat_close_input(&demuxer->format);
+    av_packet_free(&demuxer->whole);
     if (demuxer->io)
         av_freep((void *)&demuxer->io->buffer);
     avio_context_free(&demuxer->io);
@@ -228,7 +255,7 @@ void demuxer_close(Demuxer *demuxer)
 bool demuxer_is_pictures(const Demuxer *demuxer)
 {
     const char *name = demuxer->format->iformat->name;
-    return !strcmp(name, "image2") || strstr(name, "_pipe");
+    return !strcmp(name, "image2") || strstr(name, "_pipe") || (demuxer->whole && !demuxer->is_animation);
 }
 
 bool demuxer_is_playlist(const Demuxer *demuxer)
@@ -322,7 +349,11 @@ static bool accept_packet(Demuxer *demuxer, AVPacket *packet, Error *error)
 bool demuxer_read(Demuxer *demuxer, AVPacket *packet, bool *ended, Error *error)
 {
     int code = 0;
-    *ended = false;
+    *ended = demuxer->whole && !demuxer->whole->size;
+    if (demuxer->whole) {
+        av_packet_move_ref(packet, demuxer->whole);
+        return true;
+    }
     while ((code = read_on(demuxer, packet)) >= 0) {
         if (!is_cut_short(demuxer, packet))
             return accept_packet(demuxer, packet, error);
@@ -341,7 +372,8 @@ bool demuxer_read(Demuxer *demuxer, AVPacket *packet, bool *ended, Error *error)
 
 bool demuxer_seek(Demuxer *demuxer, int64_t pts)
 {
-    const bool found = av_seek_frame(demuxer->format, demuxer->video->index, pts, AVSEEK_FLAG_BACKWARD) >= 0;
+    const bool found = !demuxer->whole &&
+                       av_seek_frame(demuxer->format, demuxer->video->index, pts, AVSEEK_FLAG_BACKWARD) >= 0;
     timeline_reset(&demuxer->timeline);
     gap_watch_jump(&demuxer->watch);
     libav_log_clear(&demuxer->log);

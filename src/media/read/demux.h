@@ -19,7 +19,11 @@ typedef struct {
     int64_t first_video_position; /* in the file; -1 before that packet */
     const char *gap; /* why video is missing before the packet just read, or at the end; else NULL */
 
+    bool is_animation; /* one that is read whole */
+    AVPacket *whole;   /* a picture's file, until it is read; NULL if libav cuts the input into packets */
+
     const MediaOptions *media;
+    const InputValues *values;
     AVIOContext *io;
     int fd;
     int failure; /* the errno of a read that failed; ECANCELED for an interruption */
@@ -27,7 +31,7 @@ typedef struct {
     const char *passed_over; /* why a packet was left out since the video's last; else NULL */
 } Demuxer;
 
-/* `values` may be NULL. `media` must outlive the input. */
+/* `values` may be NULL. It and `media` must outlive the input. */
 Demuxer *demuxer_open(const char *path, const MediaOptions *media, const InputValues *values, Error *error);
 void demuxer_close(Demuxer *demuxer);
 

@@ -1,5 +1,6 @@
 #include "media/read/item.h"
 
+#include "frame/flo.h"
 #include "media/read/source.h"
 
 void item_free(MediaItem *item)
@@ -49,6 +50,22 @@ void item_fill_alpha(const MediaItem *item, const Picture *picture)
                                             item->source->orientation));
     else
         samples_fill_opaque(plane);
+}
+
+void item_fill_motion(const MediaItem *item, MotionVector *vectors)
+{
+    const PictureFile *file = picture_file_of(item->frame);
+    const int width = item->source->info.format.width;
+    const int height = item->source->info.format.height;
+    const float *scale = item->source->values.motion_scale;
+    /* A frame that was scaled to the first one's size starts anew. */
+    const bool fits = file && file->motion && file->width == width && file->height == height;
+    const float *across = fits ? (const void *)file->motion->data : NULL;
+    const float *down = fits ? across + (ptrdiff_t)width * height : NULL;
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+            *vectors++ = fits ? flo_vector(scale[0] * *across++, scale[1] * *down++, x, y, width, height)
+                              : (MotionVector){MOTION_NO_PAST, 0};
 }
 
 bool item_mark(const MediaItem *item, FrameMark *mark, Error *error)

@@ -3,6 +3,7 @@
 #define NR_MEDIA_READ_ITEM_H
 
 #include "base/error.h"
+#include "frame/motion.h"
 #include "frame/picture.h"
 
 enum { MEDIA_HASH_BYTES = 32 };
@@ -35,6 +36,9 @@ void item_fill_picture(const MediaItem *item, const Picture *picture);
 
 /* The same for its alpha, into the first plane. A frame that has none is opaque. */
 void item_fill_alpha(const MediaItem *item, const Picture *picture);
+
+/* The vectors of --motion-layer, one for each pixel. */
+void item_fill_motion(const MediaItem *item, MotionVector *vectors);
 
 /* The source frame's mark, for plans and checkpoints. It hashes the frame, which takes milliseconds. */
 bool item_mark(const MediaItem *item, FrameMark *mark, Error *error);

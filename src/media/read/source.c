@@ -3,6 +3,7 @@
 #include <libavutil/avstring.h>
 
 #include "media/compat.h"
+#include "media/picture/types.h"
 #include "media/pixel/pixel_format.h"
 
 bool error_name_file(Error *error, const char *name)
@@ -210,6 +211,22 @@ static enum AVFieldOrder find_field_order(const AVStream *video, const AVFrame *
                : in_frame;
 }
 
+static bool take_picture_file(Source *source, const AVFrame *first, Error *error)
+{
+    const PictureFile *file = picture_file_of(first);
+    PictureFormat *format = &source->info.format;
+    if ((source->options.layer || source->options.motion_layer) &&
+        !(file && file->type->encoder.id == AV_CODEC_ID_EXR))
+        return FAIL_WITH(error, STATUS_USAGE, "--layer and --motion-layer are for OpenEXR files");
+    if (file && file->has_gamut) {
+        format->red = file->gamut[0];
+        format->green = file->gamut[1];
+        format->blue = file->gamut[2];
+        format->white = file->gamut[3];
+    }
+    return libav_had_memory(av_buffer_replace(&source->first_file, first->opaque_ref) >= 0, error);
+}
+
 bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Error *error)
 {
     AVStream *video = demuxer->video;
@@ -237,5 +254,5 @@ bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Err
     source->info.first_number = demuxer->numbers.count ? demuxer->numbers.first : MEDIA_NOT_GIVEN;
     describe_time(source, demuxer, video);
     warn_of_limits(source, first);
-    return true;
+    return take_picture_file(source, first, error);
 }

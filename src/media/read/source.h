@@ -6,6 +6,7 @@
 #define NR_MEDIA_READ_SOURCE_H
 
 #include "media/losses.h"
+#include "media/picture/picture_file.h"
 #include "media/pixel/samples.h"
 #include "media/read/demux.h"
 #include "media/read/reader.h"
@@ -22,8 +23,9 @@ typedef struct {
     const AVStream *video;
     const AVInputFormat *container;
     bool pictures;
-    bool starts_fast;   /* an MP4 with its index first */
-    int64_t start_time; /* of the first sound or video, in microseconds; AV_NOPTS_VALUE if unknown */
+    AVBufferRef *first_file; /* the PictureFile of the first frame, or NULL */
+    bool starts_fast;        /* an MP4 with its index first */
+    int64_t start_time;      /* of the first sound or video, in microseconds; AV_NOPTS_VALUE if unknown */
 
     Shape shape;                       /* of every frame that a reader yields, as stored, with its tags */
     enum AVPixelFormat decoded_format; /* differs from the shape's if that is not repackable */
@@ -36,6 +38,11 @@ typedef struct {
 } Source;
 
 const Source *reader_source(const Reader *reader);
+
+static inline const PictureFile *source_picture_file(const Source *source)
+{
+    return source->first_file ? (const PictureFile *)source->first_file->data : NULL;
+}
 
 /* A frame, or else a packet. */
 struct MediaItem {

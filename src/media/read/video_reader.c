@@ -30,6 +30,7 @@ void video_reader_release(VideoReader *reader)
     close_input(reader);
     scaler_release(&reader->scaler);
     avformat_free_context(reader->source.contents);
+    av_buffer_unref(&reader->source.first_file);
 }
 
 static bool report_patched_frame(VideoReader *reader, Error *error)

@@ -4,30 +4,20 @@
 #include <libavutil/opt.h>
 
 #include "base/memory.h"
-#include "base/pool.h"
 #include "media/compat.h"
-#include "media/picture/png_codec.h"
+#include "media/picture/encoder.h"
 #include "media/pixel/pixel_format.h"
 #include "media/write/encoder_options.h"
 
 /* Most encoders' bytes depend on their number of threads, so the exact mode fixes it. */
-enum { EXACT_THREADS = 8, MOST_PNG_THREADS = 16, UPLOAD_POOL_FRAMES = 32 };
-
-typedef struct {
-    AVFrame *frame;
-    AVPacket *packet;
-    Error error;
-} PngJob;
+enum { EXACT_THREADS = 8, UPLOAD_POOL_FRAMES = 32 };
 
 struct Encoder {
-    AVCodecContext *context; /* for libpng it only holds the settings */
+    AVCodecContext *context; /* for pictures it only holds the settings */
     LibavLog log;
     AVPacket *packet;
     AVFrame *uploaded;
-
-    Pool *png_pool; /* pictures wait until there is one for each thread */
-    PngJob png_jobs[MOST_PNG_THREADS];
-    int png_waiting;
+    PictureEncoder *pictures; /* or NULL */
 };
 
 static void configure(AVCodecContext *context, const OutputFormat *output, const Source *source)
@@ -64,10 +54,8 @@ static void configure(AVCodecContext *context, const OutputFormat *output, const
         context->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
-static bool has_option(AVCodecContext *context, const char *key, bool by_libpng)
+static bool has_option(AVCodecContext *context, const char *key)
 {
-    if (by_libpng)
-        return !strcmp(key, "compression_level");
     return av_opt_find(context, key, NULL, AV_OPT_FLAG_ENCODING_PARAM | AV_OPT_FLAG_VIDEO_PARAM,
                        AV_OPT_SEARCH_CHILDREN);
 }
@@ -85,13 +73,12 @@ static bool set_quantiser(AVCodecContext *context, const char *text)
 }
 
 /* One by one, so that a failure names its option. */
-static bool apply_settings(AVCodecContext *context, const AVDictionary *settings, bool by_libpng,
-                           Error *error)
+static bool apply_settings(AVCodecContext *context, const AVDictionary *settings, Error *error)
 {
     for (const AVDictionaryEntry *each = NULL;
          (each = av_dict_get(settings, "", each, AV_DICT_IGNORE_SUFFIX));) {
-        const bool quantiser = !by_libpng && !strcmp(each->key, "q");
-        if (!quantiser && !has_option(context, each->key, by_libpng))
+        const bool quantiser = !strcmp(each->key, "q");
+        if (!quantiser && !has_option(context, each->key))
             return FAIL_WITH(error, STATUS_USAGE, "the encoder %s has no option '%s'", context->codec->name,
                              each->key);
         if (quantiser ? !set_quantiser(context, each->value)
@@ -143,38 +130,45 @@ static bool start_libav(Encoder *encoder, Error *error)
     return false;
 }
 
-static bool start_libpng(Encoder *encoder, const OutputFormat *output, const Source *source, Error *error)
+static bool open_pictures(Encoder *encoder, const char *name, const OutputFormat *output,
+                          const Source *source, const OutputOptions *options, Error *error)
 {
-    if (encoder->context->compression_level > 9)
-        return FAIL_WITH(error, STATUS_USAGE, "a PNG's compression_level is from 0 to 9");
-    encoder->png_pool = pool_open(output->numbered ? source->media.threads : 1, error);
-    bool allocated = true;
-    for (int i = 0; i < MOST_PNG_THREADS; i++) {
-        encoder->png_jobs[i] = (PngJob){.frame = av_frame_alloc(), .packet = av_packet_alloc()};
-        allocated = allocated && encoder->png_jobs[i].frame && encoder->png_jobs[i].packet;
-    }
-    return encoder->png_pool && libav_had_memory(allocated, error);
+    AVCodecContext *context = encoder->context;
+    context->codec_type = AVMEDIA_TYPE_VIDEO;
+    context->codec_id = output->codec->id;
+    context->width = output->shape.width;
+    context->height = output->shape.height;
+    context->pix_fmt = output->shape.format;
+    const PictureEncoderSetup setup = {&output->picture,
+                                       &source->media,
+                                       name,
+                                       options,
+                                       output->upright,
+                                       source->orientation,
+                                       output->numbered ? source->media.threads : 1};
+    encoder->pictures = picture_encoder_open(&setup, error);
+    return encoder->pictures != NULL;
 }
 
-Encoder *encoder_open(const OutputFormat *output, const Source *source, const OutputOptions *options,
-                      bool segment, Error *error)
+Encoder *encoder_open(const char *name, const OutputFormat *output, const Source *source,
+                      const OutputOptions *options, bool segment, Error *error)
 {
     Encoder *encoder = memory_new(1, sizeof *encoder, error);
     if (!encoder)
         return NULL;
-    *encoder = (Encoder){.context = avcodec_alloc_context3(output->codec),
+    *encoder = (Encoder){.context = avcodec_alloc_context3(output->picture.type ? NULL : output->codec),
                          .log = LIBAV_LOG_EMPTY,
                          .packet = av_packet_alloc(),
                          .uploaded = av_frame_alloc()};
-    const bool by_libpng = output->pictures && output->codec->id == AV_CODEC_ID_PNG;
     AVDictionary *settings = NULL;
     bool opened = libav_had_memory(encoder->context && encoder->packet && encoder->uploaded, error);
-    if (opened) {
+    if (opened && output->picture.type) {
+        opened = open_pictures(encoder, name, output, source, options, error);
+    } else if (opened) {
         encoder->context->opaque = &encoder->log;
         configure(encoder->context, output, source);
         opened = encoder_options_make(&settings, output, source, options, segment, error) &&
-                 apply_settings(encoder->context, settings, by_libpng, error) &&
-                 (by_libpng ? start_libpng(encoder, output, source, error) : start_libav(encoder, error));
+                 apply_settings(encoder->context, settings, error) && start_libav(encoder, error);
     }
     av_dict_free(&settings);
     if (opened)
@@ -187,11 +181,7 @@ void encoder_close(Encoder *encoder)
 {
     if (!encoder)
         return;
-    pool_close(encoder->png_pool);
-    for (int i = 0; i < MOST_PNG_THREADS; i++) {
-        av_frame_free(&encoder->png_jobs[i].frame);
-        av_packet_free(&encoder->png_jobs[i].packet);
-    }
+    picture_encoder_close(encoder->pictures);
     avcodec_free_context(&encoder->context);
     av_packet_free(&encoder->packet);
     av_frame_free(&encoder->uploaded);
@@ -201,35 +191,6 @@ void encoder_close(Encoder *encoder)
 bool encoder_describe(const Encoder *encoder, AVCodecParameters *parameters, Error *error)
 {
     return libav_had_memory(avcodec_parameters_from_context(parameters, encoder->context) >= 0, error);
-}
-
-static void encode_png(void *context, size_t item, int worker)
-{
-    (void)worker;
-    Encoder *encoder = context;
-    PngJob *job = &encoder->png_jobs[item];
-    png_encode(job->frame, encoder->context->compression_level, job->packet, &job->error);
-    av_frame_unref(job->frame);
-}
-
-static bool run_libpng(Encoder *encoder, const AVFrame *frame, PacketSink sink, Error *error)
-{
-    if (frame &&
-        !libav_had_memory(av_frame_ref(encoder->png_jobs[encoder->png_waiting++].frame, frame) >= 0, error))
-        return false;
-    const int count = encoder->png_waiting;
-    if (frame && count < FFMIN(pool_size(encoder->png_pool), MOST_PNG_THREADS))
-        return true;
-    encoder->png_waiting = 0;
-    pool_run(encoder->png_pool, count, encode_png, encoder);
-    for (PngJob *job = encoder->png_jobs; job < encoder->png_jobs + count; job++) {
-        if (job->error.status)
-            *error = job->error;
-        if (job->error.status || !sink.take(sink.context, job->packet, error))
-            return false;
-        av_packet_unref(job->packet);
-    }
-    return true;
 }
 
 static bool upload(Encoder *encoder, const AVFrame *frame, Error *error)
@@ -243,10 +204,10 @@ static bool upload(Encoder *encoder, const AVFrame *frame, Error *error)
     return libav_check(code, NULL, "cannot hand a frame to the encoder's device", error);
 }
 
-bool encoder_run(Encoder *encoder, AVFrame *frame, PacketSink sink, Error *error)
+bool encoder_run(Encoder *encoder, AVFrame *frame, FrameSpan span, PacketSink sink, Error *error)
 {
-    if (encoder->png_pool)
-        return run_libpng(encoder, frame, sink, error);
+    if (encoder->pictures)
+        return picture_encoder_run(encoder->pictures, frame, span, sink, error);
     if (frame)
         frame->quality = encoder->context->global_quality;
     if (frame && encoder->context->hw_frames_ctx) {

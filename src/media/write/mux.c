@@ -229,7 +229,8 @@ static bool write_picture(Muxer *muxer, const AVPacket *packet, Error *error)
         output_file_close(muxer->file);
         muxer->file = NULL;
     }
-    if (count && !numbered && name_in(muxer->output->container->name, "image2") && muxer->file->temporary)
+    if (count && !numbered && !muxer->output->picture.animated &&
+        name_in(muxer->output->container->name, "image2") && muxer->file->temporary)
         return FAIL(error,
                     "one picture cannot hold several frames: give --sequence and a name like f%%04d.png, "
                     "or --frames 1");

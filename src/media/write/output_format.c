@@ -5,7 +5,7 @@
 #include <libavutil/avstring.h>
 
 #include "media/compat.h"
-#include "media/picture/png_codec.h"
+#include "media/pixel/bilevel.h"
 #include "media/pixel/pixel_format.h"
 
 /* A container's default is the first of its encoders that holds the source; else the last that there is. */
@@ -50,6 +50,12 @@ bool output_format_choose_container(OutputFormat *output, const char *path, cons
     *output = (OutputFormat){.container = path ? values.container : av_guess_format("null", NULL, NULL),
                              .first_index = FFMAX(source->first_index, options->first_frame),
                              .numbered = path && source->media.sequence && media_is_pattern(path)};
+    const PictureRequest request = {
+        path, output->numbered, source_picture_file(source), source->shape.format, options, &values};
+    if (!picture_output_choose(&output->picture, &request, error))
+        return false;
+    if (output->picture.type && !(output->container && is_container(output, "image2pipe")))
+        output->container = av_guess_format("image2", NULL, NULL);
     char hint[64]; /* nothing else of the name may sway libav */
     snprintf(hint, sizeof hint, "%s%s", output->numbered ? "%d" : "a", extension_of(path));
     if (!output->container)
@@ -129,8 +135,9 @@ static bool container_holds_raw(const OutputFormat *output, enum AVPixelFormat f
 
 static bool encoder_takes(const OutputFormat *output, enum AVPixelFormat format)
 {
-    const bool by_libpng = output->pictures && output->codec->id == AV_CODEC_ID_PNG;
-    const enum AVPixelFormat *listed = by_libpng ? png_pixel_formats() : encoder_pixel_formats(output->codec);
+    if (output->picture.type)
+        return picture_output_takes(&output->picture, format);
+    const enum AVPixelFormat *listed = encoder_pixel_formats(output->codec);
     if (format_is_hardware(format))
         return false;
     if (!listed)
@@ -179,7 +186,7 @@ static int rank_format(enum AVPixelFormat format, enum AVPixelFormat source)
 /* H.264 and its successors count their sizes in chroma samples. */
 static bool size_suits(const OutputFormat *output, enum AVPixelFormat format)
 {
-    return format_fits(format, output->shape.width, output->shape.height) ||
+    return format_fits(format, output->shape.width, output->shape.height) || output->picture.type ||
            !name_in(avcodec_get_name(output->codec->id), "h264,hevc,vvc");
 }
 
@@ -187,7 +194,10 @@ static bool choose_format(OutputFormat *output, const Source *source, const Outp
                           Error *error)
 {
     const bool turned = output->upright && source->orientation.transpose;
-    const enum AVPixelFormat held = turned ? format_transposed(source->shape.format) : source->shape.format;
+    const PictureFile *file = source_picture_file(source);
+    enum AVPixelFormat held = turned ? format_transposed(source->shape.format) : source->shape.format;
+    if (file && file->stored_format != AV_PIX_FMT_NONE && !is_container(output, "null"))
+        held = file->stored_format;
     const bool moved =
         output->compare ||
         (output->upright && (turned || source->orientation.flip_x || source->orientation.flip_y));
@@ -212,6 +222,10 @@ static bool choose_format(OutputFormat *output, const Source *source, const Outp
         }
     }
     output->resampled_to_fit = best_unsuited > best;
+    if (best == INT_MIN && encoder_takes(output, AV_PIX_FMT_MONOWHITE)) {
+        output->shape.format = AV_PIX_FMT_MONOWHITE;
+        return true;
+    }
     return best > INT_MIN || FAIL(error, "%s has no pixel format for this %dx%d picture", output->codec->name,
                                   output->shape.width, output->shape.height);
 }
@@ -223,7 +237,9 @@ static void choose_colour(OutputFormat *output, const Source *source)
     const enum AVPixelFormat format = output->shape.format;
     if (format_is_float(format) != format_is_float(from.format)) {
         from.colour = colour_resolve(&from);
-        const bool holds_hdr = format_depth(format) > 8 && !output->pictures;
+        const bool holds_hdr =
+            format_depth(format) > 8 && (!output->pictures || output->codec->id == AV_CODEC_ID_AV1 ||
+                                         output->codec->id == AV_CODEC_ID_HEVC);
         if (format_is_float(format))
             from.colour.transfer = AVCOL_TRC_LINEAR;
         else if (from.colour.transfer == AVCOL_TRC_LINEAR)
@@ -240,30 +256,26 @@ static void choose_colour(OutputFormat *output, const Source *source)
     }
 }
 
-/* A PNG passes its Exif chunk on to a PNG. */
-static bool keeps_orientation(const OutputFormat *output, const Source *source)
-{
-    return is_container(output, MOV_FAMILY ",null") ||
-           (output->pictures && output->codec->id == AV_CODEC_ID_PNG && source->pictures &&
-            source->video->codecpar->codec_id == AV_CODEC_ID_PNG);
-}
-
 bool output_format_choose_video(OutputFormat *output, const char *path, const Source *source,
                                 const OutputOptions *options, Error *error)
 {
     OutputValues values;
     if (!output_values(options, &values, error))
         return false;
-    output->codec = values.codec ? values.codec : default_encoder(output, path, source);
+    output->codec = output->picture.type ? &output->picture.type->encoder
+                    : values.codec       ? values.codec
+                                         : default_encoder(output, path, source);
     if (!output->codec)
         return FAIL(error, "this FFmpeg has no encoder for that format: name one with -c");
     output->compare = options->compare;
-    output->upright = options->compare || !keeps_orientation(output, source);
+    output->upright = options->compare || !(is_container(output, MOV_FAMILY ",null") ||
+                                            picture_output_keeps_orientation(&output->picture));
     const bool turned = output->upright && source->orientation.transpose;
     output->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
     output->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);
     output->shape.height = turned ? source->shape.width : source->shape.height;
     output->shape.format = values.format;
+    output->picture.reshaped = output->compare;
     if (values.format == AV_PIX_FMT_NONE && !choose_format(output, source, options, error))
         return false;
     if (!encoder_takes(output, output->shape.format))
@@ -276,6 +288,9 @@ bool output_format_choose_video(OutputFormat *output, const char *path, const So
         !(options->unchanged && source->decoded_format == AV_PIX_FMT_PAL8))
         return FAIL_WITH(error, STATUS_USAGE, "a palette cannot hold the result: choose another --pix-fmt");
     choose_colour(output, source);
+    picture_output_settle(&output->picture, source_picture_file(source),
+                          is_container(output, "null") ? AV_CODEC_ID_NONE : output->codec->id, &output->shape,
+                          output->upright);
     return true;
 }
 
@@ -311,6 +326,8 @@ static bool report_depth(const OutputFormat *output, const Source *source, const
                         "linear light is written as PQ, with 1.0 at 203 nits");
     if (loses_floats)
         return report_pixel_loss(source, options, name, "light above 1.0 is clipped", to, error);
+    if (format_is_bilevel(to) && !format_is_bilevel(source->decoded_format))
+        return report_pixel_loss(source, options, name, "all is reduced to black and white", to, error);
     char what[64];
     snprintf(what, sizeof what, "%d bits are reduced to %d", format_depth(from), format_depth(to));
     return format_depth(to) >= format_depth(from) ||
@@ -331,7 +348,8 @@ bool output_format_report_losses(const OutputFormat *output, const Source *sourc
                   "%s cannot hold %dx%d with the source's chroma subsampling, so it gets %s",
                   output->codec->name, output->shape.width, output->shape.height, av_get_pix_fmt_name(to)))
         return false;
-    if (format_has_alpha(from) && !format_has_alpha(to) &&
+    /* A picture's alpha is looked at frame by frame, since it often hides nothing. */
+    if (format_has_alpha(from) && !format_has_alpha(to) && !source->first_file &&
         !report_pixel_loss(source, options, name, "the alpha channel is lost", to, error))
         return false;
     if (!report_depth(output, source, options, name, error))

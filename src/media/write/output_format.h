@@ -2,17 +2,19 @@
 #ifndef NR_MEDIA_WRITE_OUTPUT_FORMAT_H
 #define NR_MEDIA_WRITE_OUTPUT_FORMAT_H
 
+#include "media/picture/output.h"
 #include "media/read/source.h"
 
 typedef struct {
     const AVOutputFormat *container;
     const AVCodec *codec;
+    PictureOutput picture;
     Shape shape;
     AVRational aspect;
     bool upright; /* the frames are turned, instead of carrying the source's rotation */
     bool compare;
     bool global_header;    /* as the output wants it, even while a segment has another container */
-    bool pictures;         /* each packet is a whole picture file */
+    bool pictures;         /* each packet is a whole picture file, or a piece of an animation */
     bool numbered;         /* and has a name of its own */
     int64_t first_index;   /* of the first frame to be written */
     bool resampled_to_fit; /* the size would not suit the usual chroma subsampling */

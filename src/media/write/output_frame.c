@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "media/compat.h"
+#include "media/picture/light.h"
+#include "media/pixel/bilevel.h"
 #include "media/pixel/linear_light.h"
 #include "media/pixel/pixel_format.h"
 #include "media/pixel/scaler.h"
@@ -126,6 +128,11 @@ static void pack(const OutputFrame *out, AVFrame *frame, const MediaItem *item, 
             samples_copy(to, before);
         samples_copy(samples_right_part(to, before.width),
                      component < planes ? picture_samples(result, format, component) : before);
+        if (component == planes || !out->output->picture.multiplies_first)
+            continue;
+        picture_multiply_again(samples_right_part(to, before.width), item->frame, component, orientation);
+        if (out->output->compare)
+            picture_multiply_again(to, item->frame, component, orientation);
     }
 }
 
@@ -148,14 +155,21 @@ static bool find_untouched(const OutputFrame *out, const MediaItem *item, bool *
 
 static bool convert(OutputFrame *out, Error *error)
 {
+    const PictureOutput *picture = &out->output->picture;
+    if (picture->converts_gamut && !picture_convert_gamut(out->stages[0], &out->source->info.format, error))
+        return false;
     for (int i = 1; i < out->stage_count; i++) {
         if (!claim_stage(out, i, error))
             return false;
         if (format_is_float(out->shapes[i].format) != format_is_float(out->shapes[i - 1].format))
             light_convert(out->stages[i], out->stages[i - 1]);
+        else if (format_is_bilevel(out->shapes[i].format) && format_is_bilevel(out->source->decoded_format))
+            bilevel_from_grey(out->stages[i], out->stages[i - 1]);
         else if (!scaler_run(&out->scalers[i], out->stages[i], out->stages[i - 1], error))
             return false;
     }
+    if (picture->premultiplied && !picture->multiplies_first)
+        picture_multiply_by_alpha(out->stages[out->stage_count - 1]);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/output_file.h"
+#include "media/picture/losses.h"
 #include "media/segment/label.h"
 #include "media/segment/segment.h"
 #include "media/write/changes.h"
@@ -79,7 +80,8 @@ static bool open_parts(Writer *writer, const char *path, FileRules rules, const 
                        Error *error)
 {
     const OutputFormat *output = &writer->output;
-    writer->encoder = encoder_open(output, writer->source, options, writer->label != NULL, error);
+    writer->encoder =
+        encoder_open(writer->name, output, writer->source, options, writer->label != NULL, error);
     writer->output_frame = writer->encoder ? output_frame_open(output, writer->source, error) : NULL;
     writer->muxer = writer->output_frame ? muxer_open(path, output, writer->source, rules, error) : NULL;
     return writer->muxer && encoder_describe(writer->encoder, writer->video->codecpar, error);
@@ -176,10 +178,24 @@ static bool watch_timing(Writer *writer, int64_t pts, Error *error)
                        "y4m cannot hold a variable frame rate; -f matroska keeps the timing");
 }
 
+static bool report_picture_losses(const Writer *writer, const MediaItem *item, Error *error)
+{
+    const OutputFormat *output = &writer->output;
+    const PictureDestination to = {&writer->source->media,
+                                   writer->name,
+                                   &output->picture,
+                                   &output->shape,
+                                   !writer_writes_pictures(writer),
+                                   source_picture_file(writer->source)};
+    return name_in(output->container->name, "null") || picture_report_losses(&to, item->frame, error);
+}
+
 static bool write_frame(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark,
                         Error *error)
 {
     if (!writer->tracks && !writer_start(writer, item->pts, error))
+        return false;
+    if (!report_picture_losses(writer, item, error))
         return false;
     AVFrame *frame = output_frame_make(writer->output_frame, item, result, error);
     if (mark)
@@ -193,7 +209,8 @@ static bool write_frame(Writer *writer, const MediaItem *item, const Picture *re
         return false;
     writer->times[writer->frame_count % TIMELINE_FRAMES] = time;
     frame->pts = writer->frame_count++;
-    return encoder_run(writer->encoder, frame, (PacketSink){write_encoded, writer}, error);
+    const FrameSpan span = {item->pts, item->pts + item->duration, writer->source->time_base};
+    return encoder_run(writer->encoder, frame, span, (PacketSink){write_encoded, writer}, error);
 }
 
 bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark, Error *error)
@@ -207,8 +224,8 @@ bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, 
 bool writer_finish(Writer *writer, Error *error)
 {
     const bool finished = (writer->tracks || FAIL(error, "no frame was written")) &&
-                          (!writer->encoder ||
-                           encoder_run(writer->encoder, NULL, (PacketSink){write_encoded, writer}, error)) &&
+                          (!writer->encoder || encoder_run(writer->encoder, NULL, (FrameSpan){0},
+                                                           (PacketSink){write_encoded, writer}, error)) &&
                           tracks_drain(writer->tracks, error) && muxer_finish(writer->muxer, error);
     return finished || error_name_file(error, writer->name);
 }
