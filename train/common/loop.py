@@ -61,7 +61,6 @@ class Run:
             raise ValueError(f"{options.output} holds a model, but no checkpoint to go on from")
         elif options.start_from:
             self.parameters.adopt(records.unpack(options.start_from.read_bytes()))
-        options.output.mkdir(parents=True, exist_ok=True)
 
     def resume(self, path: Path) -> None:
         self.progress, arrays = checkpoint.read(path)
@@ -76,6 +75,7 @@ class Run:
     def say(self, text: str) -> None:
         line = f"step {self.progress.step}: {text}"
         print(line, flush=True)
+        self.options.output.mkdir(parents=True, exist_ok=True)
         with (self.options.output / "log.txt").open("a") as log:
             print(line, file=log)
 

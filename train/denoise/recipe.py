@@ -22,7 +22,7 @@ from .makers import PLANES, Maker
 from .material import Material
 from .scenes import FRAMES
 
-STAGES = (Stage("main", steps=33000, batch=16, side=256, pace=0.7, hold=0.2),)
+STAGES = (Stage("main", steps=30500, batch=16, side=256, pace=0.7, hold=0.2),)
 REPORTED = (
     "camera_video",
     "camera_photographs",
