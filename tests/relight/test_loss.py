@@ -3,7 +3,9 @@
 import unittest
 
 import torch
+from common import frames, video
 from relight import loss
+from relight.develop import HINTS
 from torch import Tensor
 
 SHAPE = (1, 64, 64, 3)
@@ -50,3 +52,19 @@ class Costs(unittest.TestCase):
         self.assertAlmostEqual(float(loss.flicker(now, memory(0, 0.5), everywhere)), 0.01)
         self.assertEqual(loss.flicker(now, memory(0, 0.5), ~everywhere), 0)
         self.assertLess(loss.flicker(now, memory(0, 0.2), everywhere), 1e-6)
+
+    def test_descending_the_whole_loss_reaches_the_target(self) -> None:
+        source, coding = torch.full(SHAPE, 127.5), torch.from_numpy(video.RGB.coding)[None]
+        vectors, notes = torch.full((1, 64, 64, 2), float(frames.NO_PAST)), torch.zeros(1, 64, 64, 2 + HINTS)
+        batch = frames.Batch(source, coding, vectors, torch.ones(1, 64, 64, 4), 0.5 + shadow(16), notes)
+        view = frames.look(batch, torch.zeros(1, 64, 64, 3 + loss.MEMORY))
+        extras = {name: torch.zeros(shape) for name, shape in loss.HEADS}
+        decoded = [torch.zeros(1, 1, 1, shape[0]) for _, shape in loss.HEADS]
+        head = torch.zeros(1, 64, 64, 4, requires_grad=True)
+        optimiser = torch.optim.Rprop([head])
+        for _ in range(80):
+            result = frames.Result(*frames.compose(head, view, batch), view, decoded, extras)
+            optimiser.zero_grad()
+            loss.loss(result, batch, loss.Weights())[0].backward()
+            optimiser.step()
+        self.assertLess(frames.error(result.codes, batch).abs().max(), 1 / 255)

@@ -16,6 +16,8 @@ def rendered(seeds: range, overlay: overlays.Kind | None = None, frames: int = 1
     shots = [make_shot(str(seed), small_library(), Brief(SIDE, frames, overlay=overlay)) for seed in seeds]
     for shot in shots:
         shot.views["focal_length"] *= SIDE / 512  # so that a few pixels show as much as a real crop
+        for edge in ("left", "top"):
+            shot.views[edge] = (shot.views[edge] + SIDE / 2) * SIDE / 512 - SIDE / 2
     return Studio(small_library(), BUILD, torch.device("cpu")).render(shots, rounds=1)
 
 

@@ -14,6 +14,7 @@ from relight.tracer import PIXEL, Records
 
 FRAMES_PER_SECOND = (24, 30, 30, 60, 60)
 PROBE_SIDE, CAMERA_ATTEMPTS = 6, 12
+EMPTY = 0.25  # the fault of a view that is nearly all sky
 
 
 class Look(NamedTuple):
@@ -62,14 +63,14 @@ def faults_of(camera: views.Camera, library: Library, pose: tuple[Records, Recor
     pixels = trace_on_host(library, view, pose, PROBE_SIDE, 1)
     solid = pixels[pixels["coverage"] == 1]
     if len(solid) < pixels.size / 4:
-        return 2
+        return EMPTY
     is_blocked = (solid["log_depth"] < np.log(1.5)) | (solid["traced_light"] < 0.1)
     return float(max(2 * is_blocked.mean() - 0.1, 0) + max(0.2 - solid["normal"].std(0).max(), 0))
 
 
 def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side: int) -> views.Camera:
     # Some bare walls and wide skies must be seen too, since they are where a model invents shading.
-    tolerance = 0.2 if scene.dice.chance(0.15) else 0
+    tolerance = scene.dice.choices([0, 0.2, EMPTY], [75, 15, 10])[0]
     tried = []
     for _ in range(CAMERA_ATTEMPTS):
         camera = views.choose_camera(scene, place, side)

@@ -12,6 +12,7 @@ from relight.scene import Scene
 from relight.tracer import NO_TEXTURE, VIEW, Records
 
 REACH = 300  # pixels: about as far as the network sees with four levels
+SKYLINE_SHARE = 0.4  # of outdoor cameras look at or over the horizon, to learn that the sky must stay
 Vector = NDArray[np.float64]
 
 
@@ -95,7 +96,9 @@ def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
     room = min(max(1.2 - side / focal_length, 0), 1)  # a crop that is wide already stays near the axis
     across, down = dice.either_way(0.55 * room), dice.either_way(0.3 * room)
     yaw = math.atan2(x, z) + math.atan(across)
-    rise = math.atan2(y, math.hypot(x, z)) + math.atan(down) + dice.choice([0, 0, 0, side / focal_length / 3])
+    rise = math.atan2(y, math.hypot(x, z)) + math.atan(down)
+    if not place.is_indoors and dice.chance(SKYLINE_SHARE):
+        rise = math.atan(down) + dice.uniform(-0.2, 0.7) * side / focal_length
     pace = dice.choice([0, 0.1, 0.4, 1])
     velocity = direction(yaw + dice.choice([0, 0, dice.either_way(math.pi)]), 0) * pace * dice.uniform(0, 5)
     turning = np.array([dice.either_way(400), dice.either_way(100)]) * pace / focal_length
