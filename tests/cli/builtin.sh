@@ -1,5 +1,5 @@
 #!/bin/bash
-# The built-in model, its export, and the imitation of the network that trained it.
+# The built-in model, and its export.
 # shellcheck source=tests/support/lib.sh
 . "$(dirname "$0")/../support/lib.sh"
 
@@ -55,21 +55,6 @@ test_dropping_dead_levels_keeps_the_result() {
     nrfilter --route cpu -m severed in.y4m short.y4m
     nrfilter --route cpu -m severed --capture capture in.y4m whole.y4m
     cmp short.y4m whole.y4m
-}
-
-# with_torch MODULE [ARGUMENT]...
-with_torch() {
-    skip_if_sanitized
-    /usr/bin/python3 -c 'import importlib.util as u; exit(not u.find_spec("torch"))' || skip "no python3-torch"
-    OMP_NUM_THREADS=1 PYTHONPATH=$SOURCE/train /usr/bin/python3 -B -m "$@"
-}
-
-test_pytorch_stays_close_to_the_cpu_route() {
-    with_torch common.check_imitation "$BUILD" "$SOURCE/models/denoise-2.bin"
-}
-
-test_the_rules_of_training() {
-    with_torch selfcheck
 }
 
 run_tests "$@"

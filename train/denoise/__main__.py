@@ -5,6 +5,7 @@ from pathlib import Path
 
 from common import loop
 
+from .fetch import fetch
 from .material import gather
 from .recipe import STAGES, Denoiser
 from .scenes import FRAMES
@@ -12,7 +13,11 @@ from .scenes import FRAMES
 
 def make_recipe(options: argparse.Namespace) -> Denoiser:
     if not options.clean and not options.pairs:
-        raise ValueError("nothing to train on: name clean pictures or videos, or give --pairs")
+        data = options.build / "data"
+        if not data.exists():
+            fetch(data, options.build / "downloads")
+        options.clean = [data / "training"]
+        options.held_out = options.held_out or [data / "validation/pictures", data / "validation/clips"]
     side = options.side or STAGES[0].side
     training = gather(options.clean, options.pairs, FRAMES, side)
     held_out = gather(options.held_out, options.held_out_pairs, FRAMES, side)
@@ -27,7 +32,12 @@ def main() -> None:
     parser = loop.command_line(__doc__)
     parser.prog = "train/run"
     add, both = parser.add_argument, ("BEFORE", "AFTER")
-    add("clean", type=Path, nargs="*", help="clean pictures and videos, or folders of them, to be damaged")
+    add(
+        "clean",
+        type=Path,
+        nargs="*",
+        help="clean pictures and videos, or folders of them, to be damaged (default: free data, fetched)",
+    )
     for name, text in (
         ("--pairs", "two files, or two folders with the same names"),
         ("--held-out-pairs", "the same, only to be scored"),

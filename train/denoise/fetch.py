@@ -15,11 +15,6 @@ SOURCES = Path(__file__).with_name("sources.toml")
 SPLITS = ("training", "validation", "test")
 # Shrinking averages a photograph's own noise and compression away.
 LONGEST_SIDE = 1200
-FINE_JPEG = (
-    *(cv2.IMWRITE_JPEG_QUALITY, 93),
-    *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
-    *(cv2.IMWRITE_JPEG_OPTIMIZE, 1),
-)
 
 Contents = tuple[list[str], Callable[[str], bytes]]  # the paths, and what reads one
 
@@ -37,7 +32,8 @@ def open_repository(origin: str, downloads: Path) -> Contents:
 def open_package(name: str, downloads: Path) -> Contents:
     root = downloads / name
     if not root.exists():
-        subprocess.run(["apt-get", "-qq", "download", name], cwd=downloads, check=True)
+        if subprocess.run(["apt-get", "-qq", "download", name], cwd=downloads, check=False).returncode:
+            raise RuntimeError(f"the package {name} cannot be downloaded; try 'apt-get update' first")
         (package,) = downloads.glob(f"{name}_*.deb")
         run(["dpkg", "-x", str(package), f"{root}.part"])
         Path(f"{root}.part").rename(root)
@@ -53,7 +49,9 @@ def write_for_training(data: bytes, target: Path) -> None:
         return
     scale = LONGEST_SIDE / max(picture.shape)
     picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    target.with_suffix(".jpg").write_bytes(cv2.imencode(".jpg", picture, FINE_JPEG)[1].tobytes())
+    fine = [cv2.IMWRITE_JPEG_QUALITY, 93, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
+    fine += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+    target.with_suffix(".jpg").write_bytes(cv2.imencode(".jpg", picture, fine)[1].tobytes())
 
 
 def fetch_source(source: dict[str, str], directory: Path, downloads: Path) -> None:
@@ -94,7 +92,7 @@ def main() -> None:
         parser.error(f"{options.directory} exists")
     try:
         fetch(options.directory, options.downloads)
-    except (OSError, RuntimeError, subprocess.CalledProcessError) as error:
+    except (OSError, RuntimeError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
 
 

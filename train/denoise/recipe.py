@@ -22,7 +22,11 @@ from .makers import PLANES, Maker
 from .material import Material
 from .scenes import FRAMES
 
-STAGES = (Stage("main", steps=30500, batch=16, side=256, pace=0.7, hold=0.2),)
+# The first gives a usable model within minutes.
+STAGES = (
+    Stage("short", steps=30500, batch=16, side=256, pace=0.7, hold=0.2),
+    Stage("long", steps=300000, batch=16, side=256, pace=0.6, hold=0.1),
+)
 REPORTED = (
     "camera_video",
     "camera_photographs",
@@ -73,6 +77,7 @@ class Denoiser:
         shape = (FRAMES, stage.side, stage.side, PLANES)
         with closing(Workers(shape, max(len(os.sched_getaffinity(0)) - 1, 1))) as workers:
             self.make_cases(workers, stage.batch, device)
+            torch.cuda.empty_cache()  # or an earlier stage's ring would count as taken
             room = RING_SHARE * torch.cuda.mem_get_info()[0] if device.type == "cuda" else 0
             ring = Ring(shape, int(room / 2 / np.prod(shape)), device)
             orders = ((self.maker, [*seed, number]) for number in itertools.count())

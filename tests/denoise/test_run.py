@@ -1,0 +1,49 @@
+"""The command, and what it stores."""
+
+import io
+from contextlib import redirect_stderr, redirect_stdout
+from unittest import mock
+
+import torch
+from bench import BUILD, SIDE, SOURCE, InFolder, write_picture
+from common import checkpoint, loop, records
+from common.parameters import Parameters
+from common.video import run
+from denoise import __main__ as command
+from denoise.recipe import Denoiser
+
+EDITION_2 = SOURCE / "models/denoise-2.bin"
+
+
+def call(main, *arguments):
+    """What it printed, on both streams."""
+    text = io.StringIO()
+    with mock.patch("sys.argv", ["", *map(str, arguments)]), redirect_stdout(text), redirect_stderr(text):
+        main()
+    return text.getvalue()
+
+
+class Runs(InFolder):
+    def test_a_run_on_pairs_pauses_goes_on_and_gives_a_model(self):
+        pair = (write_picture(self.folder / "noisy.png", noise=8), write_picture(self.folder / "clean.png"))
+        options = ["--pairs", *pair, "--build", BUILD, "--side", SIDE, "--batch", 1, "--steps", 2]
+        first, second = self.folder / "first", self.folder / "second"
+        with mock.patch.object(loop.Run, "must_stop", lambda self: self.progress.step >= 1):
+            log = call(command.main, first, *options)
+        self.assertIn("finds no GPU", log)
+        self.assertIn("step 1: paused", log)
+        resumed = ["--resume-from", first / loop.COMPACT, "--held-out-pairs", *pair]
+        self.assertRegex(call(command.main, second, *options, *resumed), r"step 2: held out.*pairs 30\.")
+        self.assertEqual(checkpoint.read(second / loop.FULL)[0].step, 2)
+        self.assertNotEqual(*((folder / "model/live.bin").read_bytes() for folder in (first, second)))
+        self.assertRegex(run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +coded")
+
+    def test_a_new_level_starts_without_effect(self):
+        weights = records.unpack(EDITION_2.read_bytes())
+        parameters = Parameters(Denoiser.design, torch.device("cpu"))
+        parameters.adopt(weights)
+        adopted = parameters.weights(torch.float32)
+        for block, parts in weights.items():
+            for name, value in parts.items():
+                self.assertTrue(torch.allclose(adopted[block][name], value, atol=1e-6), (block, name))
+        self.assertFalse(adopted[24]["up"].any())
