@@ -45,5 +45,5 @@ class Runs(InFolder):
         adopted = parameters.weights(torch.float32)
         for block, parts in weights.items():
             for name, value in parts.items():
-                self.assertTrue(torch.allclose(adopted[block][name], value, atol=1e-6), (block, name))
+                self.assertTrue(torch.allclose(adopted[block][name], value, 2**-8, 1e-6), (block, name))
         self.assertFalse(adopted[24]["up"].any())

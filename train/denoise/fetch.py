@@ -3,12 +3,12 @@
 import argparse
 import shutil
 import subprocess
-import tomllib
 from collections.abc import Callable
 from pathlib import Path, PurePath
 
 import cv2
 import numpy as np
+import tomllib
 from common.video import run
 
 SOURCES = Path(__file__).with_name("sources.toml")
