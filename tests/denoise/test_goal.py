@@ -27,8 +27,7 @@ class Goals(unittest.TestCase):
         truth = 128 + 2 * torch.randn(SIDE, SIDE, 3)
         source = truth + 10 * torch.randn(SIDE, SIDE, 3)
         batch = batch_of(source, truth, RGB, torch.rand(128, DICE))
-        _, plain, _, automatic = batch.controls.split(1, 3)
-        strength = torch.where(automatic < 0, plain, automatic)
+        strength = batch.controls[..., 1:2]
         self.assertGreater(strength.std((1, 2, 3)).max(), 0.1)
         gentle, hard = ((strength <= 1).expand_as(batch.target), (strength > 1.5).expand_as(batch.target))
         wanted = source + strength * (truth - source)

@@ -36,10 +36,13 @@ def unpacked(coding: Tensor) -> Coding:
     )
 
 
-def control_lanes(tone: Tensor, structure: Tensor, auto_mask: Tensor) -> Tensor:
-    """From maps of one channel. A control mask turns auto-mask off, so a model must learn both forms."""
-    automatic = torch.where(auto_mask, structure, -1.0)
-    return torch.cat([tone, torch.where(auto_mask, 1.0, structure), automatic, automatic], 3)
+def control_lanes(tone: Tensor, structure: Tensor) -> Tensor:
+    """From maps of one channel, as they are without auto-mask. nrfilter turns that off for our models.
+
+    With it, lane 14 holds the structure, and without it -1. A network that meets both learns to ignore the lane.
+    """
+    unused = torch.full_like(structure, -1)
+    return torch.cat([tone, structure, unused, unused], 3)
 
 
 def transformed(pixels: Tensor, matrices: Tensor) -> Tensor:

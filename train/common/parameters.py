@@ -20,13 +20,13 @@ HEAD_GAINS = (0.25, 0.25, 0.25, 2.0)
 SPREADS = {"w1": 0.7, "w2": 0.3, "w3": 0.7, "proj": 0.3, "up": 0.5, "down": 0.7}
 OFFSETS = 2 * SIDE - 1
 OPPONENT_COLOURS = torch.tensor([[0.33, 0.33, 0.33], [0.7, 0.0, -0.7], [0.4, -0.8, 0.4]])
-CONTROL_LANES = {"tone": (11,), "structure": (12, 14)}
+CONTROL_LANES = {"tone": 11, "structure": 12}
 PICTURE_QUANTITIES = 7
 
 
 def adapter_basis(design: Design) -> Tensor:
     """What the adapter may read: a constant, the picture, how it differs from the past, and the controls."""
-    lanes = [lane for control in design.controls for lane in CONTROL_LANES[control]]
+    lanes = [CONTROL_LANES[control] for control in design.controls]
     basis = torch.zeros(16, PICTURE_QUANTITIES + len(lanes))
     basis[3, 0] = 2
     basis[4:7, 1:4] = 64 * OPPONENT_COLOURS.T

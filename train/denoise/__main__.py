@@ -23,8 +23,8 @@ def make_recipe(options: argparse.Namespace) -> Denoiser:
     held_out = gather(options.held_out, options.held_out_pairs, FRAMES, side)
     if not any(held_out):
         training, held_out = training.split()
-    for use, material in (("training on", training), ("holding out", held_out)):
-        print(use, "{} pictures, {} videos and {} pairs".format(*map(len, material)), flush=True)
+    for use, (pictures, videos, pairs) in (("training on", training), ("holding out", held_out)):
+        print(f"{use} {len(pictures)} pictures, {len(videos)} videos and {len(pairs)} pairs", flush=True)
     return Denoiser(training, held_out, options.build)
 
 

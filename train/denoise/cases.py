@@ -40,7 +40,7 @@ class Video(NamedTuple):
             return to_srgb(planes.transpose(0, 2, 3, 1)[..., [2, 0, 1]] / 16)
         if self.pixel_format.endswith("le"):
             deep = self if self.pixel_format == "rgb48le" else self.converted("rgb48le")
-            return np.frombuffer(deep.data, "<u2").reshape(shape) / np.float32(257)
+            return np.divide(np.frombuffer(deep.data, "<u2").reshape(shape), 257).astype(np.float32)
         plain = self if self.pixel_format == "rgb24" else self.converted("rgb24")
         return np.frombuffer(plain.data, np.uint8).reshape(shape).astype(np.float32)
 
@@ -133,7 +133,9 @@ def noisy_render(clip: Floats) -> Trial:
     """Each sample is the mean of 16 draws from an exponential distribution."""
     light = 16 * to_light(clip) * np.random.default_rng(1).gamma(16, 1 / 16, clip.shape)
     planes = light[..., [1, 2, 0]].transpose(0, 3, 1, 2).astype("<f4")
-    return Trial(Video(planes.tobytes(), "gbrpf32le", *clip.shape[2:0:-1], ("--in-transfer", "linear")), clip)
+    return Trial(
+        Video(planes.tobytes(), "gbrpf32le", clip.shape[2], clip.shape[1], ("--in-transfer", "linear")), clip
+    )
 
 
 def gaussian(sigma: float) -> Callable[[Floats], Trial]:

@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from common.video import Floats
+from common.video import Floats, Samples
 from numpy.random import Generator
 
 
@@ -21,5 +21,5 @@ def smooth_field(random: Generator, cells: int, channels: int, shape: tuple[int,
     return np.asarray(field, np.float32).reshape(*shape[:2], channels)
 
 
-def blurred(picture: Floats, width: float) -> Floats:
+def blurred(picture: Samples, width: float) -> Floats:
     return np.asarray(cv2.GaussianBlur(picture, (0, 0), width), np.float32) if width else picture

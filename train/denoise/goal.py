@@ -14,18 +14,18 @@ OVERSHOOT_WEIGHT = 0.01  # beside the error; it brings clamped pixels back
 BIAS_WEIGHT, SMALL_BIAS = 1000, 5e-5
 
 
-def strengths(dice: Tensor, is_clean: Tensor, side: int) -> tuple[Tensor, Tensor]:
-    """A map of --structure for each crop, and whether auto-mask is on. Only without it can the map vary."""
+def strengths(dice: Tensor, is_clean: Tensor, side: int) -> Tensor:
+    """A map of --structure for each crop. Some have two levels, which meet at a hard or a soft edge."""
     is_set, level, other, mode, shape, angle, place = dice[:, :7, None, None].unbind(1)
     is_clean = is_clean[:, None, None] > 0
     # Whoever asks for more has noise, so clean crops are seldom seen with it: doubt then goes that way.
     level = torch.where(is_set < torch.where(is_clean, 0.1, 0.22), (2.3 * level - 0.1).clamp(0, 2), 1.0)
     along = torch.linspace(-1, 1, side, device=dice.device)
     distance = along * (6.283 * angle).cos() + along[:, None] * (6.283 * angle).sin() + place - 0.5
-    has_mask = (mode < 0.3) & (shape < 0.5) & (level != 1)
-    mask = (distance * 2000 ** (2 * shape)).sigmoid() * has_mask
+    has_mask = (mode < 0.3) & (level != 1)
+    mask = (distance * 2000**shape).sigmoid() * has_mask
     structure = torch.lerp(level.expand_as(mask), (2.6 * other - 0.5).clamp(0, 2).expand_as(mask), mask)
-    return structure[..., None], (mode >= 0.3)[..., None]
+    return structure[..., None]
 
 
 def smoothed(picture: Tensor, noise: Tensor) -> Tensor:
@@ -48,11 +48,11 @@ def to_batch(crops: Crops, *, has_strengths: bool) -> Batch:
     )
     _, is_dark, is_clean = crops.notes.unbind(1)
     dice = crops.dice if has_strengths else torch.ones_like(crops.dice)
-    structure, auto_mask = strengths(dice, is_clean, source.shape[1])
+    structure = strengths(dice, is_clean, source.shape[1])
     noise = (3 / 255) ** 2 + 0.15 * (noisy - truth).square().mean((1, 2, 3), keepdim=True)
     harder = (smoothed(truth, noise) - truth) * (1 - is_dark[:, None, None, None])
     target = truth + (1 - structure).relu() * (noisy - truth) + (structure - 1).relu() * harder
-    controls = frames.control_lanes(torch.ones_like(structure), structure, auto_mask)
+    controls = frames.control_lanes(torch.ones_like(structure), structure)
     return Batch(source, crops.coding, crops.pixels[..., VECTORS], controls, target, crops.notes)
 
 

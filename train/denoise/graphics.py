@@ -60,17 +60,17 @@ def write_lines(random: Generator, panel: Codes, ink: list[int]) -> None:
     font, pitch = int(random.integers(4)), int(size * fineness * random.uniform(28, 50))
     weight = int(random.integers(2, 5)) if fineness > 1 else 1
     for y in range(pitch, len(mask), pitch):
-        line = words(random, random.integers(90))
+        line = words(random, int(random.integers(90)))
         cv2.putText(mask, line, (6, y), font, size * fineness, [255], weight)
     cover = resized(mask, width, height)[..., None]
     if fineness > 1 and random.random() < 0.4:
         cover = np.asarray(cv2.blur(resized(mask, 3 * width, height), (3, 1))).reshape(height, width, 3)
-    panel[:] = to_bytes(panel + cover / np.float32(255) * (np.array(ink, np.float32) - panel))
+    panel[:] = to_bytes((np.array(ink, np.float32) - panel) * cover / 255 + panel)
 
 
 def dithered(random: Generator, picture: Codes) -> Codes:
     """In few colours, with or without an ordered pattern."""
-    step, y, x = 255 / random.integers(2, 16), *np.indices(picture.shape[:2])
+    step, (y, x) = 255 / int(random.integers(2, 16)), np.indices(picture.shape[:2])
     pattern = ((2 * x + 3 * y) % 4 / 4 - 0.375) * random.integers(2)
     return to_bytes(np.round(picture / step + pattern[..., None]) * step)
 
@@ -81,7 +81,7 @@ def screen(random: Generator, photograph: Codes) -> Codes:
         x, y = random.integers(0, SIDE - 24, 2) if number else (0, 0)
         width, height = (int(log_uniform(random, 16, 2 * SIDE)) if number else SIDE for _ in "xy")
         panel = canvas[y : y + height, x : x + width]
-        grey = int(random.choice([0, 255, random.integers(10, 60), random.integers(180, 255)]))
+        grey = int(random.choice([0, 255, *random.integers((10, 180), (60, 255))]))
         if random.random() < 0.25:
             picture = resized(photograph, panel.shape[1], panel.shape[0])
             panel[:] = dithered(random, picture) if random.random() < 0.4 else picture

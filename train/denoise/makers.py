@@ -1,5 +1,6 @@
 """What the workers run: each fills a clip for the ring."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,13 +57,14 @@ def video_pair(random: Generator, files: tuple[File, File], frames: int, side: i
     clips = []
     for file in files:
         data = read_frames(file, start, graph, ["-frames:v", str(frames), *raw_output("yuv420p10le")])
-        clips.append(from_planar(data, side, side, "<u2") / np.float32(4))
+        clips.append((from_planar(data, side, side, "<u2") / 4).astype(np.float32))
         if len(clips[-1]) != frames:
             raise RuntimeError(f"{file.path}: a part of it cannot be decoded")
     return Pair(clips[0], clips[1], Format(BT709 if files[0].height > 576 else BT601))
 
 
-class Maker(NamedTuple):
+@dataclass(frozen=True)
+class Maker:
     material: Material
     build: Path
     kind: Kind | None = None  # by default any, and the user's pairs

@@ -109,7 +109,7 @@ class Layer:
         self.shutter = random.choice([0, 0.3, 0.6])
         if self.is_crisp:
             self.scale, self.shutter, self.pose = 1, 0, self.pose.round() * [1, 1, 0, 0, 0]
-        self.grid = np.stack(np.indices((side, side), np.float32)[::-1], 2) - side // 2
+        self.grid = np.dstack(list(np.indices((side, side), np.float32))[::-1]) - side // 2
         self.bend = smooth_field(random, int(random.integers(3, 8)), 2, self.grid.shape)
 
     def sample(self, image: Samples, frame: int, interpolation: int) -> Samples:
@@ -120,7 +120,9 @@ class Layer:
         places = cv2.transform(self.grid + np.float32(bend) * self.bend, placing)
         sharp = cv2.remap(image, places[..., 0], places[..., 1], interpolation, None, cv2.BORDER_REFLECT_101)
         blur = np.abs(self.velocity[frame, :2]) * self.shutter / 3.5 + 0.01
-        return cv2.GaussianBlur(sharp, (0, 0), blur[0], sigmaY=blur[1]) if blur.max() > 0.4 else sharp
+        return np.asarray(
+            cv2.GaussianBlur(sharp, (0, 0), blur[0], sigmaY=blur[1]) if blur.max() > 0.4 else sharp
+        )
 
 
 def cover(random: Generator, clip: Codes, thing: Layer) -> None:

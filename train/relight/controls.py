@@ -10,7 +10,6 @@ from relight.footage import NOTES, SOURCE, STRUCTURE, TONE, VECTORS
 
 DEFAULT_SHARE = 0.55  # of the clips have both controls at 1
 MASKED_SHARE = 0.15  # have controls that vary over the picture
-MANUAL_SHARE = 0.3  # have no auto-mask, the masked ones among them
 
 
 def control_map(dice: Tensor, is_default: Tensor, is_masked: Tensor, side: int) -> Tensor:
@@ -35,5 +34,5 @@ def batch_of(crops: Crops) -> Batch:
     source = pixels[..., SOURCE]
     change = tone * pixels[..., TONE] + structure * pixels[..., STRUCTURE]
     target = (frames.to_rgb(source, crops.coding).clamp(0, 1) + change).clamp(0, 1)
-    lanes = frames.control_lanes(tone, structure, dice[..., 1] >= MANUAL_SHARE)
+    lanes = frames.control_lanes(tone, structure)
     return Batch(source, crops.coding, pixels[..., VECTORS], lanes, target, pixels[..., NOTES])

@@ -2,24 +2,6 @@
 
 #include "base/memory.h"
 
-/* Sets of feature lanes, one bit each. */
-enum {
-    NOISE_LANES = 7,
-    STYLE_LANE = 1 << 10,
-    TONE_LANE = 1 << 11,
-    SKIN_LANE = 1 << 13,
-    DETAIL_LANES = 7 << 12
-};
-
-static unsigned lanes_read(const Model *model)
-{
-    unsigned lanes = 0;
-    for (unsigned i = 0; i < FEATURE_LANES * HEAD_CHANNELS; i++)
-        if (half_to_float(model->blocks[0].adapter[i]) != 0)
-            lanes |= 1U << i / HEAD_CHANNELS;
-    return lanes;
-}
-
 static void warn_of_ignored_options(const Model *model, const Look *look, const char *dashes, const Log *log)
 {
     const Look usual = look_defaults();
@@ -31,15 +13,14 @@ static void warn_of_ignored_options(const Model *model, const Look *look, const 
     } options[] = {
         {"style", STYLE_LANE, is_styled, true},
         {"tone", TONE_LANE, look->tone != usual.tone, is_styled},
-        {"structure", DETAIL_LANES, look->structure != usual.structure, false},
+        {"structure", STRUCTURE_LANE | AUTO_MASK_LANES, look->structure != usual.structure, false},
         {"skin", SKIN_LANE, look->skin != usual.skin, false},
-        {"no-auto-mask", DETAIL_LANES, look->auto_mask != usual.auto_mask, false},
+        {"no-auto-mask", AUTO_MASK_LANES, look->auto_mask != usual.auto_mask, false},
         {"seed", NOISE_LANES, look->seed != usual.seed, false},
         {"noise", NOISE_LANES, look->noise != usual.noise, false},
     };
-    const unsigned lanes = lanes_read(model);
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        if (!options[i].is_set || (options[i].lanes & lanes))
+        if (!options[i].is_set || (options[i].lanes & model->lanes_read))
             continue;
         if (options[i].grades)
             log_print(log, LOG_WARNING, "model %s ignores %s%s, which only sets the colour grade after it",

@@ -12,6 +12,16 @@
 
 enum { HEAD_CHANNELS = 32, WINDOW_SIDE = 8, WINDOW_TOKENS = 64, FEATURE_LANES = 16, OUTPUT_LANES = 4 };
 
+/* Sets of feature lanes, one bit each. */
+enum {
+    NOISE_LANES = 7,
+    STYLE_LANE = 1 << 10,
+    TONE_LANE = 1 << 11,
+    STRUCTURE_LANE = 1 << 12, /* with auto-mask it holds 1, and the structure is in the next two */
+    SKIN_LANE = 1 << 13,
+    AUTO_MASK_LANES = 3 << 13
+};
+
 /* `count` E4M3 matrices end to end, in the file's fragment order, with the NaN codes replaced by 0x00. */
 typedef struct {
     const uint8_t *bytes; /* NULL where the block has no such matrix */
@@ -67,6 +77,7 @@ typedef struct NrModel {
     BlockWeights *blocks;
     Half blend_scale;
     Signal signal;
+    unsigned lanes_read; /* the set of those for which the adapter has a weight */
     bool is_synthetic;
     const Builtin *builtin; /* or NULL */
     char source[65];        /* names what it was opened from; unlike model_hash, it costs nothing */

@@ -198,7 +198,12 @@ bool model_finish(Model *model, Error *error)
         model->blocks[record->block].feed = record->feed;
         model->blocks[record->block].channels = record->channels;
     }
-    return model_for_each(model->storage, (size_t)layout->record_count, finish_record, model, error);
+    if (!model_for_each(model->storage, (size_t)layout->record_count, finish_record, model, error))
+        return false;
+    for (unsigned i = 0; i < FEATURE_LANES * HEAD_CHANNELS; i++)
+        if (half_to_float(model->blocks[0].adapter[i]) != 0)
+            model->lanes_read |= 1U << i / HEAD_CHANNELS;
+    return true;
 }
 
 size_t model_size(const Model *model)

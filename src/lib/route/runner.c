@@ -11,6 +11,9 @@ static bool open_network(Runner *runner, Error *error)
 {
     if (runner->look.noise == NOISE_NATIVE && !route_check_native_noise(runner->route->traits, error))
         return false;
+    /* Auto-mask would hide the structure from a model that reads only its plain lane. */
+    if ((runner->route->model->lanes_read & (STRUCTURE_LANE | AUTO_MASK_LANES)) == STRUCTURE_LANE)
+        runner->look.auto_mask = false;
     Geometry geometry;
     if (!geometry_init(&geometry, runner->format.width, runner->format.height, error))
         return false;
