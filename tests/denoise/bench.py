@@ -1,9 +1,12 @@
 """What the cases share."""
 
+import io
 import os
 import tempfile
 import unittest
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -19,6 +22,14 @@ def write_picture(path, seed=1, side=96, noise=0):
     path.parent.mkdir(parents=True, exist_ok=True)
     cv2.imwrite(str(path), random.normal(smooth, noise).clip(0, 255).astype(np.uint8))
     return path
+
+
+def call(main, *arguments):
+    """What it printed, on both streams."""
+    text = io.StringIO()
+    with mock.patch("sys.argv", ["", *map(str, arguments)]), redirect_stdout(text), redirect_stderr(text):
+        main()
+    return text.getvalue()
 
 
 class InFolder(unittest.TestCase):

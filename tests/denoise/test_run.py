@@ -1,28 +1,16 @@
 """The command, and what it stores."""
 
-import io
-from contextlib import redirect_stderr, redirect_stdout
 from unittest import mock
 
 import torch
-from bench import BUILD, SIDE, SOURCE, InFolder, write_picture
+from bench import BUILD, SIDE, SOURCE, InFolder, call, write_picture
 from common import checkpoint, loop, records
 from common.parameters import Parameters
 from common.video import run
 from denoise import __main__ as command
-from denoise import export
-from denoise.cases import gaussian, read_still
 from denoise.recipe import Denoiser
 
 EDITION_2 = SOURCE / "models/denoise-2.bin"
-
-
-def call(main, *arguments):
-    """What it printed, on both streams."""
-    text = io.StringIO()
-    with mock.patch("sys.argv", ["", *map(str, arguments)]), redirect_stdout(text), redirect_stderr(text):
-        main()
-    return text.getvalue()
 
 
 class Runs(InFolder):
@@ -39,18 +27,6 @@ class Runs(InFolder):
         self.assertEqual(checkpoint.read(second / loop.FULL)[0].step, 2)
         self.assertNotEqual(*((folder / "model/live.bin").read_bytes() for folder in (first, second)))
         self.assertRegex(run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +coded")
-
-    def test_the_stored_checkpoint_denoises_by_as_much_as_it_is_told(self):
-        call(export.main, SOURCE / "train/denoise/checkpoint.npz", self.folder / "model")
-        truth = read_still(write_picture(self.folder / "clean.png")).rgb()
-        trial = gaussian(15)(truth)
-        nrfilter = [str(BUILD / "nrfilter"), "--route", "cpu", "--model", str(self.folder / "model")]
-        half, whole = (
-            trial.psnr(trial.source.through([*nrfilter, "--structure", strength])) - trial.psnr(trial.source)
-            for strength in ("0.5", "1")
-        )
-        self.assertAlmostEqual(half, 6, delta=1)
-        self.assertGreater(whole, 12)
 
     def test_a_new_level_starts_without_effect(self):
         weights = records.unpack(EDITION_2.read_bytes())

@@ -40,7 +40,7 @@ class Video(NamedTuple):
             return to_srgb(planes.transpose(0, 2, 3, 1)[..., [2, 0, 1]] / 16)
         if self.pixel_format.endswith("le"):
             deep = self if self.pixel_format == "rgb48le" else self.converted("rgb48le")
-            return np.divide(np.frombuffer(deep.data, "<u2").reshape(shape), 257).astype(np.float32)
+            return np.asarray(np.frombuffer(deep.data, "<u2").reshape(shape) / 257, np.float32)
         plain = self if self.pixel_format == "rgb24" else self.converted("rgb24")
         return np.frombuffer(plain.data, np.uint8).reshape(shape).astype(np.float32)
 

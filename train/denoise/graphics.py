@@ -71,7 +71,7 @@ def write_lines(random: Generator, panel: Codes, ink: list[int]) -> None:
 def dithered(random: Generator, picture: Codes) -> Codes:
     """In few colours, with or without an ordered pattern."""
     step, (y, x) = 255 / int(random.integers(2, 16)), np.indices(picture.shape[:2])
-    pattern = ((2 * x + 3 * y) % 4 / 4 - 0.375) * random.integers(2)
+    pattern = np.asarray((2 * x + 3 * y) % 4 / 4 - 0.375) * int(random.integers(2))
     return to_bytes(np.round(picture / step + pattern[..., None]) * step)
 
 
