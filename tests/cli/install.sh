@@ -60,7 +60,7 @@ test_completion() {
 
 test_configure_names_what_is_missing() {
     mkdir empty
-    expect_failure 1 'apt-get install libavformat-dev .*libcjson-dev libmd-dev glslang-tools$' \
+    expect_failure 1 'apt-get install libavformat-dev .*libcjson-dev nettle-dev glslang-tools$' \
         env PKG_CONFIG_LIBDIR=empty PKG_CONFIG_PATH= "$SOURCE/configure" GLSLANG=absent
     grep -F 'absent --version' config.log
     expect_failure 1 'build-essential' "$SOURCE/configure" CC=false

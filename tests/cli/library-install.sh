@@ -56,7 +56,7 @@ test_only_the_header_s_names_are_exported_and_all_are_in_the_manual() {
 
 test_the_library_builds_without_libav_or_vulkan() {
     mkdir modules build
-    cp "$(pkg-config --path libcjson)" "$(pkg-config --path libmd)" modules
+    cp "$(pkg-config --path libcjson)" "$(pkg-config --path nettle)" modules
     ln -s "$SOURCE" source
     (cd build && PKG_CONFIG_LIBDIR=$PWD/../modules ../source/configure --disable-programs --disable-vulkan \
         --prefix="$OLDPWD/prefix" GLSLANG=absent PTX_CC=absent CFLAGS='-O0 -Werror')

@@ -1,20 +1,23 @@
+/* Nettle uses the processor's SHA instructions. That matters, since each start hashes the whole model. */
 #include "base/sha256.h"
 
 #include <stdlib.h>
 
-#include <sha2.h>
+#include <nettle/base16.h>
+#include <nettle/sha2.h>
+#include <nettle/version.h>
 
 #include "base/memory.h"
 
 struct Sha256 {
-    SHA2_CTX context;
+    struct sha256_ctx context;
 };
 
 Sha256 *sha256_open(Error *error)
 {
     Sha256 *hash = memory_new(1, sizeof *hash, error);
     if (hash)
-        SHA256Init(&hash->context);
+        sha256_init(&hash->context);
     return hash;
 }
 
@@ -25,13 +28,19 @@ void sha256_close(Sha256 *hash)
 
 void sha256_add(Sha256 *hash, const void *bytes, size_t size)
 {
-    SHA256Update(&hash->context, bytes, size);
+    sha256_update(&hash->context, size, bytes);
 }
 
 void sha256_finish(Sha256 *hash, char hex[SHA256_HEX_SIZE])
 {
-    SHA256End(&hash->context, hex);
-    SHA256Init(&hash->context);
+    uint8_t digest[SHA256_DIGEST_SIZE];
+#if NETTLE_VERSION_MAJOR < 4
+    sha256_digest(&hash->context, sizeof digest, digest);
+#else
+    sha256_digest(&hash->context, digest);
+#endif
+    base16_encode_update(hex, sizeof digest, digest);
+    hex[SHA256_HEX_SIZE - 1] = '\0';
 }
 
 bool sha256_bytes(const void *bytes, size_t size, char hex[SHA256_HEX_SIZE], Error *error)
