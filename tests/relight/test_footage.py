@@ -27,19 +27,17 @@ def batch_with(dice: Tensor) -> Batch:
 class Controls(unittest.TestCase):
     def test_the_defaults_give_the_whole_change(self) -> None:
         batch = batch_with(torch.ones(1, DICE))
-        self.assertTrue((batch.controls == 1).all())
+        self.assertTrue((batch.controls[..., :2] == 1).all())
         torch.testing.assert_close(batch.target, torch.tensor([0.6, 0.4, 0.5]).expand(1, 16, 16, 3))
 
     def test_each_pixel_follows_what_the_network_is_told(self) -> None:
         batch = batch_with(torch.rand(200, DICE, generator=torch.Generator().manual_seed(1)))
-        tone, manual, _, automatic = batch.controls.unbind(3)
-        structure = torch.where(automatic < 0, manual, automatic)
+        tone, structure, _, _ = batch.controls.unbind(3)
         torch.testing.assert_close(batch.target[..., 0], 0.5 + 0.1 * tone)
         torch.testing.assert_close(batch.target[..., 1], 0.5 - 0.1 * structure)
         for control in (tone, structure):
             self.assertTrue(control.min() == 0 and 1.8 < control.max() <= 2)
-            is_masked = control.std((1, 2)) > 0.01
-            self.assertTrue(is_masked.any() and (automatic[is_masked] == -1).all())
+            self.assertGreater(control.std((1, 2)).max(), 0.3)
 
 
 class Clips(unittest.TestCase):
