@@ -113,12 +113,17 @@ static double round_to_half(double value)
 }
 
 /* x times a gate of two parabolas, which rises from 0 at x = -4 to about 1.79 at x = 4. */
-E4m3 activation(Half x)
+static Half gated(Half x)
 {
     const double b = clamp(wide(x), -4, 4);
     double p = round_to_half(-0.055908203125 * fabs(b) + 0.447265625);
     p = round_to_half(b * p + 0.89453125);
-    return quantize(half_from_double(wide(x) * p));
+    return half_from_double(wide(x) * p);
+}
+
+E4m3 activation(Half x)
+{
+    return quantize(gated(x));
 }
 
 /*
