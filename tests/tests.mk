@@ -27,6 +27,11 @@ obj/tests/unit/library-memory: obj/tests/linked/faulty_allocator.o
 $(FAULTY_PROGRAMS) obj/tests/unit/library-memory: \
 	LINK += $(foreach name,posix_memalign calloc realloc,-Wl,--wrap=$(name))
 
+# In those programs, a step of the frame or of the network also goes wrong on request.
+$(FAULTY_PROGRAMS): obj/tests/linked/planted_faults.o
+$(FAULTY_PROGRAMS): LINK += $(foreach name,setup_init setup_network motion_estimate cpu_kernels_init network_run \
+	device_take_route,-Wl,--wrap=$(name))
+
 ifdef SANITIZE
 $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o
 
@@ -43,7 +48,8 @@ endif
 # Only the parsers count their coverage, so that the same build runs the other tests at full speed.
 FUZZED = src/lib/base/json src/lib/base/file src/lib/model/manifest src/lib/net/geometry src/lib/frame/flo \
 	src/lib/filter/option_table src/lib/filter/identity \
-	src/check/fixture/fixture src/check/fixture/capture src/check/regress/suite src/check/regress/baseline \
+	src/check/fixture/fixture src/check/fixture/frame_list src/check/fixture/recipe_json \
+	src/check/regress/suite src/check/regress/baseline \
 	src/job/% src/cli/% src/media/option% src/media/sequence
 FUZZER = $(if $(FUZZERS),obj/tests/fuzz/parsers)
 ifdef FUZZERS

@@ -1,39 +1,84 @@
 #include <string.h>
 
-#include "check/fixture/diff.h"
+#include "check/compare/diff.h"
+#include "check/fixture/frame_list.h"
 #include "check/fixture/parity.h"
 #include "check/fixture/show.h"
+#include "check/fixture/verify.h"
 #include "check/regress/regress.h"
 #include "cli/commands.h"
 #include "cli/job_options.h"
 
-enum { MAX_SHARDS = 100000 };
+enum { MAX_SHARDS = 100000, DEFAULT_RUNS = 3, MAX_RUNS = 1000000 };
+
+/* The fixture of the first operand, with its model ready. Close the engine afterwards, even after a failure.
+ */
+static Fixture *open_with_model(const Call *call, Engine *engine, Error *error)
+{
+    *engine = command_engine(call);
+    Fixture *fixture = fixture_open(call->operands.words[0], error);
+    if (fixture && engine_prepare(engine, fixture_recorded(fixture, "model"), error))
+        return fixture;
+    fixture_close(fixture);
+    return NULL;
+}
 
 static bool parity(Call *call, Error *error)
 {
-    if (!command_parse(call, NULL, NULL, error))
+    static const Option options[] = {
+        {"repeat", OPTION_INT, 0, "N", "how many runs must agree", .min = 1, .max = MAX_RUNS},
+        {0},
+    };
+    int runs = DEFAULT_RUNS;
+    if (!command_parse(call, options, &runs, error))
         return false;
-    Fixture *fixture = fixture_open(call->operands.words[0], error);
-    if (!fixture)
-        return false;
-    Engine engine = command_engine(call);
-    const bool ok = engine_prepare(&engine, fixture_recorded(fixture, "model"), error) &&
-                    parity_run(fixture, &engine, stdout, error);
+    Engine engine;
+    Fixture *fixture = open_with_model(call, &engine, error);
+    const bool ok = fixture && parity_run(fixture, &engine, runs, stdout, error);
     engine_close(&engine);
     fixture_close(fixture);
     return ok;
 }
 
-static bool diff(Call *call, Error *error)
+static bool verify(Call *call, Error *error)
 {
     if (!command_parse(call, NULL, NULL, error))
         return false;
-    Fixture *first = fixture_open(call->operands.words[0], error);
-    Fixture *second = first ? fixture_open(call->operands.words[1], error) : NULL;
-    const bool ok = second && diff_run(first, second, stdout, &call->log, error);
-    fixture_close(first);
-    fixture_close(second);
+    Engine engine;
+    Fixture *fixture = open_with_model(call, &engine, error);
+    const bool ok = fixture && verify_run(fixture, &engine, stdout, error);
+    engine_close(&engine);
+    fixture_close(fixture);
     return ok;
+}
+
+typedef struct {
+    JobSettings settings;
+    bool as_json;
+} DiffOptions;
+
+#define SETTING(field) offsetof(DiffOptions, settings.field)
+
+static bool diff(Call *call, Error *error)
+{
+    static const Option options[] = {
+        {"json", OPTION_FLAG, offsetof(DiffOptions, as_json), .help = "print JSON"},
+        {"raw", OPTION_TEXT, SETTING(source.input.raw), "WxH:PIXFMT[@FPS]",
+         .help = "the videos are headerless frames"},
+        {"sequence", OPTION_FLAG, SETTING(source.sequence), .help = "%04d in a name is a frame number"},
+        {0},
+    };
+    DiffOptions values = {0};
+    settings_init(&values.settings);
+    if (!command_parse(call, options, &values, error))
+        return false;
+    /* A frame that is passed over would shift all the later ones, and could hide a difference. */
+    values.settings.strict = values.settings.exact = true;
+    values.settings.threads = call->common.compute.threads;
+    media_start(&call->log);
+    char *const *words = call->operands.words;
+    return diff_run(
+        &(DiffRequest){{words[0], words[1]}, &values.settings, values.as_json, stdout, &call->log}, error);
 }
 
 typedef struct {
@@ -98,6 +143,14 @@ static bool regress(Call *call, bool recording, Error *error)
     static const Option options[] = {
         {"report", OPTION_TEXT, offsetof(RegressRequest, report), "DIR",
          .help = "write report.json, junit.xml and index.html there"},
+        {"only", OPTION_TEXTS, offsetof(RegressRequest, only), "GLOB",
+         "only the cases whose SET/VIDEO matches; repeatable", .max = MAX_CASE_GLOBS},
+        {"capture", OPTION_TEXT, offsetof(RegressRequest, capture), "DIR",
+         .help = "write frames as fixtures, below DIR/SET/VIDEO"},
+        {"capture-frames", OPTION_TEXT, offsetof(RegressRequest, capture_frames), "LIST",
+         .help = "like 0,10-12 (default: all)"},
+        {"overwrite", OPTION_FLAG, offsetof(RegressRequest, overwrite), NULL,
+         "replace captures, and files of another format", .letter = 'y'},
         {"shards", OPTION_INT, offsetof(RegressRequest, shards), "N", "share the cases out among N runs",
          .min = 1, .max = MAX_SHARDS},
         {"shard", OPTION_INT, offsetof(RegressRequest, shard), "K", "which of those runs this is, from 0",
@@ -113,6 +166,10 @@ static bool regress(Call *call, bool recording, Error *error)
     }
     if (request.shard == NOT_GIVEN || request.shard >= request.shards)
         return FAIL_WITH(error, STATUS_USAGE, "--shard K and --shards N need each other, with K below N");
+    if (request.capture_frames && !request.capture)
+        return FAIL_WITH(error, STATUS_USAGE, "--capture-frames needs --capture");
+    if (request.capture_frames && !frame_list_check(request.capture_frames, error))
+        return false;
     media_start(&call->log);
     Suite *suite = suite_load(call->operands.words[0], error);
     request.suite = suite;
@@ -135,7 +192,8 @@ static bool regress_check(Call *call, Error *error)
 
 const Command check_commands[] = {
     {"parity", "FIXTURE", "run a fixture and give a verdict for each check", 1, 1, parity},
-    {"diff", "FIXTURE FIXTURE", "say where two captures first part, and by how much", 2, 2, diff},
+    {"verify", "FIXTURE", "find the first step at which a route parts from the plain C", 1, 1, verify},
+    {"diff", "A B", "say where two captures, folders of them or videos part, and by how much", 2, 2, diff},
     {"show", "FIXTURE TENSOR OUT.png", "picture a captured tensor", 3, 3, show},
     {"regress record", "SUITE.json", "store the results of a set of videos as baselines", 1, 1,
      regress_record},

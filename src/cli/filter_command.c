@@ -32,12 +32,12 @@ static bool prepare_engine(Run *run, const Job *job, Error *error)
 
 static bool wants_capture(void *capture, int64_t index)
 {
-    return capture_wants(capture, index);
+    return capture_before_frame(capture, index);
 }
 
 static bool see_for_capture(void *capture, const JobFrame *frame, Error *error)
 {
-    return !capture_wants(capture, frame->index) || capture_frame(capture, frame->index, error);
+    return capture_after_frame(capture, frame, error);
 }
 
 static bool run_with_capture(Run *run, Job *job, Error *error)
@@ -45,17 +45,13 @@ static bool run_with_capture(Run *run, Job *job, Error *error)
     const JobSettings *settings = &run->options->settings;
     const CaptureRequest request = {.directory = settings->capture,
                                     .frames = settings->capture_frames,
-                                    .identity = job_identity(job, error),
                                     .flags = (settings->overwrite ? OUTPUT_OVERWRITE : 0) |
                                              (settings->resume ? OUTPUT_KEEP_EQUAL : 0),
-                                    .first_frame = job_first_frame(job),
-                                    .frame_count = job_report(job)->expected_frames,
-                                    .width = job_format(job)->width,
-                                    .height = job_format(job)->height,
+                                    .job = job,
                                     .look = &settings->look,
-                                    .filter = job_filter(job),
+                                    .inputs = run->ledger,
                                     .log = run->log};
-    Capture *capture = request.identity ? capture_open(&request, error) : NULL;
+    Capture *capture = capture_open(&request, error);
     const JobHook hook = {wants_capture, see_for_capture, capture};
     const bool ok = capture && job_run(job, &hook, error);
     /* A chunk or a resumed job is given the whole job's list, and sees only a part of it. */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "check/fixture/capture.h"
+#include "check/fixture/frame_list.h"
 
 #define AT(field) offsetof(JobSettings, field)
 #define MAX_FRAME_INDEX 1e12
@@ -117,7 +117,7 @@ static bool check_combination(const JobSettings *settings, Error *error)
             return FAIL_WITH(error, STATUS_USAGE, "%s", rules[index].message);
     const OutputOptions output = settings_output(settings);
     return input_options_check(&settings->source.input, error) && output_options_check(&output, error) &&
-           (!settings->capture_frames || capture_check_frames(settings->capture_frames, error));
+           (!settings->capture_frames || frame_list_check(settings->capture_frames, error));
 }
 
 static bool describe(const Syntax *syntax, const JobSettings *settings, unsigned affects, char *text,

@@ -12,7 +12,7 @@ filter() {
 }
 
 parity() {
-    nrtool parity -m "$MODEL" --route cpu "$@"
+    nrtool parity -m "$MODEL" --route cpu --repeat 1 "$@"
 }
 
 make-model "$MODEL" shallow
@@ -23,7 +23,7 @@ filter captured.nut --capture captures --capture-frames 1,7 2>capture.log || fai
 variant() {
     rm -rf variant
     mkdir variant
-    ln -s "$CAPTURE"/*.{e4m3,f32} variant
+    ln -s "$CAPTURE"/*.{e4m3,f32,u8,i16} variant
     jq "$1" "$CAPTURE/manifest.json" >variant/manifest.json
 }
 
@@ -47,14 +47,14 @@ repeat() {
 test_a_capture_passes_and_describes_itself() {
     skip_if_sanitized
     parity "$CAPTURE" >verdicts
-    expect_equal "$(tail -n 1 verdicts)" "PASS: 36 bit-exact"
+    expect_equal "$(tail -n 1 verdicts)" "PASS: 45 bit-exact"
     expect_equal "$(ls "$SCRATCH/captures")" frame-000001
     grep -Eq 'capturing 1 frame into captures: [0-9]+ MiB' "$SCRATCH/capture.log"
     grep -q 'warning: frame 7 was not captured' "$SCRATCH/capture.log"
     expect_equal "$(jq -r '.nrfilter | "\(.model) \(.route) \(.frame) \(.options)"' "$CAPTURE/manifest.json")" \
         "$(nrtool model info "$MODEL" | awk '$1 == "hash" { print $2 }') cpu 1 --raw=64x48:yuv420p"
     local file
-    for file in "$CAPTURE"/*.{e4m3,f32}; do
+    for file in "$CAPTURE"/{*.e4m3,features.f32,head.f32}; do
         file=${file##*/}
         echo "${file%.*} $(sha256sum <"$CAPTURE/$file" | cut -c1-16)"
     done | sort >actual
@@ -65,6 +65,19 @@ test_a_capture_holds_the_history() {
     # Lanes 7 to 9 copy lanes 4 to 6 only where there is no past.
     od -An -v -tx4 -w64 -j $((20 * 336 * 64)) -N $((64 * 64)) "$CAPTURE/features.f32" |
         awk '$5 != $8 { differing++ } END { exit differing < 32 }'
+}
+
+test_a_capture_holds_the_source_and_the_result() {
+    tail -c $((64 * 72)) "$SCRATCH/in.yuv" | cmp - <(cat "$CAPTURE"/source-{y,cb,cr}.u8)
+    ff -i "$SCRATCH/captured.nut" -f rawvideo - | tail -c $((64 * 72)) | cmp - <(cat "$CAPTURE"/result-{y,cb,cr}.u8)
+}
+
+test_a_capture_never_replaces_its_input() {
+    mkdir -p captures/frame-000000
+    cp "$CAPTURE/source-y.u8" captures/frame-000000
+    expect_failure 1 'source-y.u8: the capture would overwrite the input' nrfilter -y -m "$MODEL" --route cpu \
+        --raw 64x48:gray captures/frame-000000/source-y.u8 out.nut --capture captures
+    cmp "$CAPTURE/source-y.u8" captures/frame-000000/source-y.u8
 }
 
 test_capturing_leaves_the_video_alone() {
@@ -95,7 +108,7 @@ test_a_flipped_bit_in_each_boundary_is_found() {
     done
     expect_failure 1 'first difference: block-0 at x 31, y 0, channel 9: expected .*, got ' parity variant >verdicts
     expect_equal "$(grep -c ' mismatch: 1 of ' verdicts)" 35
-    expect_equal "$(tail -n 1 verdicts)" "FAIL: 1 bit-exact, 35 mismatch"
+    expect_equal "$(tail -n 1 verdicts)" "FAIL: 10 bit-exact, 35 mismatch"
 }
 
 test_the_sign_of_a_zero_fails() {
@@ -104,7 +117,7 @@ test_the_sign_of_a_zero_fails() {
     flip variant/block-12.e4m3 1029 128
     expect_failure 1 'block-12 at x 1, y 0, channel 5: expected -0 \(0x80\), got 0 \(0x00\)' parity variant >verdicts
     grep -Eq '^block-3 +omitted$' verdicts
-    expect_equal "$(tail -n 1 verdicts)" "FAIL: 34 bit-exact, 1 equal but for the sign of zeros"
+    expect_equal "$(tail -n 1 verdicts)" "FAIL: 43 bit-exact, 1 equal but for the sign of zeros"
 }
 
 test_a_wrong_head_fails() {
@@ -166,6 +179,13 @@ test_malformed_inputs_are_refused() {
     refused "$AS_PROXY | del(.conditioning.style)" 'conditioning: "style" is missing'
 }
 
+test_a_malformed_whole_frame_is_refused() {
+    refused 'del(.nrfilter.wholeFrame.tensors.motion)' 'wholeFrame: "motion" is missing'
+    refused '.nrfilter.wholeFrame.picture.depth = 16' 'source-y: .* has 3072 bytes'
+    refused '.nrfilter.wholeFrame.picture.chromaShiftX = 9' 'chroma layout is not supported'
+    refused '.nrfilter.options = "--intensity=7"' 'intensity: .7. is not a number from 0 to 2'
+}
+
 test_checks_and_references_must_pair_up() {
     refused '.checks = []' '"checks" is empty'
     refused '.checks += ["head"]' 'repeats "head"'
@@ -207,13 +227,33 @@ test_every_boundary_must_be_accounted_for() {
 test_diff_finds_where_two_captures_part() {
     variant '.blocks |= reverse | .nrfilter.frameVersion += 1'
     nrtool diff "$CAPTURE" variant >verdicts 2>warnings
-    expect_equal "$(tail -n 1 verdicts)" "PASS: 37 bit-exact"
+    expect_equal "$(tail -n 1 verdicts)" "PASS: 50 bit-exact"
     grep -q 'differ in "frameVersion"' warnings
     flip variant/block-28.e4m3 0 1
     flip variant/transition-4-5.e4m3 $((128 * 44 * 2 + 128 * 3 + 4)) 56
     expect_failure 1 'transition-4-5 at x 3, y 2, channel 4: first 0 \(0x00\), second 1 \(0x38\)' \
         nrtool diff "$CAPTURE" variant >verdicts
     grep -Eq '^transition-4-5 +mismatch: 1 of 225280 values differ, by at most 1$' verdicts
+}
+
+test_diff_says_what_an_early_capture_lacks() {
+    variant 'del(.nrfilter.wholeFrame)'
+    expect_equal "$(nrtool diff "$CAPTURE" variant | tail -n 1)" "PASS: 37 bit-exact; colour, motion, past, result and \
+history are unchecked, since the second holds only the network"
+    nrtool diff --json variant "$CAPTURE" | jq -e '.equal and .networkOnly and (.tensors | length == 37)'
+}
+
+test_diff_takes_two_folders() {
+    variant .
+    flip variant/result-cb.u8 33 2
+    mkdir a b
+    local frame
+    for frame in a/frame-00000{1,2,3,4} b/frame-00000{1,4}; do ln -s "$CAPTURE" "$frame"; done
+    expect_failure 1 'a has frames that b lacks: 2' nrtool diff a b
+    ln -s ../variant b/frame-000002
+    expect_failure 1 'frame 2: first difference: result-cb at x 1, y 1' nrtool diff a b >lines
+    grep -Eq '^frame-000003 +only in the first$' lines
+    grep -Eq '^FAIL: 1 of 3 frames differ, first frame 2; samples differ by at most 2; .*; 1 only in the first$' lines
 }
 
 pixels() {
@@ -233,6 +273,35 @@ test_show_pictures_a_tensor_and_a_difference() {
     expect_failure 1 'no tensor "block-99"' nrtool show "$CAPTURE" block-99 new.png
     expect_failure 2 'channels 0 to 3' nrtool show "$CAPTURE" head --channel 4 new.png
     [ ! -e new.png ]
+}
+
+test_show_pictures_the_rest_of_the_frame() {
+    local name
+    for name in source colour last-history luma motion past history result; do
+        nrtool show "$CAPTURE" $name $name.png
+        expect_equal "$(pixels $name.png | wc -l)" $((64 * 48))
+    done
+    # The features hold the source's colours, rounded to halves.
+    paste <(pixels source.png) <(pixels colour.png) | awk '{ for (c = 1; c <= 3; c++) if (($c - $(c + 3)) ^ 2 > 1) exit 1 }'
+    [ "$(pixels source.png | sort -u | wc -l)" -gt 20 ]
+    variant .
+    flip variant/result-y.u8 70 4
+    nrtool show "$CAPTURE" result --against variant -y result.png
+    expect_equal "$(pixels result.png | awk '$1 { print NR - 1, $1 }')" "70 255"
+    # One pixel to the right.
+    rm variant/motion.i16
+    repeat $((64 * 48)) '\x10\0\0\0' >variant/motion.i16
+    nrtool show variant motion -y motion.png
+    expect_equal "$(pixels motion.png | sort -u | xargs)" "255 128 128"
+}
+
+test_show_never_replaces_its_fixtures() {
+    variant .
+    cp variant/manifest.json before
+    expect_failure 1 'the picture would overwrite' nrtool show -y variant head variant/manifest.json
+    expect_failure 1 'the picture would overwrite' nrtool show -y "$CAPTURE" head --against variant variant/manifest.json
+    expect_failure 1 'the picture would overwrite' nrtool show -y variant head variant/head.f32
+    cmp before variant/manifest.json
 }
 
 run_tests "$@"

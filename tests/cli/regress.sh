@@ -1,33 +1,9 @@
 #!/bin/bash
-# nrtool regress. Most cases use --intensity 0, which leaves the network out.
+# nrtool regress: suites, baselines, and the cause of a failure.
 # shellcheck source=tests/support/lib.sh
 source "$(dirname "$0")/../support/lib.sh"
-
-make-model model shallow
-export NRFILTER_MODEL=$SCRATCH/model
-
-# clip FILE FRAMES [CUT]
-clip() {
-    make-pattern 64 48 "$2" 8 1 "${3:-99}" |
-        ffmpeg -v error -f rawvideo -s 64x48 -i - -f yuv4mpegpipe - >"$1"
-}
-
-regress() {
-    nrtool regress --route cpu "$@"
-}
-
-# suite VIDEOS [MORE-KEYS] [MORE-WORDS]
-suite() {
-    echo "{\"videos\": $1, ${2:-} \"optionSets\": [{\"name\": \"flat\", \"options\": [\"--intensity\", \"0\" ${3:-}]}]}" \
-        >suite.json
-}
-
-# expect_causes CAUSES PATTERN: for the cases of suite.json, as a JSON list of lists.
-expect_causes() {
-    expect_failure 1 'cases failed' regress check suite.json --report report >lines
-    expect_equal "$(jq -c '[.cases[].causes]' report/report.json)" "$1"
-    grep -Eq -- "$2" lines || fail "no '$2' in: $(cat lines)"
-}
+# shellcheck source=tests/support/regress.sh
+source "$SOURCE/tests/support/regress.sh"
 
 test_one_changed_weight_names_its_block() {
     skip_if_sanitized
@@ -73,9 +49,9 @@ test_each_cause_is_told_apart() {
     sed -E "s/^(1 1) [0-9a-f]+/\1 $(printf '%064d' 0)/" good >$baseline
     expect_causes '[["result"]]' 'the result changed.*first wrong frame: 1$'
     clip a.y4m 3 2
-    expect_causes '[["input","result"]]' 'the input changed, first at frame 2; first wrong frame: 1$'
+    expect_causes '[["input","result"]]' 'the input changed, first at frame 2; wrong frames: 2 of 3; first wrong frame: 1$'
     cp good $baseline
-    expect_causes '[["input"]]' 'the input changed, first at frame 2; first wrong frame: 2$'
+    expect_causes '[["input"]]' 'the input changed, first at frame 2; wrong frames: 1 of 3; first wrong frame: 2$'
     clip a.y4m 2
     expect_causes '[["input"]]' 'from 3 frames to 2'
     clip a.y4m 3
@@ -99,6 +75,51 @@ test_a_missing_video_fails() {
     suite '["none/*.mp4", "clips/*.y4m"]'
     expect_causes '[["missing-video"],["error"],[]]' 'nothing matches .*none/\*.mp4'
     expect_failure 1 '2 of 3 cases failed' regress record suite.json
+}
+
+test_the_baselines_of_a_set_that_has_gone_fail() {
+    clip a.y4m 1
+    suite '["a.y4m"]'
+    regress record suite.json
+    cp -r suite.baselines/flat suite.baselines/gone
+    mkdir suite.baselines/notes
+    echo text | tee suite.baselines/notes/a.txt >suite.baselines/README
+    expect_causes '[[],["missing-set"]]' 'gone: a.y4m: the option set is missing .* suite.baselines/gone/a.y4m.txt'
+    expect_failure 0 'gone/a.y4m.txt has no option set' regress record suite.json
+    regress check suite.json --only 'flat/*'
+}
+
+test_only_chooses_cases_and_record_says_what_it_did() {
+    clip a.y4m 2
+    clip 'b [1].y4m' 2
+    clip c.y4m 2
+    suite '["*.y4m"]'
+    expect_equal "$(regress record suite.json --only '*/a*' --only 'flat/b [1].y4m')" \
+        $'recorded flat: a.y4m (added)\nrecorded flat: b [1].y4m (added)'
+    expect_equal "$(regress check suite.json --only '*/[ab]*' --shard 1 --shards 2)" 'passed   flat: b [1].y4m'
+    expect_failure 2 "--only 'a.y4m' matches no case; they are named like 'flat/a.y4m'" \
+        regress check suite.json --only a.y4m
+
+    clip 'b [1].y4m' 2 1
+    touch -d @1000 suite.baselines/flat/a.y4m.txt
+    expect_failure 0 'baselines: 1 added, 1 changed, 1 unchanged' regress record suite.json --report report
+    expect_equal "$(jq -c '[.cases[].baseline]' report/report.json)" '["unchanged","changed","added"]'
+    expect_equal "$(stat -c %Y suite.baselines/flat/a.y4m.txt)" 1000
+    regress check suite.json
+}
+
+test_the_command_of_a_failure_runs_that_case_alone() {
+    # shellcheck disable=SC2016 # it must not be run
+    local name names=('*' $'z\n\x01\xff\\' 'é $(touch ran) '"'") place
+    for name in "${names[@]}" other; do clip "$name.y4m" 1; done
+    suite '["?*.y4m"]'
+    regress record suite.json
+    for name in "${names[@]}" other; do clip "$name.y4m" 1 0; done
+    expect_failure 1 '4 of 4 cases failed' regress check suite.json --report report
+    for place in 0 1 2 3; do
+        expect_failure 1 '1 of 1 cases failed' bash -c "$(jq -r ".cases[$place].command" report/report.json)"
+    done
+    [ ! -e ran ]
 }
 
 test_shards_share_out_the_cases() {
@@ -166,7 +187,9 @@ test_file_names_stay_text() {
     expect_equal "$(wc -l <lines)" 2
     expect_equal "$(jq -r '.cases[0].video' report/report.json)" "$name.y4m"
     expect_equal "$(xmllint --xpath 'string(//testcase[failure]/@name)' report/junit.xml)" "$name.y4m"
-    expect_equal "$(xmllint --html --xpath 'string(//td/a)' report/index.html 2>/dev/null)" "$name.y4m"
+    expect_equal "$(xmllint --html --xpath 'string(//summary/bdi)' report/index.html 2>/dev/null)" "$name.y4m"
+    expect_equal "$(xmllint --html --xpath 'string(//pre)' report/index.html 2>/dev/null)" \
+        "$(jq -r '.cases[0].command' report/report.json)"
     cat report/* | iconv -f UTF-8 -t UTF-8 >/dev/null
     expect_equal "$(grep -Ec '<script|<img src=x|(src|href)="[^d#]' report/index.html)" 0
 }
@@ -181,6 +204,7 @@ test_a_wrong_suite_is_refused() {
     refused '{"videos": ["a"],}' 'line 1: not valid JSON'
     refused '{"videos": []}' 'has no "videos"'
     refused '{"videos": "a"}' '"videos" must be a list'
+    refused '{"videos": ["a"], "minPsnr": 0}' '"minPsnr" must be .* from 1 to 200'
     refused '{"videos": ["a"], "digest": true}' 'unknown key "digest"'
     refused '{"format": "nrfilter-suite", "version": 2, "later": 1}' 'nrfilter-suite version 2'
     refused '{"videos": ["a"], "optionSets": [{"name": "s"}, {"name": "s"}]}' 'the same name'

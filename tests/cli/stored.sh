@@ -12,7 +12,8 @@ test_a_model_and_a_capture() {
     skip_if_sanitized
     unpack
     expect_equal "$(nrtool model info model | awk '$1 == "hash" { print $2 }')" "$(cat model.hash)"
-    nrtool parity --route cpu -m model captures/frame-000001 | grep '^PASS: 36 bit-exact'
+    nrtool parity --route cpu -m model captures/frame-000001 |
+        grep '^PASS: 36 bit-exact; .* are unchecked, since the capture holds only the network'
 }
 
 test_baselines() {

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "check/fixture/capture.h"
 #include "check/fixture/fixture.h"
+#include "check/fixture/frame_list.h"
 #include "check/regress/baseline.h"
 #include "check/regress/suite.h"
 #include "cli/job_options.h"
@@ -99,7 +99,7 @@ static bool parse_label(char *text, size_t size, Error *error)
     const ChunkPlan plan = {.chunk_count = 3, .id = "0123"};
     ChunkLabel label = {0};
     const bool ok = chunk_label_parse(&label, &plan, text, error) &&
-                    identity_match(&label.identity, &(Identity){1, "", "", NULL, NULL}, error);
+                    identity_match(&label.identity, &(Identity){1, "", "", .model = NULL}, error);
     chunk_label_clear(&label);
     return ok;
 }
@@ -141,7 +141,7 @@ static bool parse_options(char *text, size_t size, Error *error)
     const OutputOptions output = settings_output(settings);
     char name[64];
     return input_options_check(&settings->source.input, error) && output_options_check(&output, error) &&
-           (!settings->capture_frames || capture_check_frames(settings->capture_frames, error)) &&
+           (!settings->capture_frames || frame_list_check(settings->capture_frames, error)) &&
            (!settings->motion_in || !media_is_pattern(settings->motion_in) ||
             media_numbered_name(settings->motion_in, settings->source.input.start, name, sizeof name, error));
 }
@@ -153,7 +153,7 @@ static const struct {
     {"model", parse_model},           {"fixture", parse_fixture}, {"suite", parse_suite},
     {"baseline", parse_baseline},     {"plan", parse_plan},       {"label", parse_label},
     {"checkpoint", parse_checkpoint}, {"flo", parse_flo},         {"options", parse_options},
-    {"receipt", parse_receipt},
+    {"receipt", parse_receipt},       {"capture", parse_fixture},
 };
 
 int fuzz_one_input(const uint8_t *data, size_t size)

@@ -34,6 +34,13 @@ test_chunks() {
     fail_each_allocation nrtool join ../plan.json out.mkv ../chunk.mkv
 }
 
+test_diff_and_regress() {
+    fail_each_allocation nrtool diff --json "$clip" "$clip"
+    jq -n --arg clip "$clip" '{videos: [$clip], optionSets: [{name: "flat", options: ["--intensity=0"]}]}' >suite.json
+    nrtool regress record --route cpu suite.json
+    KEPT='run/report/*' fail_each_allocation nrtool regress check --route cpu --report report ../suite.json
+}
+
 test_shader() {
     with-vulkan true
     fail_each_allocation nrfilter --route shader --frames 1 "$clip" out.mp4

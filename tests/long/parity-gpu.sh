@@ -18,9 +18,9 @@ test_a_capture_with_history_passes_on_the_other_route() {
     for route in tensor cpu; do
         nrfilter --route $route --raw 642x362:yuv420p in.yuv $route.y4m --capture $route --capture-frames 2
     done
-    expect_equal "$(nrtool parity --route cpu tensor/frame-000002 | tail -n 1)" "PASS: 76 bit-exact"
-    expect_equal "$(nrtool parity --route tensor cpu/frame-000002 | tail -n 1)" "PASS: 76 bit-exact"
-    expect_equal "$(nrtool diff tensor/frame-000002 cpu/frame-000002 | tail -n 1)" "PASS: 77 bit-exact"
+    expect_equal "$(nrtool parity --route cpu tensor/frame-000002 | tail -n 1)" "PASS: 85 bit-exact"
+    expect_equal "$(nrtool parity --route tensor cpu/frame-000002 | tail -n 1)" "PASS: 85 bit-exact"
+    expect_equal "$(nrtool diff tensor/frame-000002 cpu/frame-000002 | tail -n 1)" "PASS: 90 bit-exact"
     cmp tensor.y4m cpu.y4m
 }
 

@@ -121,7 +121,7 @@ static void an_instrumented_head_must_equal_the_fused_one(void **state)
 
 static Comparison compare_pixel(SampleKind kind, bool has_alpha, const void *a, const void *b)
 {
-    return samples_compare(&(SampleShape){kind, {1, 1}, RGBA_CHANNELS, has_alpha}, a, b);
+    return samples_compare(&(SampleShape){kind, {1, 1}, RGBA_CHANNELS, has_alpha, kind == SAMPLES_U8}, a, b);
 }
 
 static void each_kind_of_difference_gets_its_verdict(void **state)

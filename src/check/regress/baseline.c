@@ -6,9 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/output_file.h"
 
-#define BASELINE_FORMAT "nrfilter-baseline"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r"
 
@@ -70,18 +68,28 @@ static void print_baseline(FILE *file, const Baseline *baseline)
     fprintf(file, "frames %zu\n", baseline->frame_count);
 }
 
-bool baseline_save(const Baseline *baseline, const char *path, Error *error)
+bool baseline_save(const Baseline *baseline, OutputFile *file, Error *error)
 {
-    OutputFile *file = output_file_open(path, OUTPUT_OVERWRITE, error);
-    if (!file)
-        return false;
     print_baseline(file->stream, baseline);
-    const bool ok =
-        (ftell(file->stream) <= MAX_BASELINE_BYTES ||
-         FAIL(error, "%s: it would pass the limit of 1 GiB; use --frames, or no digests", path)) &&
-        output_file_commit(file, error);
-    output_file_close(file);
-    return ok;
+    if (ftell(file->stream) > MAX_BASELINE_BYTES)
+        return FAIL(error, "%s: it would pass the limit of 1 GiB; use --frames, or no digests", file->name);
+    return output_file_commit(file, error);
+}
+
+static bool frames_equal(const BaselineFrame *a, const BaselineFrame *b)
+{
+    return a->index == b->index && a->pts == b->pts && !strcmp(a->result, b->result) &&
+           !strcmp(a->source, b->source) && !strcmp(a->digests, b->digests);
+}
+
+bool baseline_equal(const Baseline *a, const Baseline *b)
+{
+    bool is_equal = a->frame_count == b->frame_count;
+    for (int fact = 0; is_equal && fact < FACT_COUNT; fact++)
+        is_equal = !strcmp(a->facts[fact], b->facts[fact]);
+    for (size_t i = 0; is_equal && i < a->frame_count; i++)
+        is_equal = frames_equal(&a->frames[i], &b->frames[i]);
+    return is_equal;
 }
 
 /* Cuts the first word off `*rest`. */

@@ -4,8 +4,10 @@
 
 #include <stdint.h>
 
+#include "base/output_file.h"
 #include "base/sha256.h"
 
+#define BASELINE_FORMAT "nrfilter-baseline"
 #define BASELINE_SUFFIX ".txt"
 
 /* A digest is the start of a SHA-256. In a list, a space or the final NUL follows each. */
@@ -47,7 +49,8 @@ bool baseline_add_frame(Baseline *baseline, const BaselineFrame *frame, Error *e
 /* Clear the baseline afterwards, even after a failure. */
 bool baseline_load(Baseline *baseline, const char *path, Error *error);
 
-/* Every fact must have been set. */
-bool baseline_save(const Baseline *baseline, const char *path, Error *error);
+/* For these two, every fact must have been set. Saving commits the file. */
+bool baseline_save(const Baseline *baseline, OutputFile *file, Error *error);
+bool baseline_equal(const Baseline *a, const Baseline *b);
 
 #endif

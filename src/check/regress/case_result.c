@@ -12,19 +12,26 @@
 
 const char *cause_name(Cause cause)
 {
-    static const char *const names[CAUSE_COUNT] = {"error",   "missing-video", "missing-baseline", "input",
-                                                   "options", "model",         "frame-version",    "result"};
+    static const char *const names[CAUSE_COUNT] = {
+        "error",   "missing-video", "missing-set", "missing-baseline", "input",
+        "options", "model",         "arithmetic",  "frame-version",    "result"};
     return names[cause];
+}
+
+const char *recorded_name(Recorded recorded)
+{
+    static const char *const names[RECORDED_COUNT] = {"", "added", "changed", "unchanged"};
+    return names[recorded];
 }
 
 bool case_result_init(CaseResult *outcome, const char *set_name, const char *video, Error *error)
 {
-    *outcome = (CaseResult){.set_name = set_name,
+    *outcome = (CaseResult){.set_name = memory_printf(error, "%s", set_name),
                             .video = memory_printf(error, "%s", video),
                             .wrong_frame = NO_FRAME,
                             .wrong_tensor_frame = NO_FRAME,
                             .wrong_block = NO_BLOCK};
-    return outcome->video != NULL;
+    return outcome->set_name && outcome->video;
 }
 
 void case_result_clear(CaseResult *outcome)
@@ -32,6 +39,8 @@ void case_result_clear(CaseResult *outcome)
     for (int view = 0; view < VIEW_COUNT; view++)
         free(outcome->views[view].bytes);
     free(outcome->measures);
+    free(outcome->command);
+    free(outcome->set_name);
     free(outcome->video);
     *outcome = (CaseResult){0};
 }
@@ -62,29 +71,44 @@ void case_result_blame(CaseResult *outcome, Cause cause, const char *format, ...
     va_end(arguments);
 }
 
+const ErrorSize *case_result_error(const CaseResult *outcome)
+{
+    if (outcome->frame_error.frames)
+        return &outcome->frame_error;
+    return outcome->picture_error.frames ? &outcome->picture_error : NULL;
+}
+
 static void judge_facts(CaseResult *outcome, const Baseline *then, const Baseline *now)
 {
     static const struct {
         Fact fact;
         Cause cause;
         const char *subject;
-        int shown; /* characters */
+        int shown;         /* characters */
+        bool is_tolerated; /* with a tolerance it may change, as long as the frames stay near */
     } facts[] = {
-        {FACT_PICTURE, CAUSE_INPUT, "the input", 200},
-        {FACT_OPTIONS, CAUSE_OPTIONS, "the options", 300},
-        {FACT_NOISE, CAUSE_OPTIONS, "the noise", 20},
-        {FACT_ARITHMETIC, CAUSE_OPTIONS, "the arithmetic", 20},
-        {FACT_MODEL, CAUSE_MODEL, "the model", 12},
-        {FACT_FRAME_VERSION, CAUSE_FRAME_VERSION, "the frame version", 20},
+        {FACT_PICTURE, CAUSE_INPUT, "the input", 200, false},
+        {FACT_OPTIONS, CAUSE_OPTIONS, "the options", 300, false},
+        {FACT_NOISE, CAUSE_OPTIONS, "the noise", 20, false},
+        {FACT_ARITHMETIC, CAUSE_ARITHMETIC, "the arithmetic", 20, true},
+        {FACT_MODEL, CAUSE_MODEL, "the model", 12, true},
+        {FACT_FRAME_VERSION, CAUSE_FRAME_VERSION, "the frame version", 20, true},
     };
+    const bool is_near = outcome->min_psnr > 0 && outcome->wrong_count == 0;
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         const char *before = then->facts[facts[i].fact];
         const char *after = now->facts[facts[i].fact];
-        if (strcmp(before, after) != 0) {
-            case_result_blame(outcome, facts[i].cause, "%s changed from \"%.*s\" to \"%.*s\"",
-                              facts[i].subject, facts[i].shown, before, facts[i].shown, after);
-        }
+        if (!strcmp(before, after))
+            continue;
+        say(outcome, "%s changed from \"%.*s\" to \"%.*s\"", facts[i].subject, facts[i].shown, before,
+            facts[i].shown, after);
+        if (!is_near || !facts[i].is_tolerated)
+            outcome->causes |= 1U << facts[i].cause;
     }
+    if (outcome->lacks_kept_frame)
+        case_result_blame(
+            outcome, CAUSE_MISSING_BASELINE,
+            "the suite has a tolerance, but the baseline lacks frames to measure by; record it again");
     if (*now->facts[FACT_TENSORS] && !*then->facts[FACT_TENSORS])
         case_result_blame(outcome, CAUSE_OPTIONS, "the suite asks for digests, but the baseline has none");
 }
@@ -97,17 +121,6 @@ static size_t first_changed_source(const Baseline *then, const Baseline *now, si
         if (before->index != after->index || before->pts != after->pts ||
             strcmp(before->source, after->source) != 0)
             return i;
-    }
-    return NOWHERE;
-}
-
-static size_t find_wrong_frame(CaseResult *outcome, const Baseline *then, const Baseline *now, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(then->frames[i].result, now->frames[i].result) != 0) {
-            outcome->wrong_frame = now->frames[i].index;
-            return i;
-        }
     }
     return NOWHERE;
 }
@@ -131,6 +144,21 @@ static size_t find_wrong_tensor(CaseResult *outcome, const Baseline *then, const
     return NOWHERE;
 }
 
+static void say_how_much(CaseResult *outcome)
+{
+    const ErrorSize *size = case_result_error(outcome);
+    if (outcome->wrong_count && outcome->min_psnr > 0)
+        say(outcome, "frames below %g dB: %zu of %zu", outcome->min_psnr, outcome->wrong_count,
+            outcome->frame_count);
+    else if (outcome->wrong_count)
+        say(outcome, "wrong frames: %zu of %zu", outcome->wrong_count, outcome->frame_count);
+    if (!size)
+        return;
+    char text[ERROR_SIZE_TEXT_SIZE];
+    error_size_describe(size, text);
+    say(outcome, "%s differ %s", size == &outcome->frame_error ? "samples" : "the small pictures", text);
+}
+
 static void say_where(CaseResult *outcome)
 {
     if (outcome->wrong_frame != NO_FRAME)
@@ -151,7 +179,8 @@ void case_result_judge(CaseResult *outcome, const Baseline *then, const Baseline
 {
     const size_t count = then->frame_count < now->frame_count ? then->frame_count : now->frame_count;
     const size_t source = first_changed_source(then, now, count);
-    const size_t frame = find_wrong_frame(outcome, then, now, count);
+    const size_t frame =
+        outcome->wrong_count ? (size_t)(outcome->wrong_frame - outcome->first_frame) : NOWHERE;
     const size_t tensor = find_wrong_tensor(outcome, then, now, count, tensors);
     judge_facts(outcome, then, now);
     /* A changed source frame accounts only for what comes from there on. */
@@ -168,5 +197,6 @@ void case_result_judge(CaseResult *outcome, const Baseline *then, const Baseline
                               then->frame_count, now->frame_count);
         }
     }
+    say_how_much(outcome);
     say_where(outcome);
 }

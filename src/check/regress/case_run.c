@@ -1,6 +1,5 @@
 #include "check/regress/case_run.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,27 +7,26 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "check/device/digests.h"
+#include "check/fixture/capture.h"
 #include "check/fixture/replay.h"
-#include "check/regress/preview.h"
+#include "check/regress/case_frames.h"
 
-#define PICTURES_SUFFIX ".pictures"
-#define PICTURE_SUFFIX ".png"
-
-enum { LIST_SIZE = MAX_TENSORS * 24, MEASURE_BATCH = 1024 };
+enum { LIST_SIZE = MAX_TENSORS * 24 };
 
 typedef struct {
     const CaseRequest *request;
     CaseResult *outcome;
-    char *video_path, *baseline_path, *pictures_path;
-    Baseline then, now; /* `then` stays empty while recording */
+    JobSettings settings;
+    char *video_path, *baseline_path, *capture_path;
+    Baseline then, now;        /* `then` stays empty while recording */
+    OutputFile *baseline_file; /* only while recording */
     Job *job;
     Sha256 *hash;
     Replay *replay; /* only with digests */
     TensorList tensors;
     char digests[LIST_SIZE];
-    Preview *preview;
-    size_t shown; /* the place of the frame that the report pictures */
-    bool has_gone_wrong;
+    CaseFrames *frames;
+    Capture *capture;
 } CaseRun;
 
 static void append_word(char list[LIST_SIZE], const char *word)
@@ -64,48 +62,10 @@ static void digest_source(Sha256 *hash, const JobFrame *frame, char digest[BASEL
     snprintf(digest, BASELINE_STRIDE, "%.*s", BASELINE_DIGITS, hex);
 }
 
-/* Named by the result's hash, so that a baseline can never be shown with another run's picture. */
-static char *picture_path(const CaseRun *run, const char *result, Error *error)
-{
-    return memory_printf(error, "%s/%.*s" PICTURE_SUFFIX, run->pictures_path, BASELINE_DIGITS, result);
-}
-
-static bool keeps_pictures(const CaseRun *run)
-{
-    return run->request->recording && run->request->set->pictures;
-}
-
-static bool look_at_frame(CaseRun *run, const JobFrame *frame, Error *error)
-{
-    CaseResult *outcome = run->outcome;
-    const size_t place = outcome->frame_count;
-    if (place % MEASURE_BATCH == 0) {
-        void *measures =
-            memory_resize(outcome->measures, place + MEASURE_BATCH, sizeof *outcome->measures, error);
-        if (!measures)
-            return false;
-        outcome->measures = measures;
-    }
-    if (!preview_see(run->preview, frame->source, frame->result, outcome->measures[place], error))
-        return false;
-    if (!run->has_gone_wrong) {
-        preview_keep(run->preview);
-        run->shown = place;
-        run->has_gone_wrong =
-            place < run->then.frame_count && strcmp(run->then.frames[place].result, frame->hash) != 0;
-    }
-    if (!keeps_pictures(run))
-        return true;
-    char *path = picture_path(run, frame->hash, error);
-    const bool ok = path && preview_save(run->preview, path, error);
-    free(path);
-    return ok;
-}
-
 static bool wants_filter(void *context, int64_t index)
 {
-    (void)index;
-    return ((const CaseRun *)context)->replay != NULL;
+    const CaseRun *run = context;
+    return (run->capture && capture_before_frame(run->capture, index)) || run->replay;
 }
 
 static bool see_frame(void *context, const JobFrame *frame, Error *error)
@@ -116,11 +76,9 @@ static bool see_frame(void *context, const JobFrame *frame, Error *error)
     snprintf(entry.result, sizeof entry.result, "%s", frame->hash);
     digest_source(run->hash, frame, entry.source);
     *run->digests = '\0';
-    if ((run->replay && !replay_filter(run->replay, frame->filter, &observer, error)) ||
-        !baseline_add_frame(&run->now, &entry, error) || (run->preview && !look_at_frame(run, frame, error)))
-        return false;
-    run->outcome->frame_count++;
-    return true;
+    return (!run->replay || replay_filter(run->replay, frame->filter, &observer, error)) &&
+           (!run->capture || capture_after_frame(run->capture, frame, error)) &&
+           baseline_add_frame(&run->now, &entry, error) && case_frames_see(run->frames, frame, error);
 }
 
 static void list_tensors(CaseRun *run, char names[LIST_SIZE])
@@ -163,124 +121,132 @@ static bool set_facts(CaseRun *run, Error *error)
     return ok;
 }
 
+static bool open_capture(CaseRun *run, Error *error)
+{
+    const RegressRequest *regress = run->request->regress;
+    char *folder = suite_entry_path(regress->capture, run->outcome->set_name, "", error);
+    run->capture_path = folder ? suite_entry_path(folder, run->outcome->video, "", error) : NULL;
+    free(folder);
+    const CaptureRequest request = {.directory = run->capture_path,
+                                    .frames = regress->capture_frames,
+                                    .flags = regress->overwrite ? OUTPUT_OVERWRITE : 0,
+                                    .job = run->job,
+                                    .look = &run->settings.look,
+                                    .inputs = run->request->files->inputs,
+                                    .log = regress->log};
+    run->capture = run->capture_path ? capture_open(&request, error) : NULL;
+    return run->capture != NULL;
+}
+
+static bool open_baseline_file(CaseRun *run, Error *error)
+{
+    static const SideFormat format = {"the baseline", BASELINE_FORMAT};
+    if (file_make_directories(run->request->set->baselines, error))
+        run->baseline_file = side_files_open(run->request->files, &format, run->baseline_path, error);
+    return run->baseline_file != NULL;
+}
+
 static bool run_job(CaseRun *run, Error *error)
 {
     const CaseRequest *request = run->request;
-    const JobSettings *settings = &request->set->settings;
-    run->job =
-        job_open(&(JobRequest){.settings = settings, .input = run->video_path, .log = request->log}, error);
+    const RegressRequest *regress = request->regress;
+    const bool is_tolerant = !regress->recording && request->set->min_psnr > 0;
+    run->settings = request->set->settings;
+    run->settings.allows_any_arithmetic = is_tolerant;
+    run->job = job_open(
+        &(JobRequest){.settings = &run->settings, .input = run->video_path, .log = regress->log}, error);
     run->hash = run->job ? sha256_open(error) : NULL;
     if (!run->hash || !job_start(run->job, request->engine, error))
         return false;
     *request->route = job_report(run->job)->route;
+    run->outcome->route = request->route->kind;
     run->outcome->first_frame = job_first_frame(run->job);
-    if (request->set->digests && settings->look.intensity != 0) {
+    if (request->set->digests && !is_tolerant && run->settings.look.intensity != 0) {
         run->replay = replay_open(filter_route(job_filter(run->job)), job_geometry(run->job), error);
         if (!run->replay)
             return false;
     }
-    if (request->reporting || keeps_pictures(run)) {
-        run->preview = preview_open(job_format(run->job), &settings->look, error);
-        if (!run->preview)
-            return false;
-    }
+    run->frames = case_frames_open(request, job_format(run->job), &run->then, run->outcome, error);
     const JobHook hook = {.wants_filter = wants_filter, .see = see_frame, .context = run};
-    return set_facts(run, error) &&
-           (!request->recording ||
-            file_make_directories(keeps_pictures(run) ? run->pictures_path : request->set->baselines,
-                                  error)) &&
-           job_run(run->job, &hook, error);
-}
-
-static bool is_stale_picture(const CaseRun *run, const char *name)
-{
-    if (strspn(name, "0123456789abcdef") != BASELINE_DIGITS ||
-        strcmp(name + BASELINE_DIGITS, PICTURE_SUFFIX) != 0)
+    if (!run->frames || !set_facts(run, error) || (regress->recording && !open_baseline_file(run, error)) ||
+        (regress->capture && !open_capture(run, error)) || !job_run(run->job, &hook, error))
         return false;
-    for (size_t i = 0; keeps_pictures(run) && i < run->now.frame_count; i++) {
-        if (!memcmp(run->now.frames[i].result, name, BASELINE_DIGITS))
-            return false;
-    }
+    capture_finish(run->capture);
     return true;
 }
 
-static void remove_stale_pictures(const CaseRun *run)
+static Recorded compare_with_stored(const CaseRun *run)
 {
-    DIR *directory = opendir(run->pictures_path);
-    if (!directory)
-        return;
-    const int fd = dirfd(directory);
-    for (const struct dirent *entry = readdir(directory); entry && fd >= 0; entry = readdir(directory)) {
-        if (is_stale_picture(run, entry->d_name))
-            unlinkat(fd, entry->d_name, 0);
-    }
-    closedir(directory);
-    rmdir(run->pictures_path); /* if that left it empty */
+    if (access(run->baseline_path, F_OK))
+        return RECORDED_ADDED;
+    Baseline stored = {0};
+    const bool is_equal =
+        baseline_load(&stored, run->baseline_path, &(Error){0}) && baseline_equal(&stored, &run->now);
+    baseline_clear(&stored);
+    return is_equal ? RECORDED_UNCHANGED : RECORDED_CHANGED;
 }
 
-static bool show_frame(const CaseRun *run, Error *error)
+static bool record(CaseRun *run, Error *error)
 {
-    CaseResult *outcome = run->outcome;
-    outcome->shown_frame = run->now.frames[run->shown].index;
-    char *saved = NULL;
-    if (run->shown < run->then.frame_count &&
-        !strcmp(run->then.facts[FACT_PICTURE], run->now.facts[FACT_PICTURE])) {
-        saved = picture_path(run, run->then.frames[run->shown].result, error);
-        if (!saved)
-            return false;
-    }
-    const bool ok = preview_show(run->preview, saved && !access(saved, F_OK) ? saved : NULL, outcome, error);
-    free(saved);
-    return ok;
+    if (!engine_prepare(run->request->engine, NULL, error) || !run_job(run, error))
+        return false;
+    const Recorded recorded = compare_with_stored(run);
+    if (recorded != RECORDED_UNCHANGED && !baseline_save(&run->now, run->baseline_file, error))
+        return false;
+    run->outcome->recorded = recorded;
+    case_frames_prune(run->frames, &run->now);
+    return true;
+}
+
+static bool check(CaseRun *run, Error *error)
+{
+    if (!baseline_load(&run->then, run->baseline_path, error) ||
+        !engine_prepare(run->request->engine, run->then.facts[FACT_MODEL], error) || !run_job(run, error))
+        return false;
+    run->outcome->min_psnr = run->request->set->min_psnr;
+    case_result_judge(run->outcome, &run->then, &run->now, &run->tensors);
+    return true;
 }
 
 static bool run_case(CaseRun *run, Error *error)
 {
-    const CaseRequest *request = run->request;
-    CaseResult *outcome = run->outcome;
-    if (!request->set->settings.source.sequence && access(run->video_path, F_OK)) {
-        case_result_blame(outcome, CAUSE_MISSING_VIDEO, "the video is missing: nothing matches %s",
+    const RegressRequest *regress = run->request->regress;
+    if (!run->request->set->settings.source.sequence && access(run->video_path, F_OK)) {
+        case_result_blame(run->outcome, CAUSE_MISSING_VIDEO, "the video is missing: nothing matches %s",
                           run->video_path);
         return true;
     }
-    if (!request->recording && access(run->baseline_path, F_OK)) {
-        case_result_blame(outcome, CAUSE_MISSING_BASELINE,
+    if (!regress->recording && access(run->baseline_path, F_OK)) {
+        case_result_blame(run->outcome, CAUSE_MISSING_BASELINE,
                           "the baseline %s is missing; 'nrtool regress record' makes it", run->baseline_path);
         return true;
     }
-    if ((!request->recording && !baseline_load(&run->then, run->baseline_path, error)) ||
-        !engine_prepare(request->engine, run->then.facts[FACT_MODEL], error) || !run_job(run, error))
-        return false;
-    if (!request->recording)
-        case_result_judge(outcome, &run->then, &run->now, &run->tensors);
-    else if (baseline_save(&run->now, run->baseline_path, error))
-        remove_stale_pictures(run);
-    else
-        return false;
-    return !request->reporting || show_frame(run, error);
+    return (regress->recording ? record(run, error) : check(run, error)) &&
+           (!regress->report || case_frames_show(run->frames, error));
 }
 
 bool case_run(const CaseRequest *request, CaseResult *outcome, Error *error)
 {
-    const char *baselines = request->set->baselines;
     const double start = clock_seconds();
     CaseRun run = {.request = request,
                    .outcome = outcome,
-                   .video_path = path_join(request->suite->directory, outcome->video, error),
-                   .baseline_path = suite_entry_path(baselines, outcome->video, BASELINE_SUFFIX, error),
-                   .pictures_path = suite_entry_path(baselines, outcome->video, PICTURES_SUFFIX, error)};
-    const bool ok = run.video_path && run.baseline_path && run.pictures_path && run_case(&run, error);
+                   .video_path = path_join(request->regress->suite->directory, outcome->video, error),
+                   .baseline_path =
+                       suite_entry_path(request->set->baselines, outcome->video, BASELINE_SUFFIX, error)};
+    const bool ok = run.video_path && run.baseline_path && run_case(&run, error);
     if (!ok)
         case_result_blame(outcome, CAUSE_ERROR, "%s", error->message);
     outcome->seconds = clock_seconds() - start;
-    preview_close(run.preview);
+    capture_close(run.capture);
+    case_frames_close(run.frames);
     replay_close(run.replay);
     sha256_close(run.hash);
     job_close(run.job);
+    output_file_close(run.baseline_file);
     baseline_clear(&run.then);
     baseline_clear(&run.now);
     free(run.video_path);
     free(run.baseline_path);
-    free(run.pictures_path);
+    free(run.capture_path);
     return ok || error->status != STATUS_UNAVAILABLE;
 }

@@ -3,17 +3,16 @@
 #define NR_CHECK_REGRESS_CASE_RUN_H
 
 #include "check/regress/case_result.h"
-#include "check/regress/suite.h"
+#include "check/regress/regress.h"
+#include "check/side_files.h"
 #include "job/run/job.h"
 
 typedef struct {
-    const Suite *suite;
+    const RegressRequest *regress;
     const OptionSet *set;
-    bool recording;
-    bool reporting; /* fill in the outcome's measures and views too */
+    const SideFiles *files;
     Engine *engine;
     RouteInfo *route; /* gets the one that the case ran on */
-    const Log *log;
 } CaseRequest;
 
 /* The outcome names the video. Whatever is wrong with this one case goes there; false ends the whole run. */

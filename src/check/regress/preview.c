@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/output_file.h"
+#include "check/compare/packed_picture.h"
 #include "check/fixture/samples.h"
 #include "frame/still.h"
 #include "media/picture/png/rgb.h"
 
-enum { COLOURS = 3, MAX_PREVIEW_SIDE = 512, MAX_PNG_BYTES = 4 << 20 };
+enum { COLOURS = 3, MAX_PREVIEW_SIDE = 512 };
 enum { SMALL_BYTES = MAX_PREVIEW_SIDE * MAX_PREVIEW_SIDE * COLOURS };
 
 struct Preview {
@@ -98,19 +98,42 @@ bool preview_see(Preview *preview, const Picture *source, const Picture *result,
     return true;
 }
 
+/* A report holds many, so each gives back the room that it did not need. */
 static bool encode(const Preview *preview, const uint8_t *small, PngFile *png, Error *error)
 {
-    png->bytes = rgb_to_png(small, preview->small.width, preview->small.height, &png->size, error);
+    uint8_t *roomy = rgb_to_png(small, preview->small.width, preview->small.height, &png->size, error);
+    png->bytes = roomy ? memory_resize(roomy, png->size, 1, error) : NULL;
+    if (!png->bytes)
+        free(roomy);
     return png->bytes != NULL;
 }
 
-bool preview_save(const Preview *preview, const char *path, Error *error)
+static uint8_t *decode(const Preview *preview, const PngFile *png, Error *error)
 {
-    PngFile png = {0};
-    const bool ok = encode(preview, preview->last[VIEW_RESULT], &png, error) &&
-                    file_write(path, OUTPUT_OVERWRITE, png.bytes, png.size, error);
-    free(png.bytes);
-    return ok;
+    return rgb_from_png(png->bytes, png->size, preview->small.width, preview->small.height, error);
+}
+
+bool preview_encode_result(const Preview *preview, PngFile *png, Error *error)
+{
+    return encode(preview, preview->last[VIEW_RESULT], png, error);
+}
+
+bool preview_measure(const Preview *preview, const PngFile *saved, int64_t index, ErrorSize *size,
+                     Error *error)
+{
+    uint8_t *rgb = decode(preview, saved, error);
+    if (!rgb)
+        return false;
+    /* Packed colours are measured as one plane of three times the width. */
+    const PictureFormat format = {.width = preview->small.width * COLOURS,
+                                  .height = preview->small.height,
+                                  .planes = PLANES_GREY,
+                                  .depth = 8};
+    const Picture before = packed_picture_view(&format, rgb);
+    const Picture now = packed_picture_view(&format, (uint8_t *)preview->last[VIEW_RESULT]);
+    error_size_add(size, index, &format, &before, &now);
+    free(rgb);
+    return true;
 }
 
 void preview_keep(Preview *preview)
@@ -132,24 +155,17 @@ static int subtract(const Preview *preview, uint8_t *saved)
     return largest;
 }
 
-static bool show_difference(const Preview *preview, const char *path, CaseResult *outcome, Error *error)
+static bool show_difference(const Preview *preview, const PngFile *saved, CaseResult *outcome, Error *error)
 {
-    size_t size = 0;
-    void *png = file_read(path, MAX_PNG_BYTES, &size, error);
-    if (!png)
-        return false;
-    uint8_t *saved = rgb_from_png(png, size, preview->small.width, preview->small.height, error);
-    if (saved)
-        outcome->largest_difference = subtract(preview, saved);
-    else
-        error_prefix(error, "%s", path);
-    const bool ok = saved && encode(preview, saved, &outcome->views[VIEW_DIFFERENCE], error);
-    free(saved);
-    free(png);
+    uint8_t *rgb = decode(preview, saved, error);
+    if (rgb)
+        outcome->largest_difference = subtract(preview, rgb);
+    const bool ok = rgb && encode(preview, rgb, &outcome->views[VIEW_DIFFERENCE], error);
+    free(rgb);
     return ok;
 }
 
-bool preview_show(const Preview *preview, const char *saved, CaseResult *outcome, Error *error)
+bool preview_show(const Preview *preview, const PngFile *saved, CaseResult *outcome, Error *error)
 {
     return encode(preview, preview->kept[VIEW_SOURCE], &outcome->views[VIEW_SOURCE], error) &&
            encode(preview, preview->kept[VIEW_RESULT], &outcome->views[VIEW_RESULT], error) &&

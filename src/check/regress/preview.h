@@ -16,13 +16,17 @@ void preview_close(Preview *preview);
 bool preview_see(Preview *preview, const Picture *source, const Picture *result,
                  float measures[MEASURE_COUNT], Error *error);
 
-/* Writes the last frame's result as a PNG file. */
-bool preview_save(const Preview *preview, const char *path, Error *error);
+/* The last frame's result. The caller frees the bytes. */
+bool preview_encode_result(const Preview *preview, PngFile *png, Error *error);
+
+/* Takes in how far the last frame's result is from `saved`, which preview_encode_result once gave. */
+bool preview_measure(const Preview *preview, const PngFile *saved, int64_t index, ErrorSize *size,
+                     Error *error);
 
 /* Chooses the last frame for preview_show. */
 void preview_keep(Preview *preview);
 
-/* Fills the outcome's views with the chosen frame. `saved` is an earlier preview_save of it, or NULL. */
-bool preview_show(const Preview *preview, const char *saved, CaseResult *outcome, Error *error);
+/* Fills the outcome's views with the chosen frame. `saved` is as above, or NULL. */
+bool preview_show(const Preview *preview, const PngFile *saved, CaseResult *outcome, Error *error);
 
 #endif

@@ -13,7 +13,7 @@
 #define SUITE_FORMAT "nrfilter-suite"
 #define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
-enum { SUITE_VERSION = 1, MAX_ENTRY_NAME = 100 };
+enum { SUITE_VERSION = 1, MAX_ENTRY_NAME = 100, MAX_PSNR = 200 };
 
 char *suite_entry_path(const char *directory, const char *name, const char *suffix, Error *error)
 {
@@ -35,8 +35,8 @@ char *suite_entry_path(const char *directory, const char *name, const char *suff
 /* A misspelt key would quietly check less than its author meant. */
 static bool check_keys(const cJSON *object, const char *const own[4], Error *error)
 {
-    const char *const known[] = {"videos", "model", "digests", "pictures", "comment",
-                                 own[0],   own[1],  own[2],    own[3]};
+    const char *const known[] = {"videos",  "model", "digests", "pictures", "frames", "minPsnr",
+                                 "comment", own[0],  own[1],    own[2],     own[3]};
     for (const cJSON *item = object->child; item; item = item->next) {
         bool found = false;
         for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -50,6 +50,16 @@ static bool check_keys(const cJSON *object, const char *const own[4], Error *err
 static bool read_name(const cJSON *object, const char *key, const char **name, Error *error)
 {
     return json_string(object, key, name, error) && (**name || FAIL(error, "a name is empty"));
+}
+
+/* With false, a set goes back from the suite's tolerance to equality. */
+static bool read_tolerance(const cJSON *object, OptionSet *set, Error *error)
+{
+    if (cJSON_IsFalse(cJSON_GetObjectItemCaseSensitive(object, "minPsnr"))) {
+        set->min_psnr = 0;
+        return true;
+    }
+    return !json_has(object, "minPsnr") || json_number(object, "minPsnr", 1, MAX_PSNR, &set->min_psnr, error);
 }
 
 /* The keys that the suite gives for all sets, and a set for itself. */
@@ -66,7 +76,9 @@ static bool read_shared(const cJSON *object, OptionSet *set, Error *error)
     }
     return (!json_has(object, "model") || read_name(object, "model", &set->model, error)) &&
            (!json_has(object, "digests") || json_bool(object, "digests", &set->digests, error)) &&
-           (!json_has(object, "pictures") || json_bool(object, "pictures", &set->pictures, error));
+           (!json_has(object, "pictures") || json_bool(object, "pictures", &set->pictures, error)) &&
+           (!json_has(object, "frames") || json_bool(object, "frames", &set->frames, error)) &&
+           read_tolerance(object, set, error);
 }
 
 static bool read_words(const cJSON *object, OptionSet *set, Error *error)
@@ -115,7 +127,7 @@ static char *find_baselines(const Suite *suite, Error *error)
     return memory_printf(error, "%.*s.baselines", (int)stem, suite->path);
 }
 
-static bool read_sets(Suite *suite, const char *baselines, Error *error)
+static bool read_sets(Suite *suite, Error *error)
 {
     const cJSON *list = NULL;
     if (json_has(suite->json, "optionSets") && !json_array(suite->json, "optionSets", &list, error))
@@ -134,7 +146,8 @@ static bool read_sets(Suite *suite, const char *baselines, Error *error)
             return false;
         if (!set->videos || !set->videos->child)
             return FAIL(error, "option set \"%.100s\" has no \"videos\"", set->name);
-        set->baselines = suite_entry_path(baselines, set->name, "", error);
+        set->frames |= set->min_psnr > 0;
+        set->baselines = suite_entry_path(suite->baselines, set->name, "", error);
         if (!set->baselines)
             return false;
     }
@@ -148,10 +161,8 @@ static bool read_suite(Suite *suite, Error *error)
     if ((has_format && !json_check_format(suite->json, SUITE_FORMAT, SUITE_VERSION, error)) ||
         !check_keys(suite->json, own, error))
         return false;
-    char *baselines = find_baselines(suite, error);
-    const bool ok = baselines && read_sets(suite, baselines, error);
-    free(baselines);
-    return ok;
+    suite->baselines = find_baselines(suite, error);
+    return suite->baselines && read_sets(suite, error);
 }
 
 Suite *suite_load(const char *path, Error *error)
@@ -181,6 +192,7 @@ void suite_free(Suite *suite)
     }
     free(suite->sets);
     cJSON_Delete(suite->json);
+    free(suite->baselines);
     free(suite->directory);
     free(suite);
 }

@@ -11,8 +11,9 @@ typedef struct {
     const char *name;
     char *baselines; /* the directory that holds this set's */
     const cJSON *videos;
-    const char *model; /* as the suite spells it; NULL if it does not */
-    bool digests, pictures;
+    const char *model;              /* as the suite spells it; NULL if it does not */
+    bool digests, pictures, frames; /* what a baseline keeps beside the hashes */
+    double min_psnr;                /* in dB; 0 if frames must be equal. It implies `frames` */
     int word_count;
     const char *words[MAX_SET_WORDS];
 
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     const char *path; /* borrowed */
     char *directory;  /* the suite's names start from here */
+    char *baselines;  /* holds a directory for each set */
     cJSON *json;
     int set_count;
     OptionSet *sets;

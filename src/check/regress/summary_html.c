@@ -10,55 +10,47 @@
 enum { PLOT_LEFT = 48, PLOT_TOP = 10, PLOT_WIDTH = 460, PLOT_HEIGHT = 110, PLOT_MARGIN = 22 };
 enum { MAX_DOTS = 60, BASE64_PIECE = 3 * 1024 };
 
-static const char PAGE_START[] =
-    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
-    "style-src 'unsafe-inline'\">\n"
+static const char PAGE_START[] = REPORT_PAGE_SIGNATURE
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<title>nrfilter regression report</title>\n<style>\n"
     ":root { color-scheme: light dark; --good: #1a8a44; --bad: #d6332e; --line: #3577d4; --rule: #8885 }\n"
-    "body { font: 15px/1.45 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem;\n"
+    "body { font: 15px/1.45 system-ui, sans-serif; max-width: 72rem; margin: 1rem auto; padding: 0 1rem;\n"
     "  overflow-wrap: anywhere }\n"
-    "h1 { font-size: 1.5rem } h2 { font-size: 1.15rem; margin-bottom: 0 } a { color: inherit }\n"
-    "table { border-collapse: collapse; width: 100%; margin-bottom: 2rem }\n"
-    "th, td { text-align: left; vertical-align: top; padding: .3rem .8rem .3rem 0;\n"
-    "  border-bottom: 1px solid var(--rule) }\n"
-    "th, .status { white-space: nowrap } .status { font-weight: 600; color: var(--good) }\n"
+    "h1 { font-size: 1.4rem; margin: 0 } h1 + p { margin-top: 0 }\n"
+    "details { border-top: 1px solid var(--rule) } details[open] { padding-bottom: 1rem }\n"
+    "summary { padding: .3rem 0; cursor: pointer } details p { margin: 0 0 .6rem }\n"
+    ".status { display: inline-block; min-width: 4.5em; font-weight: 600; color: var(--good) }\n"
     ".failed { color: var(--bad) } .quiet, figcaption { opacity: .75; font-size: .9em }\n"
-    "section { border-top: 1px solid var(--rule); margin-top: 1.5rem }\n"
+    "pre { white-space: pre-wrap; user-select: all; padding: .5rem; background: #8882 }\n"
     ".row { display: grid; gap: 1rem; grid-template-columns: repeat(auto-fill, minmax(18rem, 1fr)) }\n"
     ".plots { grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); margin-top: 1rem }\n"
-    "figure { margin: 0 } img { display: block; width: 100%; max-height: 26rem; object-fit: contain;\n"
+    "figure { margin: 0 } img { display: block; width: 100%; max-height: min(26rem, 50vh); object-fit: "
+    "contain;\n"
     "  object-position: left; image-rendering: pixelated }\n"
     "svg { display: block; width: 100% } svg text { font-size: 12px; fill: currentColor }\n"
     "polyline { fill: none; stroke: var(--line); stroke-width: 1.5 } circle { fill: var(--line) }\n"
     "line { stroke: var(--rule) } line.wrong { stroke: var(--bad); stroke-dasharray: 4 3 }\n"
     "</style>\n";
 
-static void print_status(FILE *file, const Summary *summary, const CaseResult *outcome)
+static void print_headline(FILE *file, const Summary *summary, const CaseResult *outcome)
 {
     const char *status = summary_status(summary, outcome);
-    fprintf(file, "<span class=\"status %s\">%s</span>", status, status);
-}
-
-static void print_row(FILE *file, const Summary *summary, size_t number)
-{
-    const CaseResult *outcome = &summary->outcomes[number];
-    fputs("<tr><td>", file);
-    print_status(file, summary, outcome);
-    fprintf(file, "<td><a href=\"#case-%zu\">", number);
+    fprintf(file, "<summary><span class=\"status %s\">%s</span> <bdi>", status, status);
     markup_print(file, outcome->video);
-    fputs("</a><td>", file);
+    fputs("</bdi> <span class=\"quiet\">with <bdi>", file);
     markup_print(file, outcome->set_name);
-    fprintf(file, "<td>%zu<td>", outcome->frame_count);
-    const char *joint = "";
+    fputs("</bdi>", file);
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        if (outcome->causes >> cause & 1) {
-            fprintf(file, "%s%s", joint, cause_name((Cause)cause));
-            joint = ", ";
-        }
+        if (outcome->causes >> cause & 1)
+            fprintf(file, " &middot; %s", cause_name((Cause)cause));
     }
-    fputc('\n', file);
+    if (outcome->recorded)
+        fprintf(file, " &middot; %s", recorded_name(outcome->recorded));
+    if (outcome->wrong_count)
+        fprintf(file, " &middot; wrong frames: %zu of %zu", outcome->wrong_count, outcome->frame_count);
+    else if (outcome->frame_count)
+        fprintf(file, " &middot; frames: %zu", outcome->frame_count);
+    fputs("</span></summary>\n", file);
 }
 
 static void print_base64(FILE *file, const PngFile *png)
@@ -159,33 +151,49 @@ static void print_plot(FILE *file, const CaseResult *outcome, Measure measure)
     fputs("</svg></figure>\n", file);
 }
 
-static void print_section(FILE *file, const Summary *summary, size_t number)
+static void print_case(FILE *file, const Summary *summary, size_t number, bool is_open)
 {
     const CaseResult *outcome = &summary->outcomes[number];
-    fprintf(file, "<section id=\"case-%zu\"><h2><bdi>", number);
-    markup_print(file, outcome->video);
-    fputs("</bdi> <span class=\"quiet\">with ", file);
-    markup_print(file, outcome->set_name);
-    fputs("</span></h2>\n<p>", file);
-    print_status(file, summary, outcome);
-    fputs(*outcome->message ? ": " : "", file);
+    fprintf(file, "<details id=\"case-%zu\"%s>", number, is_open ? " open" : "");
+    print_headline(file, summary, outcome);
+    fputs("<p>", file);
     markup_print(file, outcome->message);
     fputs("</p>\n<div class=\"row\">\n", file);
     for (int view = 0; view < VIEW_COUNT; view++)
         print_view(file, outcome, (ReportView)view);
-    fputs("</div>\n<div class=\"row plots\">\n", file);
+    fputs("</div>\n", file);
+    if (outcome->lost_views)
+        fputs("<p class=\"quiet\">This page has no room for more pictures. Run the case with --only and "
+              "--report.</p>\n",
+              file);
+    if (outcome->command) {
+        fputs("<pre>", file);
+        markup_print(file, outcome->command);
+        fputs("</pre>\n", file);
+    }
+    fputs("<div class=\"row plots\">\n", file);
     for (int measure = 0; outcome->frame_count && measure < MEASURE_COUNT; measure++)
         print_plot(file, outcome, (Measure)measure);
-    fputs("</div></section>\n", file);
+    fputs("</div></details>\n", file);
 }
 
-static void print_failures_first(FILE *file, const Summary *summary,
-                                 void (*print)(FILE *, const Summary *, size_t))
+/* Failures lead, and first those with a frame to look at. */
+typedef enum { GROUP_WRONG_FRAMES, GROUP_FAILED, GROUP_PASSED, GROUP_COUNT } Group;
+
+static Group group_of(const CaseResult *outcome)
 {
-    for (int passed = 0; passed < 2; passed++) {
+    if (!outcome->causes)
+        return GROUP_PASSED;
+    return outcome->wrong_count && outcome->views[VIEW_RESULT].bytes ? GROUP_WRONG_FRAMES : GROUP_FAILED;
+}
+
+static void print_cases(FILE *file, const Summary *summary)
+{
+    size_t printed = 0;
+    for (int group = 0; group < GROUP_COUNT; group++) {
         for (size_t i = 0; i < summary->count; i++) {
-            if ((summary->outcomes[i].causes == 0) == passed)
-                print(file, summary, i);
+            if (group_of(&summary->outcomes[i]) == (Group)group)
+                print_case(file, summary, i, printed++ == 0);
         }
     }
 }
@@ -202,14 +210,11 @@ void summary_print_html(FILE *file, const Summary *summary)
         fprintf(file, ", route %s on ", route_name(summary->route.kind));
         markup_print(file, summary->route.device);
     }
+    fputs("</p>\n", file);
+    print_cases(file, summary);
     fputs(
-        ". Change is the mean of |result &minus; source|, in 8-bit code values. Flicker is the mean of how "
-        "far "
-        "result &minus; source moved since the frame before. A dashed line marks the first wrong frame.</p>\n"
-        "<table><tr><th>Status<th>Video<th>Options<th>Frames<th>Cause\n",
+        "<p class=\"quiet\">Change is the mean of |result &minus; source|, in 8-bit code values. Flicker is\n"
+        "the mean of how far result &minus; source moved since the frame before. A dashed line marks the\n"
+        "first wrong frame.</p>\n</html>\n",
         file);
-    print_failures_first(file, summary, print_row);
-    fputs("</table>\n", file);
-    print_failures_first(file, summary, print_section);
-    fputs("</html>\n", file);
 }

@@ -18,7 +18,7 @@ typedef struct {
 } JobFrame;
 
 typedef struct {
-    /* May be NULL. Is called from another thread than `see`, ahead of it. Each yes drains the pipeline. */
+    /* May be NULL. Is called just before each frame starts, on that thread. Each yes drains the pipeline. */
     bool (*wants_filter)(void *context, int64_t index);
     /* Is called for each frame in order, from one thread. While it has the Filter it may use the route. */
     bool (*see)(void *context, const JobFrame *frame, Error *error);

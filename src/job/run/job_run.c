@@ -40,7 +40,7 @@ static bool wants_idle(void *context, int64_t index)
     const bool is_due = job->resume && now >= job->next_checkpoint;
     if (is_due)
         job->next_checkpoint = now + job->settings.checkpoint_seconds;
-    return is_due || hook_wants_filter(job->hook, index);
+    return hook_wants_filter(job->hook, index) || is_due;
 }
 
 static bool show_to_hook(const Job *job, const Work *work, const FrameMark *mark, Error *error)

@@ -228,7 +228,8 @@ void options_describe(FILE *file, const Option *table, const void *values, const
     Option row;
     for (int index = 0; option_at(table, index, &row); index++) {
         const void *field = (const char *)values + row.offset;
-        if ((row.affects & affects) && option_differs(&row, field, (const char *)defaults + row.offset))
+        if ((affects == AFFECTS_ANYTHING || (row.affects & affects)) &&
+            option_differs(&row, field, (const char *)defaults + row.offset))
             option_print_words(file, &row, field);
     }
 }

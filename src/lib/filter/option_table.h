@@ -24,8 +24,8 @@ typedef enum {
     OPTION_TABLE,  /* a struct that another table fills; see OPTIONS_FROM */
 } OptionType;
 
-/* What an option has a say in. */
-enum { AFFECTS_FRAMES = 1, AFFECTS_FILE = 2 };
+/* What an option has a say in. The first is for options_describe, and takes every option. */
+enum { AFFECTS_ANYTHING = 0, AFFECTS_FRAMES = 1, AFFECTS_FILE = 2 };
 
 /* A table is an array of these, and ends with a row without a name. */
 typedef struct Option {
