@@ -120,14 +120,13 @@ test_aces_becomes_srgb() {
 
 test_motion_layer() {
     skip_if_sanitized
-    make-model model constant 0.25 0 -0.25 0.5
     for frame in 0 1; do
         exr make f$frame.exr $WINDOW $WINDOW "${COLOUR[@]}" Vector.X:half=1.5 Vector.Y:half=1 Vector.{Z,W}:half=9
         python3 -c "import struct, sys; sys.stdout.buffer.write(b'PIEH' + struct.pack('<2i', 40, 24) + 960 * struct.pack('<2f', 3, -2))" >m$frame.flo
     done
-    filter -m model --sequence --motion-in m%d.flo --hashes files.txt f%d.exr a%d.exr
-    filter -m model --sequence --motion-layer Vector --motion-scale 2,-2 f%d.exr b%d.exr
-    filter -m model --sequence --motion-layer Vector f%d.exr c%d.exr
+    filter --sequence --motion-in m%d.flo f%d.exr a%d.exr
+    filter --sequence --motion-layer Vector --motion-scale 2,-2 f%d.exr b%d.exr
+    filter --sequence --motion-layer Vector f%d.exr c%d.exr
     cmp a1.exr b1.exr
     ! cmp -s a1.exr c1.exr || fail "the scale has no effect"
     refuse 1 "no layer of vectors.*'Speed'.*Vector" --motion-layer Speed f0.exr out.exr

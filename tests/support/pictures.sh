@@ -21,7 +21,7 @@ samples() {
 # expect_close FILE FILE DECIBELS
 expect_close() {
     local psnr
-    psnr=$(compare -metric PSNR \( "$1" -auto-orient +repage \) \( "$2" -auto-orient +repage \) null: 2>&1) || true
+    psnr=$(compare -metric PSNR "$1" "$2" null: 2>&1) || true
     awk -v psnr="$psnr" -v least="$3" 'BEGIN { exit !(psnr == "inf" || psnr + 0 >= least) }' ||
         fail "$1 and $2: $psnr dB, wanted $3"
 }

@@ -88,7 +88,7 @@ bool picture_decoder_read(PictureDecoder *decoder, AVPacket *packet, AVFrame *fr
         return read_file(decoder, packet, frame, error);
     if (decoder->file)
         return true;
-    /* libav's demuxer keeps an APNG's header apart. A GIF's comes with its first frame. */
+    /* libav's demuxer keeps an APNG's header apart. */
     const AVPacket header = {.data = decoder->parameters->extradata,
                              .size = decoder->parameters->extradata_size};
     return read_file(decoder, header.size ? &header : packet, frame, error);

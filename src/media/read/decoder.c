@@ -42,7 +42,8 @@ static bool open_context(Decoder *decoder, enum AVCodecID id, Error *error)
     context->thread_count = decoder->pictures ? 1 : FFMIN(media->threads, MOST_FRAME_THREADS);
     if (demuxer_is_pictures(decoder->demuxer))
         context->max_pixels = (int64_t)MEDIA_MAX_SIDE * MEDIA_MAX_SIDE;
-    context->err_recognition = AV_EF_CRCCHECK | (media->strict ? AV_EF_EXPLODE : 0);
+    /* libav would take any TIFF tag that it does not know for damage. */
+    context->err_recognition = AV_EF_CRCCHECK | (media->strict && id != AV_CODEC_ID_TIFF ? AV_EF_EXPLODE : 0);
     if (media->exact) {
         context->flags |= AV_CODEC_FLAG_BITEXACT;
         context->idct_algo = FF_IDCT_SIMPLE;
@@ -54,7 +55,7 @@ static bool start(Decoder *decoder, Error *error)
 {
     const Demuxer *demuxer = decoder->demuxer;
     const AVCodecParameters *parameters = decoder->stream->codecpar;
-    const bool is_animation = demuxer->is_animation || name_in(demuxer->format->iformat->name, "gif,apng");
+    const bool is_animation = demuxer->is_animation || name_in(demuxer->format->iformat->name, "apng");
     if (!demuxer->values || !picture_type_of_codec(parameters->codec_id) ||
         !(is_animation || demuxer_is_pictures(demuxer)))
         return open_context(decoder, parameters->codec_id, error);

@@ -1,11 +1,8 @@
 /* Each frame has a palette of its own, and leaves transparent what the frame before it shows already. */
 #include "base/memory.h"
 #include "media/losses.h"
-#include "media/picture/gif/header.h"
 #include "media/picture/gif/palette.h"
-
-/* Browsers and libav show a frame with a shorter delay than the least for the usual one. */
-enum { LEAST_DELAY = 2, USUAL_DELAY = 10, TICKS_PER_SECOND = 100 };
+#include "media/picture/gif/records.h"
 
 /* A frame waits for the next, which decides whether it must be cleared away. */
 typedef struct {
@@ -30,6 +27,16 @@ static int write_bytes(GifFileType *gif, const GifByteType *bytes, int size)
 static bool check(const GifWriting *state, int result, Error *error)
 {
     return result == GIF_OK || FAIL(error, "GIF: %s", GifErrorString(state->gif->Error));
+}
+
+/* Up to the first picture of the source's own file, if there is one. */
+static GifRecords read_own_header(const PictureWriting *writing, GifFileType *copy)
+{
+    GifRecords records = {.plays = 1, .control.DelayTime = USUAL_DELAY};
+    if (writing->own && gif_open(&records, writing->own->packet->data, writing->own->packet->size, &(Error){0}))
+        gif_next_picture(&records, copy);
+    gif_close(&records);
+    return records;
 }
 
 static bool start(PictureWriting *writing, const AVFrame *frame, int plays, Error *error)
@@ -60,8 +67,8 @@ static bool start(PictureWriting *writing, const AVFrame *frame, int plays, Erro
         EGifPutExtensionBlock(state->gif, 3, (const uint8_t[]){1, repeats & UINT8_MAX, repeats >> 8});
         EGifPutExtensionTrailer(state->gif);
     }
-    const int own_delay =
-        writing->own ? gif_read_header(writing->own->packet, state->gif).first_delay : USUAL_DELAY;
+    /* A source that leaves its pace to the player still does. */
+    const int own_delay = read_own_header(writing, state->gif).control.DelayTime;
     state->usual_delay = own_delay < LEAST_DELAY ? own_delay : USUAL_DELAY;
     return true;
 }
@@ -143,7 +150,7 @@ static bool add_delayed(PictureWriting *writing, const AVFrame *frame, int delay
 
 static bool add_frame(PictureWriting *writing, const AVFrame *frame, FrameSpan span, Error *error)
 {
-    const int64_t delay = frame_span_ticks(span, TICKS_PER_SECOND);
+    const int64_t delay = frame_span_ticks(span, GIF_TICKS_PER_SECOND);
     return (writing->state || start(writing, frame, writing->plays, error)) &&
            (delay >= LEAST_DELAY ||
             loss_report(writing->media, LOSS_CHANGED, writing->name, error,
@@ -163,9 +170,8 @@ static bool finish(PictureWriting *writing, Error *error)
 
 static bool write_still(PictureWriting *writing, const AVFrame *frame, Error *error)
 {
-    const GifHeader own =
-        writing->own ? gif_read_header(writing->own->packet, NULL) : (GifHeader){.plays = 1};
-    return start(writing, frame, own.plays, error) && add_delayed(writing, frame, own.first_delay, error) &&
+    const GifRecords own = read_own_header(writing, NULL);
+    return start(writing, frame, own.plays, error) && add_delayed(writing, frame, own.control.DelayTime, error) &&
            finish(writing, error);
 }
 
@@ -189,6 +195,8 @@ static const char *pixel_formats(const PictureOutput *output)
 
 const PictureCodec picture_codec_gif = {
     .read = read_gif,
+    .end_reading = end_reading_gif,
+    .find_clock = find_gif_clock,
     .options = "",
     .pixel_formats = pixel_formats,
     .write = write_still,

@@ -11,6 +11,7 @@ typedef struct {
     TiffLayout layout;
     int compression, predictor, fill_order; /* the last two are 0 for no such tag */
     bool is_big;
+    uint16_t palette[3][AVPALETTE_COUNT];
 } TiffStyle;
 
 static bool compression_suits(int compression, const AVFrame *frame)
@@ -25,6 +26,19 @@ static bool compression_suits(int compression, const AVFrame *frame)
         return compression == COMPRESSION_NONE || compression == COMPRESSION_PACKBITS ||
                compression == COMPRESSION_LZW || compression == COMPRESSION_DEFLATE ||
                compression == COMPRESSION_ZSTD || compression == COMPRESSION_LZMA;
+    }
+}
+
+/* A frame has a palette only if it is the source's, untouched. The source has it with more bits. */
+static void take_palette(TiffStyle *style, TIFF *source, int depth, const uint32_t *palette)
+{
+    uint16_t *colours[3] = {0};
+    const int count = TIFFGetField(source, TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]) ? 1 << depth : 0;
+    for (int i = 0; i < AVPALETTE_COUNT; i++) {
+        for (int colour = 0; colour < 3; colour++) {
+            const int coarse = (int)(palette[i] >> (16 - 8 * colour) & UINT8_MAX);
+            style->palette[colour][i] = i < count && colours[colour][i] >> 8 == coarse ? colours[colour][i] : coarse * 257;
+        }
     }
 }
 
@@ -48,6 +62,8 @@ static bool follow_source(TiffStyle *style, const PictureFile *own, const AVFram
     uint16_t fill_order = 0;
     TIFFGetField(source.tiff, TIFFTAG_FILLORDER, &fill_order);
     style->fill_order = fill_order;
+    if (frame->format == AV_PIX_FMT_PAL8)
+        take_palette(style, source.tiff, layout.depth, (const void *)frame->data[1]);
     style->is_big = TIFFIsBigTIFF(source.tiff);
     tiff_close(&source);
     return true;
@@ -79,15 +95,6 @@ static bool choose_style(TiffStyle *style, const PictureWriting *writing, const 
     return true;
 }
 
-static void set_palette(TIFF *tiff, const uint32_t *palette)
-{
-    uint16_t colours[3][AVPALETTE_COUNT];
-    for (int i = 0; i < AVPALETTE_COUNT; i++)
-        for (int colour = 0; colour < 3; colour++)
-            colours[colour][i] = (palette[i] >> (16 - 8 * colour) & UINT8_MAX) * 257;
-    TIFFSetField(tiff, TIFFTAG_COLORMAP, colours[0], colours[1], colours[2]);
-}
-
 static void set_style(TIFF *tiff, const TiffStyle *style, const PictureWriting *writing, const AVFrame *frame)
 {
     const TiffLayout *layout = &style->layout;
@@ -105,7 +112,7 @@ static void set_style(TIFF *tiff, const TiffStyle *style, const PictureWriting *
                  : is_jpeg                        ? PHOTOMETRIC_YCBCR
                                                   : PHOTOMETRIC_RGB);
     if (frame->format == AV_PIX_FMT_PAL8)
-        set_palette(tiff, (const void *)frame->data[1]);
+        TIFFSetField(tiff, TIFFTAG_COLORMAP, style->palette[0], style->palette[1], style->palette[2]);
     if (layout->channels % 2 == 0)
         TIFFSetField(
             tiff, TIFFTAG_EXTRASAMPLES, 1,
