@@ -73,6 +73,19 @@ test_animations_pass_between_formats() {
     expect_equal "$(delays out.gif)" '7 20 150 '
 }
 
+# FFmpeg's encoder tries each way to dispose and to blend, and takes the smallest.
+test_apng_is_put_together() {
+    for format in rgba ya8 rgba64be; do
+        ff -f lavfi -i 'testsrc=s=48x32:r=24:d=0.25,format=rgba,colorkey=red' -pix_fmt $format -c:v png frames.nut
+        ff -i frames.nut -f apng in.png
+        pass --strict --pix-fmt $format -c png in.png out.nut
+        expect_same frame_sums frames.nut out.nut
+    done
+    head -c -40 in.png >short.png
+    pass short.png out.nut
+    expect_log 'frame 5 is damaged'
+}
+
 test_animated_webp_to_video() {
     ff "${VIDEO[@]}" -frames:v 6 -c:v libwebp_anim in.webp
     pass --strict in.webp out.mp4

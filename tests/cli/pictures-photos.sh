@@ -106,7 +106,7 @@ test_one_pixel() {
 
 test_pipes_sequences_and_wrong_names() {
     photo in.png
-    for extension in tif webp avif heic; do
+    for extension in png tif webp avif heic; do
         pass -f $extension in.png - >f1.$extension
         pass - piped.png < <(cat f1.$extension)
         expect_same samples in.png piped.png
@@ -114,18 +114,20 @@ test_pipes_sequences_and_wrong_names() {
         pass --sequence f%d.$extension g%d.png
         expect_same samples in.png g2.png
     done
+    pass - two.mkv < <(cat in.png in.png)
+    expect_equal "$(frame_count two.mkv)" 2
     cp f1.heic misnamed.jpg
     pass misnamed.jpg out.png
     expect_same samples in.png out.png
 }
 
 test_the_limit_on_size() {
-    ff -f lavfi -i color=s=8200x16 -frames:v 1 -pix_fmt rgb24 wide.png
+    ff -f lavfi -i color=s=8200x64 -frames:v 1 -pix_fmt rgb24 wide.png
     avifenc -j 1 -s 10 wide.png wide.avif
     heif-enc -p preset=ultrafast wide.png -o wide.heic
     for extension in png jpg tif webp exr gif avif heic; do
         [ -e wide.$extension ] || ff -i wide.png wide.$extension
-        refuse 1 '8200x(16|64), and the limit is 8192x8192' wide.$extension out.png
+        refuse 1 '8200x64, and the limit is 8192x8192' wide.$extension out.png
     done
 }
 

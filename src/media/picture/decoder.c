@@ -5,10 +5,10 @@
 #include "base/memory.h"
 #include "media/picture/exif.h"
 #include "media/picture/light.h"
+#include "media/picture/output.h"
 #include "media/pixel/pixel_format.h"
 
 struct PictureDecoder {
-    const AVCodecParameters *parameters;
     const PictureType *type; /* of the stream */
     PicturePackets packets;
     AVBufferRef *file; /* the PictureFile of `reading` */
@@ -16,13 +16,13 @@ struct PictureDecoder {
     bool is_settled; /* a frame has taken the file, which must not change now */
 };
 
-PictureDecoder *picture_decoder_open(const AVCodecParameters *parameters, PicturePackets packets,
-                                     const MediaOptions *media, const InputValues *values, Error *error)
+PictureDecoder *picture_decoder_open(enum AVCodecID codec, PicturePackets packets, const MediaOptions *media,
+                                     const InputValues *values, Error *error)
 {
-    const PictureType *type = picture_type_of_codec(parameters->codec_id);
+    const PictureType *type = picture_type_of_codec(codec);
     PictureDecoder *decoder = picture_type_check(type, error) ? memory_new(1, sizeof *decoder, error) : NULL;
     if (decoder)
-        *decoder = (PictureDecoder){parameters, type, packets, .reading = {.media = media, .values = values}};
+        *decoder = (PictureDecoder){type, packets, .reading = {.media = media, .values = values}};
     return decoder;
 }
 
@@ -47,7 +47,7 @@ void picture_decoder_close(PictureDecoder *decoder)
 static bool read_file(PictureDecoder *decoder, const AVPacket *packet, AVFrame *frame, Error *error)
 {
     const PictureType *type = picture_type_of_bytes(packet->data, packet->size);
-    type = type ? type : decoder->type;
+    type = type && !picture_types_alike(type, decoder->type) ? type : decoder->type;
     end_file(decoder);
     decoder->file = picture_type_check(type, error) ? picture_file_new(type, packet, error) : NULL;
     if (!decoder->file)
@@ -84,14 +84,7 @@ bool picture_decoder_read(PictureDecoder *decoder, AVPacket *packet, AVFrame *fr
         av_packet_unref(packet);
         return true;
     }
-    if (decoder->packets != PACKETS_OF_ANIMATION)
-        return read_file(decoder, packet, frame, error);
-    if (decoder->file)
-        return true;
-    /* libav's demuxer keeps an APNG's header apart. */
-    const AVPacket header = {.data = decoder->parameters->extradata,
-                             .size = decoder->parameters->extradata_size};
-    return read_file(decoder, header.size ? &header : packet, frame, error);
+    return read_file(decoder, packet, frame, error);
 }
 
 bool picture_decoder_has_more(const PictureDecoder *decoder)

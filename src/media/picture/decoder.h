@@ -10,12 +10,12 @@ typedef struct PictureDecoder PictureDecoder;
 typedef enum {
     PACKETS_OF_FILES,     /* each is a file, and gives one frame */
     PACKETS_OF_A_PIPE,    /* the same, but cut from one stream by libav */
-    PACKETS_OF_ANIMATION, /* the frames of one file, or all of that file in one packet */
+    PACKETS_OF_ANIMATION, /* one file, which gives all its frames */
 } PicturePackets;
 
-/* Borrows `media`, `values` and `parameters`. */
-PictureDecoder *picture_decoder_open(const AVCodecParameters *parameters, PicturePackets packets,
-                                     const MediaOptions *media, const InputValues *values, Error *error);
+/* Borrows `media` and `values`. */
+PictureDecoder *picture_decoder_open(enum AVCodecID codec, PicturePackets packets, const MediaOptions *media,
+                                     const InputValues *values, Error *error);
 void picture_decoder_close(PictureDecoder *decoder);
 
 /*

@@ -25,7 +25,7 @@ enum { MOST_PICTURE_EXTRAS = 12, PLAYS_FOR_EVER = 0 };
 /* It does not change once its first frame is decoded, so any thread may read it. */
 typedef struct {
     const PictureType *type;
-    AVPacket *packet; /* the file's bytes; of an APNG, only those of its header */
+    AVPacket *packet; /* the file's bytes */
     PictureTags tags;
     int width, height;
     int orientation;      /* as Exif numbers it, from 1 to 8; 0 if the file does not say */

@@ -6,57 +6,24 @@
 #include <libavutil/intreadwrite.h>
 
 /* configure defines each HAVE_ macro as 1 or 0. */
-#define CODEC_IF_1(codec) (&(codec))
-#define CODEC_IF_0(codec) NULL
-#define CODEC_IF_VALUE(have, codec) CODEC_IF_##have(codec)
-#define CODEC_IF(have, codec) CODEC_IF_VALUE(have, codec)
+#define IF_1(codec) (&picture_codec_##codec)
+#define IF_0(codec) NULL
+#define IF_VALUE(have, codec) IF_##have(codec)
+#define IF(have, codec) IF_VALUE(have, codec)
+#define CODED(codec, encoder) {.id = AV_CODEC_ID_##codec, .name = (encoder)}
 
 static const PictureType types[] = {
-    {"PNG", "png", {.id = AV_CODEC_ID_PNG, .name = "png"}, FRAMED_BY_LIBAV, &picture_codec_png, NULL},
-    {"APNG", "apng", {.id = AV_CODEC_ID_APNG, .name = "apng"}, FRAMED_BY_LIBAV, &picture_codec_apng, NULL},
-    {"DPX", "dpx", {.id = AV_CODEC_ID_DPX, .name = "dpx"}, FRAMED_BY_LIBAV, &picture_codec_dpx, NULL},
-    {"JPEG",
-     "jpg,jpeg,jfif,jpe,jif,mpo",
-     {.id = AV_CODEC_ID_MJPEG, .name = "mjpeg"},
-     FRAMED_WHOLE_IF_NAMED,
-     CODEC_IF(HAVE_LIBJPEG, picture_codec_jpeg),
-     "libjpeg"},
-    {"TIFF",
-     "tif,tiff",
-     {.id = AV_CODEC_ID_TIFF, .name = "tiff"},
-     FRAMED_WHOLE,
-     CODEC_IF(HAVE_LIBTIFF, picture_codec_tiff),
-     "libtiff"},
-    {"OpenEXR",
-     "exr",
-     {.id = AV_CODEC_ID_EXR, .name = "exr"},
-     FRAMED_WHOLE,
-     CODEC_IF(HAVE_OPENEXR, picture_codec_exr),
-     "the OpenEXR library"},
-    {"WebP",
-     "webp",
-     {.id = AV_CODEC_ID_WEBP, .name = "libwebp"},
-     FRAMED_WHOLE_IF_NAMED,
-     CODEC_IF(HAVE_LIBWEBP, picture_codec_webp),
-     "libwebp"},
-    {"AVIF",
-     "avif,avifs",
-     {.id = AV_CODEC_ID_AV1, .name = "libaom-av1"},
-     FRAMED_WHOLE,
-     CODEC_IF(HAVE_LIBAVIF, picture_codec_avif),
-     "libavif"},
-    {"HEIC",
-     "heic,heif,hif",
-     {.id = AV_CODEC_ID_HEVC, .name = "libx265"},
-     FRAMED_WHOLE,
-     CODEC_IF(HAVE_LIBHEIF, picture_codec_heif),
-     "libheif"},
-    {"GIF",
-     "gif",
-     {.id = AV_CODEC_ID_GIF, .name = "gif"},
-     FRAMED_BY_LIBAV,
-     CODEC_IF(HAVE_GIFLIB, picture_codec_gif),
-     "giflib"},
+    {"PNG", "png", CODED(PNG, "png"), FRAMED_BY_LIBAV, &picture_codec_png, NULL},
+    {"APNG", "apng", CODED(APNG, "apng"), FRAMED_WHOLE, &picture_codec_apng, NULL},
+    {"DPX", "dpx", CODED(DPX, "dpx"), FRAMED_BY_LIBAV, &picture_codec_dpx, NULL},
+    {"JPEG", "jpg,jpeg,jfif,jpe,jif,mpo", CODED(MJPEG, "mjpeg"), FRAMED_WHOLE_IF_NAMED,
+     IF(HAVE_LIBJPEG, jpeg), "libjpeg"},
+    {"TIFF", "tif,tiff", CODED(TIFF, "tiff"), FRAMED_WHOLE, IF(HAVE_LIBTIFF, tiff), "libtiff"},
+    {"OpenEXR", "exr", CODED(EXR, "exr"), FRAMED_WHOLE, IF(HAVE_OPENEXR, exr), "the OpenEXR library"},
+    {"WebP", "webp", CODED(WEBP, "libwebp"), FRAMED_WHOLE_IF_NAMED, IF(HAVE_LIBWEBP, webp), "libwebp"},
+    {"AVIF", "avif,avifs", CODED(AV1, "libaom-av1"), FRAMED_WHOLE, IF(HAVE_LIBAVIF, avif), "libavif"},
+    {"HEIC", "heic,heif,hif", CODED(HEVC, "libx265"), FRAMED_WHOLE, IF(HAVE_LIBHEIF, heif), "libheif"},
+    {"GIF", "gif", CODED(GIF, "gif"), FRAMED_WHOLE, IF(HAVE_GIFLIB, gif), "giflib"},
 };
 
 /* A dot in `bytes` stands for any byte. */
@@ -66,12 +33,12 @@ static const struct {
     size_t size;
     enum AVCodecID id;
 } signatures[] = {
-    SIGNATURE("\x89PNG", AV_CODEC_ID_PNG),     SIGNATURE("\xff\xd8\xff", AV_CODEC_ID_MJPEG),
-    SIGNATURE("II*\0", AV_CODEC_ID_TIFF),      SIGNATURE("MM\0*", AV_CODEC_ID_TIFF),
-    SIGNATURE("II+\0", AV_CODEC_ID_TIFF),      SIGNATURE("MM\0+", AV_CODEC_ID_TIFF),
-    SIGNATURE("GIF8.a", AV_CODEC_ID_GIF),
-    SIGNATURE("v/1\x01", AV_CODEC_ID_EXR),     SIGNATURE("RIFF....WEBP", AV_CODEC_ID_WEBP),
-    SIGNATURE("....ftypavi", AV_CODEC_ID_AV1), SIGNATURE("....ftyphei", AV_CODEC_ID_HEVC),
+    SIGNATURE("\x89PNG", AV_CODEC_ID_PNG),       SIGNATURE("\xff\xd8\xff", AV_CODEC_ID_MJPEG),
+    SIGNATURE("II*\0", AV_CODEC_ID_TIFF),        SIGNATURE("MM\0*", AV_CODEC_ID_TIFF),
+    SIGNATURE("II+\0", AV_CODEC_ID_TIFF),        SIGNATURE("MM\0+", AV_CODEC_ID_TIFF),
+    SIGNATURE("GIF8.a", AV_CODEC_ID_GIF),        SIGNATURE("v/1\x01", AV_CODEC_ID_EXR),
+    SIGNATURE("RIFF....WEBP", AV_CODEC_ID_WEBP), SIGNATURE("....ftypavi", AV_CODEC_ID_AV1),
+    SIGNATURE("....ftyphei", AV_CODEC_ID_HEVC),
 };
 
 static bool starts_with(const uint8_t *start, size_t size, const char *signature, size_t length)

@@ -70,3 +70,27 @@ void alpha_undo_division(Samples result, Samples source, Samples alpha)
         pixel_run_store(run, result, values);
     }
 }
+
+void alpha_lay_over(const Samples *under, const Samples *over, int count)
+{
+    float below[PIXEL_RUN_LENGTH] = {0};
+    float above[PIXEL_RUN_LENGTH] = {0};
+    float cover_below[PIXEL_RUN_LENGTH] = {0};
+    float cover_above[PIXEL_RUN_LENGTH] = {0};
+    for (PixelRun run = {0}; pixel_run_next(&run, over->width, over->height);) {
+        pixel_run_load(run, under[count - 1], cover_below);
+        pixel_run_load(run, over[count - 1], cover_above);
+        for (int component = 0; component < count; component++) {
+            pixel_run_load(run, under[component], below);
+            pixel_run_load(run, over[component], above);
+            for (int i = 0; i < run.length; i++) {
+                const float cover = cover_above[i] + cover_below[i] * (1 - cover_above[i]);
+                if (component == count - 1)
+                    below[i] = cover;
+                else if (cover_above[i] > 0)
+                    below[i] += (above[i] - below[i]) * (cover_above[i] / cover);
+            }
+            pixel_run_store(run, under[component], below);
+        }
+    }
+}

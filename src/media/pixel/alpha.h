@@ -19,4 +19,7 @@ void alpha_divide(Samples colour, Samples alpha);
  */
 void alpha_undo_division(Samples result, Samples source, Samples alpha);
 
+/* Each is `count` components with straight colours, alpha last. The result goes into `under`. */
+void alpha_lay_over(const Samples *under, const Samples *over, int count);
+
 #endif

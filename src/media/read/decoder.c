@@ -55,14 +55,15 @@ static bool start(Decoder *decoder, Error *error)
 {
     const Demuxer *demuxer = decoder->demuxer;
     const AVCodecParameters *parameters = decoder->stream->codecpar;
-    const bool is_animation = demuxer->is_animation || name_in(demuxer->format->iformat->name, "apng");
+    const bool is_animation = demuxer->is_animation;
     if (!demuxer->values || !picture_type_of_codec(parameters->codec_id) ||
         !(is_animation || demuxer_is_pictures(demuxer)))
         return open_context(decoder, parameters->codec_id, error);
     const PicturePackets packets = is_animation                               ? PACKETS_OF_ANIMATION
                                    : demuxer->whole || demuxer->numbers.count ? PACKETS_OF_FILES
                                                                               : PACKETS_OF_A_PIPE;
-    decoder->pictures = picture_decoder_open(parameters, packets, demuxer->media, demuxer->values, error);
+    decoder->pictures =
+        picture_decoder_open(parameters->codec_id, packets, demuxer->media, demuxer->values, error);
     return decoder->pictures != NULL;
 }
 

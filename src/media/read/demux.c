@@ -108,6 +108,8 @@ static bool probe(Demuxer *demuxer, const char *path, const AVInputFormat **cont
     const char *extension = strrchr(av_basename(path), '.');
     const int code = av_probe_input_buffer2(
         demuxer->io, container, demuxer->seekable && extension ? extension : "", demuxer->format, 0, 0);
+    if (code >= 0 && name_in((*container)->name, "apng"))
+        return load_whole(demuxer, picture_type_of_codec(AV_CODEC_ID_APNG), container, error);
     return check(demuxer, 0, "", error) &&
            (code >= 0 || FAIL(error, "not a video or a picture in any known format"));
 }
@@ -188,6 +190,21 @@ static AVStream *find_video(const AVFormatContext *format)
     return found;
 }
 
+/* libav learns of a picture by decoding it, which must not take more memory than the limit allows. */
+static bool probe_streams(Demuxer *demuxer, Error *error)
+{
+    AVFormatContext *format = demuxer->format;
+    const bool is_picture = demuxer_is_pictures(demuxer);
+    if (demuxer->whole || (demuxer->numbers.count && picture_type_of_codec(format->video_codec_id)))
+        return true;
+    AVDictionary *limit = NULL;
+    int code = is_picture ? av_dict_set_int(&limit, "max_pixels", MEDIA_MAX_SIDE * MEDIA_MAX_SIDE, 0) : 0;
+    if (code >= 0)
+        code = avformat_find_stream_info(format, is_picture ? &limit : NULL);
+    av_dict_free(&limit);
+    return check(demuxer, code, "cannot read it", error);
+}
+
 static bool find_streams(Demuxer *demuxer, Error *error)
 {
     AVFormatContext *format = demuxer->format;
@@ -197,11 +214,7 @@ static bool find_streams(Demuxer *demuxer, Error *error)
     const int64_t header_end = demuxer->io ? avio_tell(demuxer->io) : 0;
     libav_log_forget_after(&demuxer->log, header_end); /* an index at the file's end holds no frame */
     subtitles_recognise(format);
-    /* libav would learn of a picture by decoding it, whatever its size. */
-    const bool is_known =
-        demuxer_is_pictures(demuxer) && format->streams[0]->codecpar->codec_id != AV_CODEC_ID_NONE;
-    if (!check_sizes(format, error) ||
-        (!is_known && !check(demuxer, avformat_find_stream_info(format, NULL), "cannot read it", error)))
+    if (!check_sizes(format, error) || !probe_streams(demuxer, error))
         return false;
     demuxer->video = find_video(format);
     if (demuxer->whole)

@@ -74,7 +74,8 @@ static bool draw(GifReading *state, AVFrame *frame, Error *error)
                 const int index = state->line[x];
                 const GifColorType colour = index < map->ColorCount ? map->Colors[index] : (GifColorType){0};
                 if (index != state->records.control.TransparentColor)
-                    row_of(frame, y)[part.Left + x] = 0xffU << 24 | colour.Red << 16 | colour.Green << 8 | colour.Blue;
+                    row_of(frame, y)[part.Left + x] =
+                        0xffU << 24 | colour.Red << 16 | colour.Green << 8 | colour.Blue;
             }
         }
     }

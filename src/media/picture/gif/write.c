@@ -33,7 +33,8 @@ static bool check(const GifWriting *state, int result, Error *error)
 static GifRecords read_own_header(const PictureWriting *writing, GifFileType *copy)
 {
     GifRecords records = {.plays = 1, .control.DelayTime = USUAL_DELAY};
-    if (writing->own && gif_open(&records, writing->own->packet->data, writing->own->packet->size, &(Error){0}))
+    if (writing->own &&
+        gif_open(&records, writing->own->packet->data, writing->own->packet->size, &(Error){0}))
         gif_next_picture(&records, copy);
     gif_close(&records);
     return records;
@@ -171,8 +172,8 @@ static bool finish(PictureWriting *writing, Error *error)
 static bool write_still(PictureWriting *writing, const AVFrame *frame, Error *error)
 {
     const GifRecords own = read_own_header(writing, NULL);
-    return start(writing, frame, own.plays, error) && add_delayed(writing, frame, own.control.DelayTime, error) &&
-           finish(writing, error);
+    return start(writing, frame, own.plays, error) &&
+           add_delayed(writing, frame, own.control.DelayTime, error) && finish(writing, error);
 }
 
 static void end_writing(void *opaque)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include <libavutil/crc.h>
 #include <libavutil/intreadwrite.h>
 
 #include "media/pixel/pixel_format.h"
@@ -24,6 +25,22 @@ bool chunk_is_one_of(const PngChunk *chunk, const char *names)
     char name[5] = {0};
     memcpy(name, chunk->name, 4);
     return name_in(name, names);
+}
+
+void write_png_chunk(MemoryFile *file, const void *name, uint32_t *number, const uint8_t *data, size_t size)
+{
+    uint8_t head[12];
+    const size_t head_size = number ? 12 : 8;
+    AV_WB32(head, size + head_size - 8);
+    memcpy(head + 4, name, 4);
+    if (number)
+        AV_WB32(head + 8, (*number)++);
+    const AVCRC *table = av_crc_get_table(AV_CRC_32_IEEE_LE);
+    uint8_t checksum[4];
+    AV_WB32(checksum, ~av_crc(table, av_crc(table, UINT32_MAX, head + 4, head_size - 4), data, size));
+    memory_file_write(file, head, head_size);
+    memory_file_write(file, data, size);
+    memory_file_write(file, checksum, sizeof checksum);
 }
 
 int format_png_colour_type(enum AVPixelFormat format)

@@ -10,7 +10,7 @@ static void read_bytes(png_structp png, uint8_t *bytes, size_t size)
         png_error(png, "the file is cut short");
 }
 
-static enum AVPixelFormat choose_format(png_structp png, png_infop info)
+static enum AVPixelFormat choose_format(png_structp png, png_infop info, bool expands)
 {
     static const enum AVPixelFormat formats[] = {
         AV_PIX_FMT_RGB24, AV_PIX_FMT_RGBA,      AV_PIX_FMT_RGB48BE,  AV_PIX_FMT_RGBA64BE,
@@ -18,9 +18,9 @@ static enum AVPixelFormat choose_format(png_structp png, png_infop info)
         AV_PIX_FMT_PAL8,  AV_PIX_FMT_MONOBLACK, AV_PIX_FMT_NONE,
     };
     const int depth = png_get_bit_depth(png, info);
-    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
+    if (!expands && png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
         png_set_packing(png);
-    else if (depth > 1 || png_get_valid(png, info, PNG_INFO_tRNS))
+    else if (expands || depth > 1 || png_get_valid(png, info, PNG_INFO_tRNS))
         png_set_expand(png);
     png_read_update_info(png, info);
     const enum AVPixelFormat *format = formats;
@@ -62,7 +62,7 @@ static bool read_profile_and_xmp(png_structp png, png_infop info, PictureTags *t
     return picture_tags_add(tags, TAG_PROFILE, profile, size, error);
 }
 
-static bool read_picture(png_structp png, png_infop info, PictureTags *tags, AVFrame *frame, Error *error)
+static bool read_picture(png_structp png, png_infop info, PictureFile *file, AVFrame *frame, Error *error)
 {
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -72,14 +72,15 @@ static bool read_picture(png_structp png, png_infop info, PictureTags *tags, AVF
     if (!picture_size_check(width, height, error))
         return false;
     const int passes = png_set_interlace_handling(png);
-    if (!picture_allocate(frame, width, height, choose_format(png, info), error))
+    if (!picture_allocate(frame, width, height,
+                          choose_format(png, info, file->type->encoder.id == AV_CODEC_ID_APNG), error))
         return false;
     for (ptrdiff_t row = 0; row < (ptrdiff_t)passes * frame->height; row++)
         png_read_row(png, frame->data[0] + row % frame->height * frame->linesize[0], NULL);
     png_read_end(png, info);
     if (frame->format == AV_PIX_FMT_PAL8)
         read_palette(png, info, (void *)frame->data[1]);
-    return read_profile_and_xmp(png, info, tags, error);
+    return read_profile_and_xmp(png, info, &file->tags, error);
 }
 
 /*
@@ -94,10 +95,10 @@ static AVRational read_aspect(const uint8_t *chunk)
 }
 
 /* Debian 12's libpng does not know cICP. */
-static void describe_frame(const PictureReading *reading, AVFrame *frame)
+static void describe_frame(const MemoryFile *file, AVFrame *frame)
 {
     frame->color_range = AVCOL_RANGE_JPEG;
-    for (PngChunk chunk = {0}; next_png_chunk(reading->data, reading->size, &chunk);) {
+    for (PngChunk chunk = {0}; next_png_chunk(file->bytes, file->size, &chunk);) {
         if (chunk_is_one_of(&chunk, "sRGB") && frame->color_trc == AVCOL_TRC_UNSPECIFIED) {
             frame->color_primaries = AVCOL_PRI_BT709;
             frame->color_trc = AVCOL_TRC_IEC61966_2_1;
@@ -128,7 +129,7 @@ bool read_png_chunks(PictureReading *reading, Error *error)
         } else if (chunk_is_one_of(&chunk, "acTL") && chunk.size == 8) {
             file->animated = true;
             file->plays = (int)FFMIN(AV_RB32(chunk.data + 4), INT_MAX);
-            reading->frames_left = file->type->encoder.id == AV_CODEC_ID_PNG && AV_RB32(chunk.data) > 1;
+            reading->frames_left = AV_RB32(chunk.data) > 1;
         } else if (chunk_is_one_of(&chunk, "tEXt,zTXt,iTXt") && !is_xmp) {
             picture_file_add_extra(file, EXTRA_REMARK, "a PNG's text goes only into a PNG");
         }
@@ -136,17 +137,21 @@ bool read_png_chunks(PictureReading *reading, Error *error)
     return true;
 }
 
-bool read_png(PictureReading *reading, AVFrame *frame, Error *error)
+bool decode_png(const PictureReading *reading, MemoryFile bytes, AVFrame *frame, Error *error)
 {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_png_error, on_png_warning);
     png_infop info = png_create_info_struct(png);
-    MemoryFile bytes = {.bytes = (uint8_t *)reading->data, .size = reading->size};
+    bytes.position = 0;
     png_set_read_fn(png, &bytes, read_bytes);
     const bool decoded =
-        libav_had_memory(info, error) && read_picture(png, info, &reading->file->tags, frame, error);
+        libav_had_memory(info, error) && read_picture(png, info, reading->file, frame, error);
     png_destroy_read_struct(&png, &info, NULL);
-    if (!decoded)
-        return false;
-    describe_frame(reading, frame);
-    return read_png_chunks(reading, error);
+    describe_frame(&bytes, frame);
+    return decoded;
+}
+
+bool read_png(PictureReading *reading, AVFrame *frame, Error *error)
+{
+    const MemoryFile bytes = {.bytes = (uint8_t *)reading->data, .size = reading->size};
+    return decode_png(reading, bytes, frame, error) && read_png_chunks(reading, error);
 }

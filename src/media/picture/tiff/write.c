@@ -33,11 +33,13 @@ static bool compression_suits(int compression, const AVFrame *frame)
 static void take_palette(TiffStyle *style, TIFF *source, int depth, const uint32_t *palette)
 {
     uint16_t *colours[3] = {0};
-    const int count = TIFFGetField(source, TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]) ? 1 << depth : 0;
+    const int count =
+        TIFFGetField(source, TIFFTAG_COLORMAP, &colours[0], &colours[1], &colours[2]) ? 1 << depth : 0;
     for (int i = 0; i < AVPALETTE_COUNT; i++) {
         for (int colour = 0; colour < 3; colour++) {
             const int coarse = (int)(palette[i] >> (16 - 8 * colour) & UINT8_MAX);
-            style->palette[colour][i] = i < count && colours[colour][i] >> 8 == coarse ? colours[colour][i] : coarse * 257;
+            style->palette[colour][i] =
+                i < count && colours[colour][i] >> 8 == coarse ? colours[colour][i] : coarse * 257;
         }
     }
 }

@@ -1,7 +1,6 @@
-/* APNG. libav decodes it. Each frame is written as a PNG, whose chunks are then renamed and numbered. */
+/* APNG. Each frame is written as a PNG, whose chunks are then renamed and numbered. */
 #include <string.h>
 
-#include <libavutil/crc.h>
 #include <libavutil/intreadwrite.h>
 
 #include "base/memory.h"
@@ -14,36 +13,12 @@ typedef struct {
     uint32_t frame_count, sequence_number;
 } ApngWriting;
 
-static bool read_header(PictureReading *reading, AVFrame *frame, Error *error)
-{
-    (void)frame;
-    return read_png_chunks(reading, error);
-}
-
-/* `number` may be NULL; else the chunk starts with it, and it is counted up. */
-static void write_chunk(MemoryFile *file, const void *name, uint32_t *number, const uint8_t *data,
-                        size_t size)
-{
-    uint8_t head[12];
-    const size_t head_size = number ? 12 : 8;
-    AV_WB32(head, size + head_size - 8);
-    memcpy(head + 4, name, 4);
-    if (number)
-        AV_WB32(head + 8, (*number)++);
-    const AVCRC *table = av_crc_get_table(AV_CRC_32_IEEE_LE);
-    uint8_t checksum[4];
-    AV_WB32(checksum, ~av_crc(table, av_crc(table, UINT32_MAX, head + 4, head_size - 4), data, size));
-    memory_file_write(file, head, head_size);
-    memory_file_write(file, data, size);
-    memory_file_write(file, checksum, sizeof checksum);
-}
-
 static void write_animation_control(ApngWriting *state, int plays)
 {
     uint8_t control[8];
     AV_WB32(control, state->frame_count);
     AV_WB32(control + 4, plays);
-    write_chunk(&state->file, "acTL", NULL, control, sizeof control);
+    write_png_chunk(&state->file, "acTL", NULL, control, sizeof control);
 }
 
 /* The zeros say that the frame covers the whole picture, and replaces what was there. */
@@ -57,7 +32,7 @@ static void write_frame_control(ApngWriting *state, const AVFrame *frame, FrameS
     AV_WB32(control + 4, frame->height);
     AV_WB16(control + 16, delay.num);
     AV_WB16(control + 18, delay.den);
-    write_chunk(&state->file, "fcTL", &state->sequence_number, control, sizeof control);
+    write_png_chunk(&state->file, "fcTL", &state->sequence_number, control, sizeof control);
 }
 
 static void append_still(ApngWriting *state, const MemoryFile *still, const AVFrame *frame, FrameSpan span)
@@ -75,8 +50,8 @@ static void append_still(ApngWriting *state, const MemoryFile *still, const AVFr
         if (!has_control)
             write_frame_control(state, frame, span);
         has_control = true;
-        write_chunk(&state->file, is_first ? "IDAT" : "fdAT", is_first ? NULL : &state->sequence_number,
-                    chunk.data, chunk.size);
+        write_png_chunk(&state->file, is_first ? "IDAT" : "fdAT", is_first ? NULL : &state->sequence_number,
+                        chunk.data, chunk.size);
     }
 }
 
@@ -95,7 +70,7 @@ static bool finish(PictureWriting *writing, Error *error)
 {
     (void)error;
     ApngWriting *state = writing->state;
-    write_chunk(&state->file, "IEND", NULL, (const uint8_t *)"", 0);
+    write_png_chunk(&state->file, "IEND", NULL, (const uint8_t *)"", 0);
     state->file.position = state->control_offset;
     write_animation_control(state, writing->plays);
     FFSWAP(MemoryFile, state->file, writing->file);
@@ -115,7 +90,9 @@ static const char *pixel_formats(const PictureOutput *output)
 }
 
 const PictureCodec picture_codec_apng = {
-    .read = read_header,
+    .read = read_apng,
+    .end_reading = end_reading_apng,
+    .find_clock = find_apng_clock,
     .options = "compression_level",
     .tag_kinds = ALL_TAG_KINDS,
     .states_colour = true,
