@@ -35,7 +35,7 @@ bool job_note_motion(Job *job, int64_t first, int64_t end, Error *error)
 {
     /* A frame that is on its way to a checkpoint must get there, whatever signal has come. */
     const StopFlag *stop = job->filter ? NULL : job->request.stop;
-    return !job->knows_input ||
+    return !job->knows_input || !job->settings.motion_in ||
            file_series_extend(&job->origin.motion, job->settings.motion_in, job->motion_first_number + first,
                               job->motion_first_number + end, stop, error);
 }

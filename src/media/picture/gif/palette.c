@@ -1,10 +1,8 @@
 #include "media/picture/gif/palette.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-#include <libavfilter/avfilter.h>
-#include <libavfilter/buffersink.h>
-#include <libavfilter/buffersrc.h>
+#include "base/memory.h"
 
 enum { SLOT_BITS = 10, SLOT_COUNT = 1 << SLOT_BITS };
 
@@ -40,43 +38,116 @@ bool palette_take_exactly(Palette *palette, const AVFrame *frame, bool needs_cle
     return true;
 }
 
-/* Without dither, which would put noise back, and make it crawl from frame to frame. */
-static int run_graph(AVFilterGraph *graph, const AVFrame *frame, AVFrame *fitted)
+/* The colours that agree in the top CELL_BITS of each component. */
+enum { CELL_BITS = 6, CELL_COUNT = 1 << 3 * CELL_BITS };
+typedef struct {
+    double sums[3];
+    uint32_t pixels;
+    uint8_t place; /* in the palette */
+} Cell;
+
+/* The cells that share one colour of the palette. */
+typedef struct {
+    Cell **cells;
+    int count;
+    double mean[3];
+    int axis;      /* the component in which they differ most, */
+    double spread; /* and their pixels' squared error in it */
+} Box;
+
+static Cell *cell_of(Cell *cells, uint32_t colour)
 {
-    char text[256];
-    snprintf(text, sizeof text,
-             "buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1,split[a][b];[a]palettegen[palette];"
-             "[b][palette]paletteuse=dither=none,buffersink@out",
-             frame->width, frame->height, frame->format);
-    AVFilterInOut *inputs = NULL;
-    AVFilterInOut *outputs = NULL;
-    graph->nb_threads = 1;
-    int code = avfilter_graph_parse2(graph, text, &inputs, &outputs);
-    if (code >= 0)
-        code = avfilter_graph_config(graph, NULL);
-    if (code >= 0)
-        code = av_buffersrc_write_frame(avfilter_graph_get_filter(graph, "buffer@in"), frame);
-    if (code >= 0)
-        code = av_buffersrc_close(avfilter_graph_get_filter(graph, "buffer@in"), 1, 0);
-    return code < 0 ? code
-                    : av_buffersink_get_frame(avfilter_graph_get_filter(graph, "buffersink@out"), fitted);
+    size_t index = 0;
+    for (int shift = 16; shift >= 0; shift -= 8)
+        index = index << CELL_BITS | (colour >> shift & UINT8_MAX) >> (8 - CELL_BITS);
+    return &cells[index];
 }
 
+static Box measure_box(Cell **cells, int count)
+{
+    Box box = {.cells = cells, .count = count};
+    for (int axis = 0; axis < 3; axis++) {
+        double pixels = 0;
+        double sum = 0;
+        double squares = 0;
+        for (int i = 0; i < count; i++) {
+            pixels += cells[i]->pixels;
+            sum += cells[i]->sums[axis];
+            squares += cells[i]->sums[axis] * cells[i]->sums[axis] / cells[i]->pixels;
+        }
+        box.mean[axis] = count ? sum / pixels : 0;
+        const double spread = count > 1 ? squares - sum * box.mean[axis] : 0;
+        if (spread > box.spread) {
+            box.spread = spread;
+            box.axis = axis;
+        }
+    }
+    return box;
+}
+
+/* Cuts a box at its mean, and returns the upper part. */
+static Box split_box(Box *box)
+{
+    Cell **cells = box->cells;
+    int lower = 0;
+    for (int i = 0; i < box->count; i++) {
+        if (cells[i]->sums[box->axis] / cells[i]->pixels <= box->mean[box->axis]) {
+            FFSWAP(Cell *, cells[i], cells[lower]);
+            lower++;
+        }
+    }
+    const Box upper = measure_box(cells + lower, box->count - lower);
+    *box = measure_box(cells, lower);
+    return upper;
+}
+
+/* The box with the largest error is cut until the palette is full. Its first colour is transparent. */
+static void choose_colours(Palette *palette, Cell **used, int used_count)
+{
+    Box boxes[AVPALETTE_COUNT] = {[1] = measure_box(used, used_count)};
+    for (palette->count = 2; palette->count < AVPALETTE_COUNT; palette->count++) {
+        Box *worst = &boxes[1];
+        for (int i = 2; i < palette->count; i++)
+            worst = boxes[i].spread > worst->spread ? &boxes[i] : worst;
+        boxes[palette->count] = split_box(worst);
+    }
+    palette->colours[0] = 0;
+    for (int place = 1; place < palette->count; place++) {
+        const Box *box = &boxes[place];
+        palette->colours[place] =
+            0xffU << 24 | lrint(box->mean[0]) << 16 | lrint(box->mean[1]) << 8 | lrint(box->mean[2]);
+        for (int i = 0; i < box->count; i++)
+            box->cells[i]->place = place;
+    }
+}
+
+/* Without dither, which would put noise back, and make it crawl from frame to frame. */
 bool palette_fit(Palette *palette, const AVFrame *frame, Error *error)
 {
-    AVFilterGraph *graph = avfilter_graph_alloc();
-    AVFrame *fitted = av_frame_alloc();
-    const bool made = libav_had_memory(graph && fitted, error) &&
-                      libav_check(run_graph(graph, frame, fitted), NULL, "cannot fit a palette", error);
-    if (made) {
-        palette->count = AVPALETTE_COUNT;
-        memcpy(palette->colours, fitted->data[1], AVPALETTE_SIZE);
-        palette->colours[AVPALETTE_COUNT - 1] = 0;
-        for (ptrdiff_t y = 0; y < frame->height; y++)
-            memcpy(palette->indices + y * frame->width, fitted->data[0] + y * fitted->linesize[0],
-                   frame->width);
+    Cell *cells = memory_new_sparse(CELL_COUNT * sizeof *cells, error);
+    Cell **used = cells ? memory_new_sparse(CELL_COUNT * sizeof *used, error) : NULL;
+    if (!used) {
+        free(cells);
+        return false;
     }
-    av_frame_free(&fitted);
-    avfilter_graph_free(&graph);
-    return made;
+    int used_count = 0;
+    for (ptrdiff_t y = 0; y < frame->height; y++) {
+        const uint32_t *row = (const void *)(frame->data[0] + y * frame->linesize[0]);
+        for (int x = 0; x < frame->width; x++) {
+            Cell *cell = cell_of(cells, row[x]);
+            if (row[x] && !cell->pixels++)
+                used[used_count++] = cell;
+            for (int axis = 0; axis < 3; axis++)
+                cell->sums[axis] += row[x] >> (16 - 8 * axis) & UINT8_MAX;
+        }
+    }
+    choose_colours(palette, used, used_count);
+    for (ptrdiff_t y = 0; y < frame->height; y++) {
+        const uint32_t *row = (const void *)(frame->data[0] + y * frame->linesize[0]);
+        for (int x = 0; x < frame->width; x++)
+            palette->indices[y * frame->width + x] = row[x] ? cell_of(cells, row[x])->place : 0;
+    }
+    free(used);
+    free(cells);
+    return true;
 }
