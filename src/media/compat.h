@@ -98,6 +98,29 @@ static inline void frame_prepare(AVFrame *frame, enum AVFieldOrder order)
 #endif
 }
 
+/* The first frame's word, or else the container's. */
+static inline enum AVFieldOrder stream_field_order(const AVStream *video, const AVFrame *first)
+{
+    const enum AVFieldOrder in_frame = frame_field_order(first);
+    return in_frame == AV_FIELD_PROGRESSIVE && video->codecpar->field_order != AV_FIELD_UNKNOWN
+               ? video->codecpar->field_order
+               : in_frame;
+}
+
+/* Tells an encoder, before it opens, of side data that its frames will have. False for want of memory. */
+static inline bool encoder_announce(AVCodecContext *encoder, const AVFrame *first,
+                                    enum AVFrameSideDataType type)
+{
+#if FFMPEG_7_0
+    const AVFrameSideData *data = av_frame_get_side_data(first, type);
+    return !data || av_frame_side_data_clone(&encoder->decoded_side_data, &encoder->nb_decoded_side_data,
+                                             data, 0) >= 0;
+#else
+    (void)encoder, (void)first, (void)type;
+    return true;
+#endif
+}
+
 static inline void frame_remove_orientation(AVFrame *frame)
 {
     av_frame_remove_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
@@ -151,11 +174,21 @@ static inline const uint8_t *stream_crop_data(const AVStream *stream)
 #endif
 }
 
+static inline bool side_data_is_crop(enum AVPacketSideDataType type)
+{
+#if LIBAV_KNOWS_CROPS
+    return type == AV_PKT_DATA_FRAME_CROPPING;
+#else
+    (void)type;
+    return false;
+#endif
+}
+
 /* Whether a video stream's side data describes the picture, and so still holds after encoding again. */
 static inline bool side_data_describes_picture(enum AVPacketSideDataType type)
 {
 #if FFMPEG_7_1
-    if (type == AV_PKT_DATA_AMBIENT_VIEWING_ENVIRONMENT || type == AV_PKT_DATA_FRAME_CROPPING)
+    if (type == AV_PKT_DATA_AMBIENT_VIEWING_ENVIRONMENT || side_data_is_crop(type))
         return true;
 #endif
     return type == AV_PKT_DATA_DISPLAYMATRIX || type == AV_PKT_DATA_STEREO3D || type == AV_PKT_DATA_SPHERICAL;

@@ -90,5 +90,6 @@ bool name_in(const char *name, const char *list);
 
 #define MOV_FAMILY "mov,mp4,ipod,ismv,3gp,3g2,psp,f4v"
 #define MATROSKA_FAMILY "matroska,webm"
+#define PROGRAM_STREAM_FAMILY "mpeg,vob,svcd,dvd"
 
 #endif

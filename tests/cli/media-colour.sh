@@ -95,7 +95,7 @@ test_hdr10_keeps_its_data() {
         expect_same hdr_data in.mkv $out
     done
     pass in.mkv out.y4m
-    expect_log 'y4m has no tags'
+    expect_log 'y4m does not keep the colour tags'
 }
 
 # A grey EXR picture of 4.0, which ffmpeg's scaler would clip.
@@ -144,6 +144,45 @@ test_the_picture_holds_the_samples() {
     ff "${RED[@]}" -pix_fmt bgr565le -c:v rawvideo in.nut
     media-probe planes in.nut >planes.raw
     expect_near "$(od -An -v -w6144 -tu1 planes.raw | awk '{ print $1 }')" '200 50 40' 8
+}
+
+# make_flat FILE TRANSFER MATRIX PIXEL_FORMAT: the colour 150, 80, 180, coded by zimg.
+make_flat() {
+    local colour=r=150/255:g=80/255:b=180/255 given=$2
+    # zimg would take the RGB for a display's, so it gets BT.2020's light for these codes.
+    [ "$3" != 2020_cl ] || colour=r=0.35242:g=0.11357:b=0.50062 given=linear
+    ff -f lavfi -i "color=s=32x16,format=gbrpf32,geq=$colour" -frames:v 1 \
+        -vf "zscale=agamma=0:tin=$given:t=$2:pin=2020:p=2020:min=gbr:m=$3,format=$4" -c:v ffv1 "$1"
+}
+
+# The red, green and blue of a flat picture in 16-bit planes, out of 255.
+planes_colour() {
+    od -An -v -tu2 -w$((32 * 16 * 2)) | awk '{ printf "%.1f ", $100 / 257 }'
+}
+
+test_matrices_that_are_not_kr_and_kb() {
+    skip_if_sanitized
+    for case in ycgco:2020_10 2020_cl:2020_10 ictcp:smpte2084; do
+        local matrix=${case%:*} transfer=${case#*:}
+        make_flat in.mkv "$transfer" "$matrix" yuv420p16le
+        expect_near "$(media-probe planes in.mkv | planes_colour)" '150 80 180' 0.5
+        pass --strict --pix-fmt rgb24 in.mkv out.png
+        expect_near "$(first_pixel out.png)" '150 80 180' 1
+
+        # The network changes it as it changes the same colour in RGB.
+        make_flat rgb.mkv "$transfer" gbr gbrp12le
+        for name in in rgb; do
+            nrfilter --route cpu --strict -y -c ffv1 $name.mkv filtered-$name.mkv
+        done
+        expect_same probe in.mkv filtered-in.mkv v:0 stream=pix_fmt,color_space
+        expect_near "$(media-probe planes filtered-in.mkv | planes_colour)" "$(first_pixel filtered-rgb.mkv)" 1.5
+        [ "$(first_pixel filtered-rgb.mkv)" != "$(first_pixel rgb.mkv)" ] || fail "the network changed nothing"
+
+        # Codes outside the gamut come back too.
+        ff "${VIDEO[@]}" -frames:v 1 -vf "setparams=colorspace=$(probe in.mkv v:0 stream=color_space)" -c:v ffv1 bars.mkv
+        pass --strict -c ffv1 bars.mkv out.mkv
+        expect_same frame_sums bars.mkv out.mkv
+    done
 }
 
 run_tests "$@"

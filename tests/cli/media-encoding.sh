@@ -25,6 +25,14 @@ test_defaults_look_like_the_source_and_keep_its_depth() {
     done
 }
 
+# libav would give it 200 kb/s.
+test_an_encoder_without_a_quality_scale_gets_enough_bits() {
+    ff -f lavfi -i testsrc2=s=352x288:r=25:d=1 -c:v ffv1 in.mkv
+    pass -c h261 in.mkv out.avi
+    pass -c h261 -e b=$((352 * 288 * 25 / 2)) in.mkv half-a-bit.avi
+    cmp out.avi half-a-bit.avi
+}
+
 test_encoders_by_name() {
     for case in prores_ks:mov:prores mpeg4:mp4:mpeg4 hevc:mkv:hevc mjpeg:avi:mjpeg gif:gif:gif; do
         IFS=: read -r encoder extension codec <<<"$case"

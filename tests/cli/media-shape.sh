@@ -5,16 +5,6 @@
 # shellcheck source=tests/support/media.sh
 . "$SOURCE/tests/support/media.sh"
 
-# with_matrix FILE A B C D: sets the track's display matrix, which not every ffmpeg can do for flips.
-with_matrix() {
-    local at word bytes=
-    at=$(grep -abo tkhd "$1" | sed -n '1s/:.*//p')
-    for word in "$2" "$3" 0 "$4" "$5"; do
-        bytes+=$(printf '\\x%02x\\x%02x\\x00\\x00' $((word >> 8 & 255)) $((word & 255)))
-    done
-    printf '%b' "$bytes" | dd of="$1" bs=1 seek=$((at + 44)) conv=notrunc status=none
-}
-
 test_the_network_sees_it_upright_and_so_do_players() {
     ff "${VIDEO[@]}" -frames:v 2 -qp 0 in.mp4
     for matrix in '0 1 -1 0' '0 -1 1 0' '-1 0 0 -1' '-1 0 0 1' '0 1 1 0'; do

@@ -69,11 +69,6 @@ test_camera_sound_and_timecode() {
     expect_equal "$(probe out.ts a:0 stream=codec_name | cut -d' ' -f1)" aac
 }
 
-# The moment at which a beep starts.
-beep_time() {
-    ffmpeg -nostdin -copyts -i "$1" -vn -af silencedetect=d=0.1:n=0.1 -f null - 2>&1 | grep -om1 'silence_end: [0-9.]*' | cut -d' ' -f2
-}
-
 test_converted_sound_stays_in_step() {
     ff "${VIDEO[@]}" -f lavfi -i 'aevalsrc=gte(t\,0.5)*sin(3000*t):s=44100:d=1' -c:a pcm_u8 in.mkv
     for out in out.webm out.mp4; do

@@ -30,6 +30,49 @@ test_variable_rate() {
     expect_log 'variable frame rate.*-f matroska'
 }
 
+# The moment at which the picture turns white, in frames.
+first_white_frame() {
+    ff -i "$1" -map 0:v -fps_mode passthrough -vf scale=1:1 -pix_fmt gray -f rawvideo - | od -An -v -tu1 -w1 |
+        awk '$1 > 128 && !seen++ { print NR - 1 }'
+}
+
+# A flash and a beep at 1 s, of 2 s. Every fifth frame is missing, and so are those from 0.4 s to 0.8 s.
+make_flash_and_beep() {
+    ff -f lavfi -i "color=s=96x64:r=25:d=2,negate=enable='gte(t,1)',select='not(eq(mod(n,5),2)+between(n,10,19))'" \
+        -f lavfi -i 'aevalsrc=gte(t\,1)*sin(3000*t):s=44100:d=2' -fps_mode vfr -c:v ffv1 -c:a pcm_s16le "$@"
+}
+
+test_variable_rate_into_a_container_that_counts_frames() {
+    skip_if_sanitized
+    make_flash_and_beep in.mkv
+    pass in.mkv out.y4m
+    pass --resume --checkpoint 0.01 in.mkv resumed.y4m
+    pass --resume --checkpoint 0.01 -c prores_ks in.mkv resumed.mxf
+    pass in.mkv out.mxf
+    expect_log 'warning.*mxf cannot hold a variable frame rate, so frames are repeated'
+    for out in {out,resumed}.{y4m,mxf}; do
+        expect_equal "$(frame_count "$out") $(first_white_frame "$out")" '50 25'
+    done
+    expect_near "$(beep_time out.mxf) $(beep_time resumed.mxf)" '1 1' 0.005
+    refuse 1 'variable frame rate' --strict in.mkv strict.mxf
+    refuse 1 'only if each frame stands alone' --resume in.mkv refused.mxf
+}
+
+test_late_streams_into_a_container_that_counts() {
+    skip_if_sanitized
+    ff -f lavfi -i "color=s=96x64:r=25:d=1,negate=enable='gte(t,0.4)'" -c:v ffv1 video.mkv
+    ff -f lavfi -i 'aevalsrc=gte(t\,0.4)*sin(3000*t):s=48000:d=1' sound.wav
+    ff -itsoffset 0.2 -i video.mkv -i sound.wav -c copy late-video.mkv
+    ff -i video.mkv -itsoffset 0.2 -i sound.wav -c copy late-sound.mkv
+    pass --strict late-video.mkv out.mxf
+    pass --strict --resume late-video.mkv resumed.mxf
+    expect_near "$(first_white_frame out.mxf) $(first_white_frame resumed.mxf) $(beep_time out.mxf)" '15 15 0.4' 0.005
+    for out in out.mxf out.avi; do
+        pass --strict late-sound.mkv $out
+        expect_near "$(first_white_frame $out) $(beep_time $out)" '10 0.6' 0.005
+    done
+}
+
 test_sound_that_ends_first() {
     skip_if_sanitized
     ff "${VIDEO[@]}" -f lavfi -i sine=d=0.4 in.mp4

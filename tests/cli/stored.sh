@@ -44,6 +44,14 @@ test_checkpoints_of_a_broadcast_and_a_playlist() {
     done
 }
 
+test_a_checkpoint_goes_on_with_its_own_codec() {
+    unpack
+    plain --resume --stats stats.json pal.mkv pal.mpg
+    expect_equal "$(jq .resumed_at stats.json)" 2
+    expect_equal "$(ffprobe -v error -count_frames -show_entries stream=codec_name,nb_read_frames -of csv=p=0 pal.mpg)" \
+        mpeg1video,100
+}
+
 test_old_chunks_join_new_ones() {
     unpack
     plain -c ffv1 --plan plan.json --chunk 1 shots.mkv chunk-1.mkv

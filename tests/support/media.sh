@@ -88,3 +88,18 @@ uncompressed() {
     [ "$1" != yuv4mpegpipe ] || codec=wrapped_avframe
     ff "${@:2:$#-2}" -c:v $codec -f "$1" "${!#}"
 }
+
+# with_matrix FILE A B C D: sets the track's display matrix, which not every ffmpeg can do for flips.
+with_matrix() {
+    local at word bytes=
+    at=$(grep -abo tkhd "$1" | sed -n '1s/:.*//p')
+    for word in "$2" "$3" 0 "$4" "$5"; do
+        bytes+=$(printf '\\x%02x\\x%02x\\x00\\x00' $((word >> 8 & 255)) $((word & 255)))
+    done
+    printf '%b' "$bytes" | dd of="$1" bs=1 seek=$((at + 44)) conv=notrunc status=none
+}
+
+# The moment at which a beep starts.
+beep_time() {
+    ffmpeg -nostdin -copyts -i "$1" -vn -af silencedetect=d=0.1:n=0.1 -f null - 2>&1 | grep -om1 'silence_end: [0-9.]*' | cut -d' ' -f2
+}

@@ -33,6 +33,19 @@ static bool check_pieces(Sink *sink, Error *error)
            resume_refuse(sink->resume, error);
 }
 
+static bool follow_first_segment(Sink *sink, Report *report, Error *error)
+{
+    if (!has_segments(sink) || !resume_count(sink->resume))
+        return true;
+    const char *given = sink->options.codec;
+    const char *path = resume_path(sink->resume, RESUME_SEGMENT, 0, sink->segment_path);
+    if (!segment_follow(path, sink->path, sink->feed->reader, &sink->options, error))
+        return resume_refuse(sink->resume, error);
+    if (sink->options.codec != given)
+        snprintf(report->encoder, sizeof report->encoder, "%s", sink->options.codec);
+    return true;
+}
+
 static bool before_picture(void *context, const char *path, int64_t number, Error *error)
 {
     Sink *sink = context;
@@ -71,7 +84,7 @@ bool sink_open(Sink *sink, int64_t first_frame, Report *report, Error *error)
         writer_close(sink->writer);
         sink->writer = NULL;
     }
-    return (!sink->resume || check_pieces(sink, error)) &&
+    return (!sink->resume || check_pieces(sink, error)) && follow_first_segment(sink, report, error) &&
            hash_list_open(&sink->hashes, sink->settings, sink->resume, error);
 }
 

@@ -134,6 +134,13 @@ bool matrix_is_linear(enum AVColorSpace matrix)
            av_csp_luma_coeffs_from_avcsp(matrix);
 }
 
+bool matrices_alike(enum AVColorSpace a, enum AVColorSpace b)
+{
+    const bool a_is_bt601 = a == AVCOL_SPC_BT470BG || a == AVCOL_SPC_SMPTE170M || a == AVCOL_SPC_FCC;
+    const bool b_is_bt601 = b == AVCOL_SPC_BT470BG || b == AVCOL_SPC_SMPTE170M || b == AVCOL_SPC_FCC;
+    return a == b || (a_is_bt601 && b_is_bt601);
+}
+
 static bool is_television_gamut(enum AVColorPrimaries primaries)
 {
     return primaries == AVCOL_PRI_BT709 || primaries == AVCOL_PRI_BT470M || primaries == AVCOL_PRI_BT470BG ||
@@ -153,8 +160,8 @@ static Chromaticity chromaticity(AVCIExy point)
 void colour_describe(Colour colour, PictureFormat *format)
 {
     const bool known = colour.matrix != AVCOL_SPC_RGB && matrix_is_linear(colour.matrix);
-    const enum AVColorSpace nearest =
-        colour.primaries == AVCOL_PRI_BT2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
+    const bool is_bt2020 = colour.primaries == AVCOL_PRI_BT2020 || colour.matrix == AVCOL_SPC_BT2020_CL;
+    const enum AVColorSpace nearest = is_bt2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
     const AVLumaCoefficients *luma = av_csp_luma_coeffs_from_avcsp(known ? colour.matrix : nearest);
     const AVColorPrimariesDesc *primaries = av_csp_primaries_desc_from_id(colour.primaries);
     format->full_range = colour.range == AVCOL_RANGE_JPEG;

@@ -44,6 +44,9 @@ void colour_describe(Colour colour, PictureFormat *format);
 /* False for matrices that Kr and Kb do not describe, such as YCgCo and ICtCp. */
 bool matrix_is_linear(enum AVColorSpace matrix);
 
+/* BT.601 has several names. */
+bool matrices_alike(enum AVColorSpace a, enum AVColorSpace b);
+
 Transfer transfer_kind(enum AVColorTransferCharacteristic transfer);
 
 /* The gamuts of SD and HD television count as one, since players show them alike. */

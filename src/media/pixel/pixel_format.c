@@ -73,16 +73,19 @@ bool formats_alike(enum AVPixelFormat a, enum AVPixelFormat b)
            has_subsampling(a, descriptor->log2_chroma_w, descriptor->log2_chroma_h);
 }
 
-bool format_holds(enum AVPixelFormat format, enum AVPixelFormat other)
+bool format_holds_colour(enum AVPixelFormat format, enum AVPixelFormat other)
 {
     const AVPixFmtDescriptor *have = av_pix_fmt_desc_get(format);
     const AVPixFmtDescriptor *want = av_pix_fmt_desc_get(other);
-    const bool holds_colour = format_planes(format) != PLANES_GREY &&
-                              have->log2_chroma_w <= want->log2_chroma_w &&
-                              have->log2_chroma_h <= want->log2_chroma_h;
+    return format_planes(other) == PLANES_GREY ||
+           (format_planes(format) != PLANES_GREY && have->log2_chroma_w <= want->log2_chroma_w &&
+            have->log2_chroma_h <= want->log2_chroma_h);
+}
+
+bool format_holds(enum AVPixelFormat format, enum AVPixelFormat other)
+{
     return format_depth(format) >= format_depth(other) &&
-           (format_has_alpha(format) || !format_has_alpha(other)) &&
-           (holds_colour || format_planes(other) == PLANES_GREY);
+           (format_has_alpha(format) || !format_has_alpha(other)) && format_holds_colour(format, other);
 }
 
 bool format_fits(enum AVPixelFormat format, int width, int height)

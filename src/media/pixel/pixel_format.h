@@ -22,7 +22,8 @@ bool format_is_repackable(enum AVPixelFormat format);
 /* Both are repackable, and give the same Picture. */
 bool formats_alike(enum AVPixelFormat a, enum AVPixelFormat b);
 
-/* Whether `format` has all the depth, colour, chroma resolution and alpha of `other`. */
+/* Whether `format` has all the colour and chroma resolution of `other`; and also its depth and alpha. */
+bool format_holds_colour(enum AVPixelFormat format, enum AVPixelFormat other);
 bool format_holds(enum AVPixelFormat format, enum AVPixelFormat other);
 
 /* Whether the size is a whole number of chroma samples. */

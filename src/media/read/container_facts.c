@@ -121,15 +121,18 @@ bool container_starts_fast(const AVFormatContext *format, FileBytes file)
 }
 
 /* libav knows WebVTT in Matroska only by WebM's name for it, not by S_TEXT/WEBVTT, which mkvmerge writes. */
-void subtitles_recognise(AVFormatContext *format)
+static bool is_unknown_webvtt(const AVCodecParameters *codec)
 {
-    for (unsigned i = 0; i < format->nb_streams; i++) {
-        AVCodecParameters *codec = format->streams[i]->codecpar;
-        if (codec->codec_type == AVMEDIA_TYPE_SUBTITLE && codec->codec_id == AV_CODEC_ID_NONE &&
-            codec->extradata_size &&
-            memmem(codec->extradata, codec->extradata_size, "WEBVTT", strlen("WEBVTT")))
-            codec->codec_id = AV_CODEC_ID_WEBVTT;
-    }
+    return codec->codec_type == AVMEDIA_TYPE_SUBTITLE && codec->codec_id == AV_CODEC_ID_NONE &&
+           codec->extradata_size &&
+           memmem(codec->extradata, codec->extradata_size, "WEBVTT", strlen("WEBVTT"));
+}
+
+void subtitles_recognise(AVFormatContext *copy)
+{
+    for (unsigned i = 0; i < copy->nb_streams; i++)
+        if (is_unknown_webvtt(copy->streams[i]->codecpar))
+            copy->streams[i]->codecpar->codec_id = AV_CODEC_ID_WEBVTT;
 }
 
 /* In that form, a block's addition has 8 bytes of ID, a line of the cue's settings, and its name. */
@@ -163,5 +166,5 @@ bool subtitle_mend(const AVStream *stream, AVPacket *packet, Error *error)
     /* One that lasts until the next may be given 2^32 - 1 milliseconds. 0 is libav's word for unknown. */
     if (packet->duration < 0 || microseconds(packet->duration, stream->time_base) > day)
         packet->duration = 0;
-    return stream->codecpar->codec_id != AV_CODEC_ID_WEBVTT || unpack_cue_addition(packet, error);
+    return !is_unknown_webvtt(stream->codecpar) || unpack_cue_addition(packet, error);
 }

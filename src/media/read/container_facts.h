@@ -21,8 +21,11 @@ Crop container_find_crop(const AVFormatContext *format, AVStream *video, FileByt
 /* Whether it is an MP4 with its index before its data, which can play while it downloads. */
 bool container_starts_fast(const AVFormatContext *format, FileBytes file);
 
-/* Call the first before libav looks into the streams, and the second on every packet. */
-void subtitles_recognise(AVFormatContext *format);
+/* Only for a copy of the streams: the demuxer would parse their packets in WebM's way, and lose whole
+ * clusters. */
+void subtitles_recognise(AVFormatContext *copy);
+
+/* For every packet. */
 bool subtitle_mend(const AVStream *stream, AVPacket *packet, Error *error);
 
 #endif

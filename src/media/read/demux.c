@@ -213,7 +213,6 @@ static bool find_streams(Demuxer *demuxer, Error *error)
         format->fps_probe_size = 0;
     const int64_t header_end = demuxer->io ? avio_tell(demuxer->io) : 0;
     libav_log_forget_after(&demuxer->log, header_end); /* an index at the file's end holds no frame */
-    subtitles_recognise(format);
     if (!check_sizes(format, error) || !probe_streams(demuxer, error))
         return false;
     demuxer->video = find_video(format);

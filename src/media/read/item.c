@@ -10,6 +10,7 @@ void item_free(MediaItem *item)
     av_packet_free(&item->packet);
     av_frame_free(&item->frame);
     av_frame_free(&item->decoded);
+    picture_close(&item->stored);
     free(item);
 }
 
@@ -33,9 +34,9 @@ bool item_breaks_history(const MediaItem *item)
     return item->breaks_history;
 }
 
-void item_fill_picture(const MediaItem *item, const Picture *picture)
+static void copy_upright(const MediaItem *item, const Picture *picture)
 {
-    const PictureFormat *format = &item->source->info.format;
+    const PictureFormat *format = &item->source->stored_format;
     for (int plane = 0; plane < picture_plane_count(format); plane++)
         samples_copy(picture_samples(picture, format, plane),
                      samples_upright(frame_samples(item->frame, plane), item->source->orientation));
@@ -50,6 +51,24 @@ void item_fill_alpha(const MediaItem *item, const Picture *picture)
                                             item->source->orientation));
     else
         samples_fill_opaque(plane);
+}
+
+bool item_keep_stored(MediaItem *item, Error *error)
+{
+    if (!item->source->odd_matrix)
+        return true;
+    if (!picture_open(&item->stored, &item->source->stored_format, error))
+        return false;
+    copy_upright(item, &item->stored);
+    return true;
+}
+
+void item_fill_picture(const MediaItem *item, const Picture *picture)
+{
+    if (item->source->odd_matrix)
+        odd_matrix_to_rgb(item->source->odd_matrix, picture, &item->stored);
+    else
+        copy_upright(item, picture);
 }
 
 void item_fill_motion(const MediaItem *item, MotionVector *vectors)

@@ -5,6 +5,7 @@
 #include "media/compat.h"
 #include "media/picture/types.h"
 #include "media/pixel/pixel_format.h"
+#include "media/read/dynamic_hdr.h"
 
 bool error_name_file(Error *error, const char *name)
 {
@@ -58,6 +59,7 @@ static bool copy_contents(Source *source, const AVFormatContext *from, Error *er
             !libav_had_memory(!cover->size || av_packet_ref(&stream->attached_pic, cover) >= 0, error))
             return false;
     }
+    subtitles_recognise(to);
     for (unsigned i = 0; i < from->nb_chapters; i++)
         if (!chapter_add_copy(to, from->chapters[i], from->chapters[i]->start, from->chapters[i]->end, error))
             return false;
@@ -183,32 +185,47 @@ static void describe_time(Source *source, const Demuxer *demuxer, AVStream *vide
     source->info.frame_rate = av_q2d(source->rate);
 }
 
-static void warn_of_limits(const Source *source, const AVFrame *first)
+static bool warn_of_limits(const Source *source, Error *error)
 {
-    const Log *log = source->media.log;
+    const MediaOptions *media = &source->media;
     const enum AVColorSpace matrix = colour_resolve(&source->shape).matrix;
-    if (source->field_order > AV_FIELD_PROGRESSIVE)
-        log_print(
-            log, LOG_WARNING,
-            "%s: the video is interlaced and stays so, but the network sees both fields as one picture. "
-            "To deinterlace first: ffmpeg -i INPUT -map 0 -c copy -vf bwdif -c:v ffv1 -f matroska - | "
-            "nrfilter - OUTPUT",
-            source->name);
-    if (format_planes(source->shape.format) == PLANES_YUV && !matrix_is_linear(matrix))
-        log_print(log, LOG_WARNING, "%s: the matrix %s is not supported, so the network sees wrong colours",
-                  source->name, av_color_space_name(matrix));
-    if (stream_side_data(source->video, AV_PKT_DATA_DOVI_CONF, NULL) ||
-        av_frame_get_side_data(first, AV_FRAME_DATA_DYNAMIC_HDR_PLUS))
-        log_print(log, LOG_WARNING, "%s: Dolby Vision and HDR10+ data may be lost; static HDR data is kept",
-                  source->name);
+    const int profile = dolby_vision_only_profile(source->video, source->first_properties);
+    if (source->field_order > AV_FIELD_PROGRESSIVE &&
+        !say_once(media, LOG_WARNING, source->name, error,
+                  "the video is interlaced and stays so, but the network sees both fields as one picture. "
+                  "To deinterlace first: ffmpeg -i INPUT -map 0 -c copy -vf bwdif -c:v ffv1 -f matroska - | "
+                  "nrfilter - OUTPUT"))
+        return false;
+    if (profile)
+        return say_once(media, LOG_WARNING, source->name, error,
+                        "the network sees Dolby Vision profile %d as it is stored, in false colours",
+                        profile);
+    return format_planes(source->shape.format) != PLANES_YUV || matrix_is_linear(matrix) ||
+           source->odd_matrix ||
+           say_once(media, LOG_WARNING, source->name, error,
+                    "the matrix %s is not supported, so the network sees wrong colours",
+                    av_color_space_name(matrix));
 }
 
-static enum AVFieldOrder find_field_order(const AVStream *video, const AVFrame *first)
+static bool describe_samples(Source *source, Error *error)
 {
-    const enum AVFieldOrder in_frame = frame_field_order(first);
-    return in_frame == AV_FIELD_PROGRESSIVE && video->codecpar->field_order != AV_FIELD_UNKNOWN
-               ? video->codecpar->field_order
-               : in_frame;
+    const enum AVColorSpace matrix = colour_resolve(&source->shape).matrix;
+    source->info.format = source->stored_format = describe_picture(&source->shape, source->orientation);
+    if (source->stored_format.planes != PLANES_YUV || !matrix_is_odd(matrix))
+        return true;
+    source->info.format = odd_matrix_rgb_format(&source->stored_format);
+    source->odd_matrix = odd_matrix_open(matrix, &source->stored_format, error);
+    return source->odd_matrix != NULL;
+}
+
+static bool keep_properties(Source *source, const AVFrame *first, Error *error)
+{
+    source->dynamic_hdr = dynamic_hdr_kinds(first);
+    if (stream_side_data(source->video, AV_PKT_DATA_DOVI_CONF, NULL))
+        source->dynamic_hdr |= DOLBY_VISION;
+    source->first_properties = av_frame_alloc();
+    return libav_had_memory(
+        source->first_properties && av_frame_copy_props(source->first_properties, first) >= 0, error);
 }
 
 static bool take_picture_file(Source *source, const AVFrame *first, Error *error)
@@ -240,7 +257,7 @@ bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Err
     source->container = demuxer->format->iformat;
     source->pictures = demuxer_is_pictures(demuxer);
     source->orientation = find_orientation(source->video);
-    source->field_order = find_field_order(video, first);
+    source->field_order = stream_field_order(video, first);
     source->aspect = av_guess_sample_aspect_ratio(demuxer->format, video, first);
     source->frame_aspect = first->sample_aspect_ratio;
     source->decoded_format = first->format;
@@ -249,10 +266,17 @@ bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Err
     source->shape = (Shape){first->width, first->height, choose_held_format(first, source->orientation),
                             colour_merge(source->values.colour, colour_merge(frame_colour(first), stated))};
 
-    source->info.format = describe_picture(&source->shape, source->orientation);
     source->info.seekable = demuxer->seekable && strcmp(source->path, "-") != 0;
     source->info.first_number = demuxer->numbers.count ? demuxer->numbers.first : MEDIA_NOT_GIVEN;
     describe_time(source, demuxer, video);
-    warn_of_limits(source, first);
-    return take_picture_file(source, first, error);
+    return describe_samples(source, error) && keep_properties(source, first, error) &&
+           take_picture_file(source, first, error) && warn_of_limits(source, error);
+}
+
+void source_release(Source *source)
+{
+    avformat_free_context(source->contents);
+    av_buffer_unref(&source->first_file);
+    av_frame_free(&source->first_properties);
+    free(source->odd_matrix);
 }

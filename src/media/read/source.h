@@ -7,6 +7,7 @@
 
 #include "media/losses.h"
 #include "media/picture/picture_file.h"
+#include "media/pixel/odd_matrix.h"
 #include "media/pixel/samples.h"
 #include "media/read/demux.h"
 #include "media/read/reader.h"
@@ -29,6 +30,11 @@ typedef struct {
 
     Shape shape;                       /* of every frame that a reader yields, as stored, with its tags */
     enum AVPixelFormat decoded_format; /* differs from the shape's if that is not repackable */
+    PictureFormat
+        stored_format;     /* the frames' samples, upright; the route's too, unless there is an odd matrix */
+    OddMatrix *odd_matrix; /* or NULL */
+    AVFrame *first_properties; /* the first frame without its pixels */
+    unsigned dynamic_hdr;      /* the kinds of dynamic_hdr.h that it starts with */
     Orientation orientation;
     Crop crop; /* the container's, which the frames still have around them */
     enum AVFieldOrder field_order;
@@ -50,13 +56,19 @@ struct MediaItem {
     MediaItem *next; /* for the reader */
     AVPacket *packet;
     AVFrame *frame;
-    AVFrame *decoded; /* as it was decoded, if `frame` had to be converted from that */
+    AVFrame *decoded;      /* as it was decoded, if `frame` had to be converted from that */
+    Picture stored;        /* with an odd matrix: `frame` in the source's `stored_format` */
+    bool has_second_layer; /* which was not decoded */
     int64_t index, pts, duration;
     bool breaks_history;
 };
 
 /* Fills in all but the names, the options and `first_pts`. */
 bool source_describe(Source *source, const Demuxer *demuxer, AVFrame *first, Error *error);
+void source_release(Source *source);
+
+/* Once the item has its frame. */
+bool item_keep_stored(MediaItem *item, Error *error);
 
 /* Adds a stream that is like `from`. */
 AVStream *stream_add_copy(AVFormatContext *to, const AVStream *from, Error *error);

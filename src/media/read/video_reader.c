@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "media/compat.h"
+#include "media/read/layers.h"
 
 static void close_input(VideoReader *reader)
 {
@@ -29,8 +30,7 @@ void video_reader_release(VideoReader *reader)
 {
     close_input(reader);
     scaler_release(&reader->scaler);
-    avformat_free_context(reader->source.contents);
-    av_buffer_unref(&reader->source.first_file);
+    source_release(&reader->source);
 }
 
 static bool report_patched_frame(VideoReader *reader, Error *error)
@@ -102,6 +102,15 @@ static bool report_end(VideoReader *reader, Error *error)
                        "some of the input is missing after frame %" PRId64 ": %s", at->next_index - 1, gap);
 }
 
+/* MXF has one frame rate. But where its index does not tell the order of display, libav's times hop about. */
+static bool must_count_on(const VideoReader *reader)
+{
+    const Demuxer *demuxer = reader->demuxer;
+    return reader->at.has_frame && !reader->at.gap && demuxer->video->codecpar->video_delay &&
+           demuxer->video->codecpar->codec_id == AV_CODEC_ID_H264 &&
+           name_in(demuxer->format->iformat->name, "mxf");
+}
+
 /*
  * A frame keeps its own time if it has one and that is later than the last frame's. One that ties with the
  * last, or nearly, comes one tick after it, and any other when the last has ended.
@@ -111,7 +120,7 @@ static void set_time(const VideoReader *reader, MediaItem *item)
     const Source *source = &reader->source;
     const ReadPosition *at = &reader->at;
     const bool untimed = demuxer_is_untimed(reader->demuxer);
-    item->pts = untimed ? AV_NOPTS_VALUE : item->frame->best_effort_timestamp;
+    item->pts = untimed || must_count_on(reader) ? AV_NOPTS_VALUE : item->frame->best_effort_timestamp;
     item->duration = untimed ? 1 : frame_duration(item->frame);
     if (item->duration <= 0)
         item->duration = FFMAX(1, av_rescale_q(1, av_inv_q(source->rate), source->time_base));
@@ -171,10 +180,11 @@ static bool accept_frame(VideoReader *reader, MediaItem *item, Error *error)
     av_packet_free(&item->packet);
     if (!reader->source.video && !accept_first_frame(reader, item->frame, error))
         return false;
+    item->has_second_layer = reader->has_second_layer;
     set_time(reader, item);
     advance(&reader->at, item);
     return report_gap_before(reader, item, error) && mention_closed_gap(reader, error) &&
-           conform(reader, item, error);
+           conform(reader, item, error) && item_keep_stored(item, error);
 }
 
 /* Gives the decoder the video's packets, and the end. Returns whether `packet` is one to pass on. */
@@ -197,6 +207,7 @@ static bool read_packet(VideoReader *reader, AVPacket *packet)
         at->gap = demuxer->gap;
         at->gap_time = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
     }
+    reader->has_second_layer |= packet_has_second_layer(demuxer->video->codecpar, packet);
     decoder_send(reader->decoder, packet);
     return false;
 }

@@ -30,7 +30,8 @@ typedef struct {
     ReadPosition at;
 
     bool frames_only;
-    bool is_seeking; /* these frames are not wanted, so their damage is passed over */
+    bool has_second_layer; /* in some packet so far */
+    bool is_seeking;       /* these frames are not wanted, so their damage is passed over */
     int64_t dropped_frames;
     Error decoder_error; /* why the last of those was dropped */
 } VideoReader;

@@ -17,6 +17,8 @@ typedef struct {
     int64_t *times, *sorted;
     int delay; /* how many packets ahead of its place a frame can be */
 
+    AVPacket *last_packet, *copy; /* for a container that has frames repeated */
+
     Demuxer *others; /* the source, for its other streams; NULL once they have ended */
     AVPacket *packet;
     TimeSpan window;
@@ -64,6 +66,10 @@ static bool adopt_video(Writer *writer, const AVStream *stream, Error *error)
     output->upright = !stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
     if (!output->upright && !name_in(output->container->name, MOV_FAMILY))
         return FAIL(error, "its video is stored rotated, so it can only be joined into MP4 or MOV");
+    const Shape *stored = &writer->source->shape;
+    output->states_crop = crop_hides_something(writer->source->crop) &&
+                          codec->width * codec->height == stored->width * stored->height;
+    output->compare = codec->width * codec->height == 2 * stored->width * stored->height;
     if (!libav_had_memory(avcodec_parameters_copy(writer->video->codecpar, codec) >= 0, error))
         return false;
     container_mend_tag(output->container, writer->video->codecpar);
@@ -167,6 +173,45 @@ static bool copy_others(Splicer *join, int64_t time, Error *error)
     return true;
 }
 
+static bool repeat_last_packet(Splicer *join, int64_t count, Error *error)
+{
+    Writer *writer = join->writer;
+    for (int64_t i = 0; i < count; i++) {
+        av_packet_unref(join->copy);
+        if (!libav_had_memory(av_packet_ref(join->copy, join->last_packet) >= 0, error))
+            return false;
+        const FrameTime time = cadence_place(&writer->cadence, (FrameTime){0});
+        join->copy->pts = join->copy->dts = time.pts;
+        join->copy->duration = time.duration;
+        if (!copy_others(join, microseconds(time.pts, writer->source->time_base), error) ||
+            !writer_write_video(writer, join->copy, error))
+            return false;
+    }
+    return true;
+}
+
+/* The cadence counts in the order of display, which is that of the packets if they can be repeated. */
+static bool keep_cadence(Splicer *join, AVPacket *packet, int64_t number, bool *is_left_out, Error *error)
+{
+    Cadence *cadence = &join->writer->cadence;
+    cadence->can_repeat = codec_is_intra_only(join->writer->video->codecpar->codec_id);
+    CadenceStep step;
+    if (!cadence_step(cadence, join->sorted[number], false, &step, error) ||
+        (number && !repeat_last_packet(join, step.repeats, error)))
+        return false;
+    av_packet_unref(join->last_packet);
+    if (!libav_had_memory(av_packet_ref(join->last_packet, packet) >= 0, error) ||
+        (!number && !repeat_last_packet(join, step.repeats, error)))
+        return false;
+    *is_left_out = step.is_left_out;
+    if (step.is_left_out)
+        return true;
+    const FrameTime time = cadence_place(cadence, (FrameTime){join->sorted[number], packet->duration});
+    shift_times(packet, time.pts - join->sorted[number]);
+    packet->duration = time.duration;
+    return true;
+}
+
 /* Each segment's decoding times ran ahead of its own start; these run on through all of them. */
 static bool write_packet(Splicer *join, AVPacket *packet, int64_t number, Error *error)
 {
@@ -178,8 +223,11 @@ static bool write_packet(Splicer *join, AVPacket *packet, int64_t number, Error 
     packet->dts = decoded < 0 ? join->sorted[0] + decoded * length : join->sorted[decoded];
     packet->duration =
         next < join->frames ? FFMIN(length, join->sorted[next] - packet->pts) : join->last_duration;
-    return copy_others(join, microseconds(packet->dts, source->time_base), error) &&
-           tracks_write_video(join->writer->tracks, packet, error);
+    bool is_left_out = false;
+    if (!keep_cadence(join, packet, number, &is_left_out, error))
+        return false;
+    return is_left_out || (copy_others(join, microseconds(packet->dts, source->time_base), error) &&
+                           writer_write_video(join->writer, packet, error));
 }
 
 static bool copy_segment(Splicer *join, const Segment *segment, int64_t first, Error *error)
@@ -206,7 +254,11 @@ static bool copy_all(Splicer *join, Error *error)
     for (size_t i = 0; i < join->count; first += join->segments[i++].frames)
         if (!copy_segment(join, &join->segments[i], first, error))
             return false;
-    return copy_others(join, INT64_MAX, error) || error_name_file(error, join->writer->name);
+    CadenceStep step;
+    const int64_t end = av_sat_add64(join->sorted[join->frames - 1], join->last_duration);
+    const bool copied = cadence_step(&join->writer->cadence, end, true, &step, error) &&
+                        repeat_last_packet(join, step.repeats, error) && copy_others(join, INT64_MAX, error);
+    return copied || error_name_file(error, join->writer->name);
 }
 
 static bool choose_container(Splicer *join, const char *path, const OutputOptions *options, Error *error)
@@ -237,14 +289,18 @@ Writer *segments_join(const char *path, const char *label, const SegmentList *li
     if (!join.writer)
         return NULL;
     join.packet = av_packet_alloc();
+    join.last_packet = av_packet_alloc();
+    join.copy = av_packet_alloc();
     const char *name = join.writer->name;
-    const bool joined = libav_had_memory(join.packet, error) &&
+    const bool joined = libav_had_memory(join.packet && join.last_packet && join.copy, error) &&
                         (choose_container(&join, path, options, error) || error_name_file(error, name)) &&
                         survey(&join, error) && open_others(&join, error) &&
                         (start_output(&join, path, options, error) || error_name_file(error, name)) &&
                         copy_all(&join, error);
     demuxer_close(join.others);
     av_packet_free(&join.packet);
+    av_packet_free(&join.last_packet);
+    av_packet_free(&join.copy);
     free(join.times);
     if (joined)
         return join.writer;

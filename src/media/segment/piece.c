@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "media/read/source.h"
 #include "media/segment/seal.h"
+#include "media/write/output_format.h"
 
 void piece_release(Piece *piece)
 {
@@ -51,6 +51,28 @@ bool piece_scan(Piece *piece, const Segment *segment, int64_t *times, Error *err
     return count == segment->frames ||
            FAIL(error, "it is not whole: it has %" PRId64 " frames, and should have %" PRId64, count,
                 segment->frames);
+}
+
+bool segment_follow(const char *path, const char *final_path, const Reader *reader, OutputOptions *options,
+                    Error *error)
+{
+    const Source *source = reader_source(reader);
+    OutputFormat output;
+    Piece piece;
+    bool fits = open_any(&piece, path, &source->media, error) &&
+                output_format_choose_container(&output, final_path, source, options, error) &&
+                output_format_choose_video(&output, final_path, source, options, error);
+    if (fits) {
+        const AVCodecParameters *found = piece.stream->codecpar;
+        const AVCodec *encoder = avcodec_find_encoder(found->codec_id);
+        if (!options->codec && encoder && encoder->id != output.codec->id)
+            options->codec = encoder->name;
+        if (found->width != output.shape.width || found->height != output.shape.height)
+            fits = FAIL(error, "its frames are %dx%d, not %dx%d", found->width, found->height,
+                        output.shape.width, output.shape.height);
+    }
+    piece_release(&piece);
+    return fits || error_name_file(error, path);
 }
 
 char *segment_read_label(const char *path, const MediaOptions *media, Error *error)

@@ -14,6 +14,13 @@
 Writer *segment_open(const char *path, const char *label, const char *final_path, const Reader *reader,
                      const OutputOptions *options, Error *error);
 
+/*
+ * A job goes on with the codec of its first segment, also if the default has changed since: this names it in
+ * `options`. Fails if that segment's frames have another size than `final_path` would get now.
+ */
+bool segment_follow(const char *path, const char *final_path, const Reader *reader, OutputOptions *options,
+                    Error *error);
+
 typedef struct {
     const char *path, *label;
     int64_t frames;

@@ -1,12 +1,14 @@
 #include "media/write/encoder.h"
 
 #include <libavutil/hwcontext.h>
+#include <libavutil/intreadwrite.h>
 #include <libavutil/opt.h>
 
 #include "base/memory.h"
 #include "media/compat.h"
 #include "media/picture/encoder.h"
 #include "media/pixel/pixel_format.h"
+#include "media/read/dynamic_hdr.h"
 #include "media/write/encoder_options.h"
 
 /* Most encoders' bytes depend on their number of threads, so the exact mode fixes it. */
@@ -113,16 +115,29 @@ static bool prepare_uploads(AVCodecContext *context, Error *error)
                        error);
 }
 
+/* A driver says little about why it refuses, and most devices take fewer formats than libav lists. */
+static bool advise_on_format(const AVCodec *codec, enum AVPixelFormat format, Error *error)
+{
+    if ((codec->capabilities & (AV_CODEC_CAP_HARDWARE | AV_CODEC_CAP_HYBRID)) &&
+        !formats_alike(format, AV_PIX_FMT_NV12)) {
+        const Error cause = *error;
+        error_set(error, cause.status, "%.800s (many devices take only --pix-fmt nv12)", cause.message);
+    }
+    return false;
+}
+
 static bool start_libav(Encoder *encoder, Error *error)
 {
     AVCodecContext *context = encoder->context;
+    const AVCodec *codec = context->codec;
+    const enum AVPixelFormat format = context->pix_fmt;
     char what[128];
     snprintf(what, sizeof what, "the encoder %s cannot start with %dx%d %s", context->codec->name,
              context->width, context->height, av_get_pix_fmt_name(context->pix_fmt));
     libav_log_clear(&encoder->log);
     if (!prepare_uploads(context, error) ||
         !libav_check(avcodec_open2(context, NULL, NULL), &encoder->log, what, error))
-        return false;
+        return advise_on_format(codec, format, error);
     if (!libav_log_has(&encoder->log, SIGN_BAD_OPTION))
         return true;
     libav_error(error, AVERROR(EINVAL), &encoder->log, context->codec->name);
@@ -150,31 +165,75 @@ static bool open_pictures(Encoder *encoder, const char *name, const OutputFormat
     return encoder->pictures != NULL;
 }
 
+/* Encoders put these in their headers, so they must know of them before the first frame. */
+static bool announce_hdr(AVCodecContext *context, const Source *source, bool with_dolby_vision, Error *error)
+{
+    const AVFrame *first = source->first_properties;
+    return libav_had_memory(
+        encoder_announce(context, first, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA) &&
+            encoder_announce(context, first, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL) &&
+            (!with_dolby_vision || encoder_announce(context, first, AV_FRAME_DATA_DOVI_METADATA)),
+        error);
+}
+
+static bool open_libav(Encoder *encoder, const EncoderRequest *request, Error *error)
+{
+    avcodec_free_context(&encoder->context);
+    AVCodecContext *context = encoder->context = avcodec_alloc_context3(request->output->codec);
+    if (!libav_had_memory(context, error))
+        return false;
+    context->opaque = &encoder->log;
+    configure(context, request->output, request->source);
+    AVDictionary *settings = NULL;
+    const bool opened = announce_hdr(context, request->source, request->with_dolby_vision, error) &&
+                        encoder_options_make(&settings, request, error) &&
+                        apply_settings(context, settings, error) && start_libav(encoder, error);
+    av_dict_free(&settings);
+    return opened;
+}
+
+/* Dolby Vision asks much of the pixel format and the options. Without it, the loss is reported later. */
+static bool open_video(Encoder *encoder, EncoderRequest request, Error *error)
+{
+    Error ignored = {0};
+    request.with_dolby_vision = (request.source->dynamic_hdr & DOLBY_VISION) && !request.output->compare &&
+                                codec_has_option(request.output->codec, "dolbyvision");
+    if (request.with_dolby_vision && open_libav(encoder, &request, &ignored))
+        return true;
+    request.with_dolby_vision = false;
+    return open_libav(encoder, &request, error);
+}
+
 Encoder *encoder_open(const char *name, const OutputFormat *output, const Source *source,
                       const OutputOptions *options, bool segment, Error *error)
 {
     Encoder *encoder = memory_new(1, sizeof *encoder, error);
     if (!encoder)
         return NULL;
-    *encoder = (Encoder){.context = avcodec_alloc_context3(output->picture.type ? NULL : output->codec),
+    *encoder = (Encoder){.context = avcodec_alloc_context3(NULL),
                          .log = LIBAV_LOG_EMPTY,
                          .packet = av_packet_alloc(),
                          .uploaded = av_frame_alloc()};
-    AVDictionary *settings = NULL;
-    bool opened = libav_had_memory(encoder->context && encoder->packet && encoder->uploaded, error);
-    if (opened && output->picture.type) {
-        opened = open_pictures(encoder, name, output, source, options, error);
-    } else if (opened) {
-        encoder->context->opaque = &encoder->log;
-        configure(encoder->context, output, source);
-        opened = encoder_options_make(&settings, output, source, options, segment, error) &&
-                 apply_settings(encoder->context, settings, error) && start_libav(encoder, error);
-    }
-    av_dict_free(&settings);
-    if (opened)
+    if (libav_had_memory(encoder->context && encoder->packet && encoder->uploaded, error) &&
+        (output->picture.type
+             ? open_pictures(encoder, name, output, source, options, error)
+             : open_video(encoder, (EncoderRequest){output, source, options, .is_segment = segment}, error)))
         return encoder;
     encoder_close(encoder);
     return NULL;
+}
+
+bool encoder_keeps_captions(const Encoder *encoder)
+{
+    AVCodecContext *context = encoder->context;
+    int64_t is_on = 0;
+    if (av_opt_get_int(context, "a53cc", AV_OPT_SEARCH_CHILDREN, &is_on) >= 0)
+        return is_on;
+    if (!context->codec || !context->codec->priv_class)
+        return false;
+    /* VA-API and Vulkan have it as one of their kinds of SEI message. */
+    return av_opt_flag_is_set(context->priv_data, "sei", "a53_cc") ||
+           av_opt_flag_is_set(context->priv_data, "units", "a53_cc");
 }
 
 void encoder_close(Encoder *encoder)
@@ -190,7 +249,14 @@ void encoder_close(Encoder *encoder)
 
 bool encoder_describe(const Encoder *encoder, AVCodecParameters *parameters, Error *error)
 {
-    return libav_had_memory(avcodec_parameters_from_context(parameters, encoder->context) >= 0, error);
+    /* MXF wants ProRes's profile, which the encoder tells only by its tag. */
+    static const char *const prores_tags[] = {"apco", "apcs", "apcn", "apch", "ap4h", "ap4x"};
+    if (!libav_had_memory(avcodec_parameters_from_context(parameters, encoder->context) >= 0, error))
+        return false;
+    for (int profile = 0; profile < (int)FF_ARRAY_ELEMS(prores_tags); profile++)
+        if (parameters->codec_tag == AV_RL32(prores_tags[profile]))
+            parameters->profile = profile;
+    return true;
 }
 
 static bool upload(Encoder *encoder, const AVFrame *frame, Error *error)

@@ -10,6 +10,7 @@ Encoder *encoder_open(const char *name, const OutputFormat *output, const Source
                       const OutputOptions *options, bool segment, Error *error);
 void encoder_close(Encoder *encoder);
 
+bool encoder_keeps_captions(const Encoder *encoder);
 bool encoder_describe(const Encoder *encoder, AVCodecParameters *parameters, Error *error);
 
 /* Gives `sink` the packets that are ready. With a NULL frame, all that are left. */

@@ -9,6 +9,7 @@
 #include "media/pixel/pixel_format.h"
 
 enum { LEAST_SLICED_SIDE = 512, MOST_PIXELS_IN_16_SLICES = 4096 * 4096 };
+enum { LEAST_BIT_RATE = 200000, MOST_BIT_RATE = 200000000 };
 
 /* `quality` is left out if the user says anything about it.  */
 static const struct {
@@ -30,13 +31,18 @@ static const struct {
     {"exr", "", "compression=zip16"},
 };
 
+bool codec_has_option(const AVCodec *codec, const char *name)
+{
+    return codec->priv_class &&
+           av_opt_find((void *)&codec->priv_class, name, NULL, 0, AV_OPT_SEARCH_FAKE_OBJ);
+}
+
 static bool add_users(AVDictionary **settings, const AVCodec *codec, const OutputOptions *options,
                       Error *error)
 {
     if (options->crf) {
-        void *class = (void *)&codec->priv_class;
         const char *name = name_in(codec->name, "h264_nvenc,hevc_nvenc,av1_nvenc") ? "cq" : "crf";
-        if (!codec->priv_class || !av_opt_find(class, name, NULL, 0, AV_OPT_SEARCH_FAKE_OBJ))
+        if (!codec_has_option(codec, name))
             return FAIL_WITH(error, STATUS_USAGE, "the encoder %s has no --crf", codec->name);
         if (!libav_had_memory(av_dict_set(settings, name, options->crf, 0) >= 0, error))
             return false;
@@ -61,18 +67,52 @@ static bool sets_quality(const AVDictionary *settings)
     return false;
 }
 
-static bool add_defaults(AVDictionary **settings, const AVCodec *codec, Error *error)
+static bool add_unless_given(AVDictionary **settings, const char *list, Error *error)
 {
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(defaults); i++) {
-        if (!name_in(codec->name, defaults[i].encoders))
-            continue;
-        const char *quality = sets_quality(*settings) ? "" : defaults[i].quality;
-        return libav_had_memory(
-            av_dict_parse_string(settings, quality, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0 &&
-                av_dict_parse_string(settings, defaults[i].others, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
-            error);
-    }
-    return true;
+    return libav_had_memory(av_dict_parse_string(settings, list, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
+                            error);
+}
+
+/* DNxHR has a profile for each pixel format. Fields need the older DNxHD, which is chosen by its rate. */
+static const char *dnx_quality(const OutputFormat *output, const Source *source)
+{
+    const enum AVPixelFormat format = output->shape.format;
+    if (source->field_order > AV_FIELD_PROGRESSIVE)
+        return "b=220M";
+    if (!av_pix_fmt_desc_get(format)->log2_chroma_w)
+        return "profile=dnxhr_444";
+    return format_depth(format) > 8 ? "profile=dnxhr_hqx" : "profile=dnxhr_hq";
+}
+
+/* libav's own default is 200 kb/s at any size. Half a bit for each pixel is about what x264 takes for grain.
+ */
+static bool add_bit_rate(AVDictionary **settings, const OutputFormat *output, const Source *source,
+                         Error *error)
+{
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(output->codec->id);
+    if (!codec || !(codec->props & AV_CODEC_PROP_LOSSY) || (codec->props & AV_CODEC_PROP_INTRA_ONLY))
+        return true;
+    const double rate = 0.5 * output->shape.width * output->shape.height * av_q2d(source->rate);
+    return libav_had_memory(
+        av_dict_set_int(settings, "b", (int64_t)av_clipd(rate, LEAST_BIT_RATE, MOST_BIT_RATE), 0) >= 0,
+        error);
+}
+
+static bool add_defaults(AVDictionary **settings, const OutputFormat *output, const Source *source,
+                         Error *error)
+{
+    const bool is_given = sets_quality(*settings);
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(defaults); i++)
+        if (name_in(output->codec->name, defaults[i].encoders))
+            return add_unless_given(settings, is_given ? "" : defaults[i].quality, error) &&
+                   add_unless_given(settings, defaults[i].others, error);
+    if (is_given)
+        return true;
+    if (name_in(output->codec->name, "dnxhd"))
+        return add_unless_given(settings, dnx_quality(output, source), error);
+    if (name_in(output->codec->name, "jpeg2000") && name_in(output->container->name, "mxf"))
+        return add_unless_given(settings, "format=j2k:pred=dwt53", error);
+    return add_bit_rate(settings, output, source, error);
 }
 
 static long long in_units(AVRational value, int per_one)
@@ -113,9 +153,11 @@ static bool add_parameters(AVDictionary **settings, const char *key, const char 
     return added;
 }
 
-static bool add_x26x(AVDictionary **settings, const AVCodec *codec, const Source *source, bool segment,
-                     Error *error)
+static bool add_x26x(AVDictionary **settings, const EncoderRequest *request, Error *error)
 {
+    const AVCodec *codec = request->output->codec;
+    const Source *source = request->source;
+    const bool segment = request->is_segment;
     const MediaOptions *media = &source->media;
     char ours[512] = "";
     if (name_in(codec->name, "libx264,libx264rgb")) {
@@ -130,6 +172,9 @@ static bool add_x26x(AVDictionary **settings, const AVCodec *codec, const Source
     /* x265 writes to stderr by itself, and its note of settings tells of the CPU. */
     av_strlcatf(ours, sizeof ours, "%s%s", media->log->level < LOG_DETAIL ? "log-level=none:" : "",
                 segment || media->exact ? "info=0:" : "");
+    /* x265 takes Dolby Vision only with a limit on the rate. This is that of HEVC's level 5.1, high tier. */
+    if (request->with_dolby_vision)
+        av_strlcat(ours, "vbv-maxrate=160000:vbv-bufsize=160000:const-vbv=1:", sizeof ours);
     return add_parameters(settings, "x265-params", ours, error);
 }
 
@@ -143,14 +188,16 @@ static bool add_slices(AVDictionary **settings, const OutputFormat *output, Erro
         return true;
     const char *slices =
         shape->width * shape->height > MOST_PIXELS_IN_16_SLICES ? "level=3:slices=64" : "level=3:slices=16";
-    return libav_had_memory(av_dict_parse_string(settings, slices, "=", ":", AV_DICT_DONT_OVERWRITE) >= 0,
-                            error);
+    return add_unless_given(settings, slices, error);
 }
 
-bool encoder_options_make(AVDictionary **settings, const OutputFormat *output, const Source *source,
-                          const OutputOptions *options, bool segment, Error *error)
+bool encoder_options_make(AVDictionary **settings, const EncoderRequest *request, Error *error)
 {
-    return add_users(settings, output->codec, options, error) &&
-           add_defaults(settings, output->codec, error) && add_slices(settings, output, error) &&
-           add_x26x(settings, output->codec, source, segment, error);
+    const OutputFormat *output = request->output;
+    /* Not every encoder has the captions on by itself. */
+    const char *captions = codec_has_option(output->codec, "a53cc") ? "a53cc=1" : "";
+    return add_users(settings, output->codec, request->options, error) &&
+           add_defaults(settings, output, request->source, error) &&
+           add_unless_given(settings, captions, error) && add_slices(settings, output, error) &&
+           add_x26x(settings, request, error);
 }

@@ -4,8 +4,18 @@
 
 #include "media/write/output_format.h"
 
-/* The caller frees `tuning`, also on failure. `segment`: the headers must not depend on the machine. */
-bool encoder_options_make(AVDictionary **settings, const OutputFormat *output, const Source *source,
-                          const OutputOptions *options, bool segment, Error *error);
+typedef struct {
+    const OutputFormat *output;
+    const Source *source;
+    const OutputOptions *options;
+    bool is_segment; /* its headers must not depend on the machine */
+    bool with_dolby_vision;
+} EncoderRequest;
+
+/* The caller frees `settings`, also on failure. */
+bool encoder_options_make(AVDictionary **settings, const EncoderRequest *request, Error *error);
+
+/* Whether it is one of the encoder's own options. */
+bool codec_has_option(const AVCodec *codec, const char *name);
 
 #endif

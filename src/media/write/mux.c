@@ -7,13 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
 #include "base/memory.h"
 #include "base/output_file.h"
 #include "media/compat.h"
 #include "media/segment/seal.h"
+#include "media/write/fast_start.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20 };
 
@@ -24,6 +24,7 @@ struct Muxer {
     FileRules rules;
     Checksum *seal; /* or NULL */
     AVFormatContext *format;
+    FastStart fast_start;
     LibavLog log;
     OutputFile *file;
     bool seekable, raw_y4m;
@@ -57,8 +58,9 @@ static int64_t seek_bytes(void *context, int64_t offset, int whence)
 
 static bool check(Muxer *muxer, int code, const char *what, Error *error)
 {
-    if (muxer->failure)
-        return FAIL_FILE(error, muxer->file->name, muxer->failure);
+    const int failure = muxer->failure ? muxer->failure : muxer->fast_start.failure;
+    if (failure)
+        return FAIL_FILE(error, muxer->file->name, failure);
     return libav_check(code, &muxer->log, what, error);
 }
 
@@ -107,16 +109,6 @@ static bool open_bytes(Muxer *muxer, Error *error)
     return libav_had_memory(muxer->format->pb, error);
 }
 
-static AVFormatContext *new_muxer(const AVOutputFormat *container)
-{
-    AVFormatContext *format = NULL;
-    if (avformat_alloc_output_context2(&format, container, NULL, "") < 0)
-        return NULL;
-    /* y4m beyond 8 bits, and spherical and stereo data in MP4, count as unofficial. */
-    format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
-    return format;
-}
-
 Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *source, FileRules rules,
                   Error *error)
 {
@@ -127,7 +119,7 @@ Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *so
                      .output = output,
                      .source = source,
                      .rules = rules,
-                     .format = new_muxer(output->container),
+                     .format = container_new_muxer(output_format_container(output)),
                      .log = LIBAV_LOG_EMPTY};
     const bool to_nowhere = !path || name_in(output->container->name, "null");
     if (libav_had_memory(muxer->format, error) &&
@@ -162,21 +154,10 @@ AVFormatContext *muxer_contents(const Muxer *muxer)
     return muxer->format;
 }
 
-/* MP4 has fields for these. Other tags need its list of keys, which in turn has no place for cover art. */
-static bool needs_tag_list(const AVFormatContext *format)
+bool muxer_has_cover(const Muxer *muxer)
 {
-    for (unsigned i = 0; i < format->nb_streams; i++)
-        if (format->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC)
-            return false;
-    const char *known =
-        name_in(format->oformat->name, "mov")
-            ? "title,artist,album,date,comment,genre,copyright,make,model,creation_time,timecode"
-            : "title,artist,album_artist,composer,album,date,comment,genre,copyright,grouping,lyrics,"
-              "description,synopsis,show,episode_id,network,keywords,track,disc,location,"
-              "creation_time,timecode";
-    for (const AVDictionaryEntry *tag = NULL;
-         (tag = av_dict_get(format->metadata, "", tag, AV_DICT_IGNORE_SUFFIX));)
-        if (!av_match_name(tag->key, known))
+    for (unsigned i = 0; i < muxer->format->nb_streams; i++)
+        if (muxer->format->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC)
             return true;
     return false;
 }
@@ -199,8 +180,11 @@ static void tune_muxer(Muxer *muxer)
     /* Else a few milliseconds of the sound's lead-in would move every timestamp. */
     if (name_in(container, MATROSKA_FAMILY))
         format->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
-    if (name_in(container, MOV_FAMILY) && needs_tag_list(format))
-        av_opt_set(format->priv_data, "movflags", "+use_metadata_tags", 0);
+    container_prepare_tags(format, muxer_has_cover(muxer));
+    /* Only a file of our own making can be read back. */
+    if (name_in(container, "mov,mp4,ipod,3gp,3g2") && muxer->source->starts_fast && muxer->seekable &&
+        muxer->file->temporary && !av_dict_get(format->metadata, "nrfilter_", NULL, AV_DICT_IGNORE_SUFFIX))
+        fast_start_enable(format, &muxer->fast_start, muxer->file->fd);
     if (name_in(container, MOV_FAMILY) && !muxer->seekable)
         av_opt_set(format->priv_data, "movflags", "+frag_keyframe+delay_moov+default_base_moof", 0);
 }
@@ -266,42 +250,4 @@ bool muxer_finish(Muxer *muxer, Error *error)
     if (watch->before_naming && !watch->before_naming(watch->context, muxer->file, error))
         return false;
     return output_file_commit(muxer->file, error);
-}
-
-void container_mend_tag(const AVOutputFormat *container, AVCodecParameters *parameters)
-{
-    if (!container->codec_tag ||
-        av_codec_get_id(container->codec_tag, parameters->codec_tag) != parameters->codec_id)
-        parameters->codec_tag = 0;
-}
-
-bool container_takes(const AVOutputFormat *container, const AVStream *video, const AVStream *other)
-{
-    if (other->codecpar->codec_id == AV_CODEC_ID_NONE)
-        return false;
-    /* A transport stream takes anything, as data that nothing can play. */
-    if (name_in(container->name, "mpegts") &&
-        !name_in(
-            avcodec_get_name(other->codecpar->codec_id),
-            "h264,hevc,mpeg2video,mpeg4,aac,aac_latm,ac3,eac3,mp2,mp3,opus,dts,truehd,s302m,dvb_subtitle,"
-            "dvb_teletext,klv,timed_id3"))
-        return false;
-    Error ignored = {0};
-    AVFormatContext *trial = new_muxer(container);
-    AVStream *copy =
-        trial && stream_add_copy(trial, video, &ignored) ? stream_add_copy(trial, other, &ignored) : NULL;
-    bool taken = copy && avio_open_dyn_buf(&trial->pb) >= 0;
-    if (taken) {
-        container_mend_tag(container, copy->codecpar);
-        AVIOContext *nowhere = trial->pb;
-        uint8_t *bytes = NULL;
-        nowhere->seekable = AVIO_SEEKABLE_NORMAL;
-        taken = avformat_write_header(trial, NULL) >= 0;
-        avformat_free_context(trial);
-        avio_close_dyn_buf(nowhere, &bytes);
-        av_free(bytes);
-    } else {
-        avformat_free_context(trial);
-    }
-    return taken;
 }

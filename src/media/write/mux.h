@@ -18,6 +18,7 @@ Muxer *muxer_open(const char *path, const OutputFormat *output, const Source *so
 void muxer_close(Muxer *muxer);
 
 bool muxer_is_sealed(const Muxer *muxer);
+bool muxer_has_cover(const Muxer *muxer);
 
 /* Add the streams, chapters and tags to this, and then start. */
 AVFormatContext *muxer_contents(const Muxer *muxer);
@@ -27,14 +28,5 @@ bool muxer_start(Muxer *muxer, Error *error);
  * is its place in the sequence, from 0. */
 bool muxer_write(Muxer *muxer, AVPacket *packet, Error *error);
 bool muxer_finish(Muxer *muxer, Error *error);
-
-/*
- * Whether the container takes such a stream beside that video: it is asked, by writing a header to
- * nowhere.
- */
-bool container_takes(const AVOutputFormat *container, const AVStream *video, const AVStream *other);
-
-/* Keeps a stream's tag for its codec only if it means the same in this container. */
-void container_mend_tag(const AVOutputFormat *container, AVCodecParameters *parameters);
 
 #endif

@@ -7,21 +7,9 @@
 #include "media/compat.h"
 #include "media/pixel/bilevel.h"
 #include "media/pixel/pixel_format.h"
-
-/* A container's default is the first of its encoders that holds the source; else the last that there is. */
-static const struct {
-    const char *containers, *encoder;
-    int depth;
-    bool alpha;
-} default_encoders[] = {
-    {MOV_FAMILY ",matroska,mpegts,flv,avi", "libx264", 8, false},
-    {"mp4,mov,matroska,mpegts", "libx265", 12, false},
-    {"mov", "prores_ks", 16, true},
-    {"matroska,nut,avi", "ffv1", 16, true},
-    {"webm", "libvpx-vp9", 12, true},
-    {"yuv4mpegpipe,null", "rawvideo", FLOAT_DEPTH, true},
-    {"webp", "libwebp", 8, true},
-};
+#include "media/read/dynamic_hdr.h"
+#include "media/write/cadence.h"
+#include "media/write/default_encoder.h"
 
 static bool is_pipe_or_device(const char *path)
 {
@@ -67,6 +55,8 @@ bool output_format_choose_container(OutputFormat *output, const char *path, cons
                          "the name does not tell the format: end it in .mp4 or the like, or give -f");
     output->global_header = output->container->flags & AVFMT_GLOBALHEADER;
     output->pictures = is_container(output, "image2,image2pipe");
+    output->is_blu_ray =
+        is_container(output, "mpegts") && container_wants_blu_ray(extension_of(path), source);
     if (output->numbered && !is_container(output, "image2"))
         return FAIL_WITH(error, STATUS_USAGE, "only pictures can be numbered, not %s",
                          output->container->name);
@@ -80,34 +70,16 @@ bool output_format_choose_container(OutputFormat *output, const char *path, cons
 static const AVCodec *picture_encoder(const OutputFormat *output, const char *path, const Source *source)
 {
     enum AVCodecID id = av_guess_codec(output->container, NULL, extension_of(path), NULL, AVMEDIA_TYPE_VIDEO);
-    if (!*extension_of(path))
+    if (output->pictures && !*extension_of(path))
         id = source->pictures ? source->video->codecpar->codec_id : AV_CODEC_ID_PNG;
     return id == AV_CODEC_ID_WEBP ? avcodec_find_encoder_by_name("libwebp") : avcodec_find_encoder(id);
 }
 
 static const AVCodec *default_encoder(const OutputFormat *output, const char *path, const Source *source)
 {
-    if (output->pictures)
+    if (output->pictures || is_container(output, "webp"))
         return picture_encoder(output, path, source);
-    /* What goes down a pipe will be encoded again, so it loses nothing now. */
-    if (path && is_pipe_or_device(path) && is_container(output, "nut,matroska"))
-        return avcodec_find_encoder(is_container(output, "nut") ? AV_CODEC_ID_RAWVIDEO : AV_CODEC_ID_FFV1);
-    const enum AVPixelFormat format = source->shape.format;
-    /* Floats become PQ, and of these encoders only x264 and the lossless ones code fields. */
-    const bool fields = source->field_order > AV_FIELD_PROGRESSIVE && format_depth(format) <= 10;
-    const int depth = format_is_float(format) ? 12 : format_depth(format);
-    const AVCodec *codec = NULL;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(default_encoders); i++) {
-        const AVCodec *other = avcodec_find_encoder_by_name(default_encoders[i].encoder);
-        if (!other || !is_container(output, default_encoders[i].containers))
-            continue;
-        const bool holds_depth = fields || default_encoders[i].depth >= depth;
-        if (holds_depth && (default_encoders[i].alpha || !format_has_alpha(format)))
-            return other;
-        if (!codec || depth > 8)
-            codec = other;
-    }
-    return codec ? codec : avcodec_find_encoder(output->container->video_codec);
+    return default_video_encoder(output->container, path && is_pipe_or_device(path), source);
 }
 
 static bool y4m_holds(enum AVPixelFormat format)
@@ -199,7 +171,7 @@ static bool choose_format(OutputFormat *output, const Source *source, const Outp
     if (file && file->stored_format != AV_PIX_FMT_NONE && !is_container(output, "null"))
         held = file->stored_format;
     const bool moved =
-        output->compare ||
+        output->compare || crop_hides_something(output->cut_off) ||
         (output->upright && (turned || source->orientation.flip_x || source->orientation.flip_y));
     if (options->unchanged && !moved && source->decoded_format != source->shape.format &&
         is_established(output, source->decoded_format)) {
@@ -248,12 +220,47 @@ static void choose_colour(OutputFormat *output, const Source *source)
     *colour = colour_for_output(&from, &output->shape);
     if (is_container(output, "yuv4mpegpipe")) /* it has no way to leave this unsaid */
         colour->siting = colour_resolve(&output->shape).siting;
-    if (output->codec->id == AV_CODEC_ID_MJPEG || output->codec->id == AV_CODEC_ID_WEBP) {
+    if (name_in(avcodec_get_name(output->codec->id), "mjpeg,webp,vp8,theora")) {
         /* These formats have no tags, but one meaning. */
         const bool yuv = format_planes(format) == PLANES_YUV;
         colour->matrix = yuv ? AVCOL_SPC_BT470BG : colour->matrix;
-        colour->range = yuv && output->codec->id == AV_CODEC_ID_WEBP ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
+        colour->range = yuv && output->codec->id != AV_CODEC_ID_MJPEG ? AVCOL_RANGE_MPEG : AVCOL_RANGE_JPEG;
     }
+}
+
+static Crop crop_upright(Crop crop, Orientation orientation)
+{
+    if (orientation.flip_x)
+        FFSWAP(int, crop.left, crop.right);
+    if (orientation.flip_y)
+        FFSWAP(int, crop.top, crop.bottom);
+    return orientation.transpose ? (Crop){crop.left, crop.right, crop.top, crop.bottom} : crop;
+}
+
+static bool can_state_crop(const OutputFormat *output, const Source *source)
+{
+    const Orientation turn = source->orientation;
+    const bool is_moved = output->upright && (turn.flip_x || turn.flip_y || turn.transpose);
+    return LIBAV_KNOWS_CROPS && is_container(output, MOV_FAMILY "," MATROSKA_FAMILY) && !is_moved;
+}
+
+/* What the source's container hides is hidden by the output's too, or else cut off. */
+static void choose_crop(OutputFormat *output, const Source *source)
+{
+    if (!crop_hides_something(source->crop) || output->compare || is_container(output, "null"))
+        return;
+    output->states_crop = can_state_crop(output, source);
+    if (output->states_crop)
+        return;
+    Crop crop = output->upright ? crop_upright(source->crop, source->orientation) : source->crop;
+    /* An odd number of lines would swap the fields. */
+    if (source->field_order > AV_FIELD_PROGRESSIVE && crop.top % 2) {
+        crop.top--;
+        crop.bottom++;
+    }
+    output->cut_off = crop;
+    output->shape.width -= crop.left + crop.right;
+    output->shape.height -= crop.top + crop.bottom;
 }
 
 bool output_format_choose_video(OutputFormat *output, const char *path, const Source *source,
@@ -274,6 +281,7 @@ bool output_format_choose_video(OutputFormat *output, const char *path, const So
     output->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
     output->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);
     output->shape.height = turned ? source->shape.width : source->shape.height;
+    choose_crop(output, source);
     output->shape.format = values.format;
     output->picture.reshaped = output->compare;
     if (values.format == AV_PIX_FMT_NONE && !choose_format(output, source, options, error))
@@ -294,84 +302,13 @@ bool output_format_choose_video(OutputFormat *output, const char *path, const So
     return true;
 }
 
-/* Whether a player that has only the pixel format, the size and the range sees the right colours. */
-static bool colour_is_guessable(const Shape *shape)
-{
-    Shape bare = {shape->width, shape->height, shape->format, COLOUR_UNTAGGED};
-    bare.colour.range = shape->colour.range;
-    PictureFormat meant = {0};
-    PictureFormat guessed = {0};
-    colour_describe(colour_resolve(shape), &meant);
-    colour_describe(colour_resolve(&bare), &guessed);
-    return meant.luma_red == guessed.luma_red && meant.transfer == guessed.transfer;
-}
-
-/* What --pix-fmt costs was asked for, so it is told, but is no loss. */
-static bool report_pixel_loss(const Source *source, const OutputOptions *options, const char *name,
-                              const char *what, enum AVPixelFormat to, Error *error)
-{
-    if (options->pixel_format)
-        return say_once(&source->media, LOG_NOTE, name, error, "%s in %s", what, av_get_pix_fmt_name(to));
-    return loss_report(&source->media, LOSS_CHANGED, name, error, "%s in %s", what, av_get_pix_fmt_name(to));
-}
-
-static bool report_depth(const OutputFormat *output, const Source *source, const OutputOptions *options,
-                         const char *name, Error *error)
-{
-    const enum AVPixelFormat from = source->shape.format;
-    const enum AVPixelFormat to = output->shape.format;
-    const bool loses_floats = format_is_float(from) && !format_is_float(to);
-    if (loses_floats && output->shape.colour.transfer == AVCOL_TRC_SMPTE2084)
-        return say_once(&source->media, LOG_NOTE, name, error,
-                        "linear light is written as PQ, with 1.0 at 203 nits");
-    if (loses_floats)
-        return report_pixel_loss(source, options, name, "light above 1.0 is clipped", to, error);
-    if (format_is_bilevel(to) && !format_is_bilevel(source->decoded_format))
-        return report_pixel_loss(source, options, name, "all is reduced to black and white", to, error);
-    char what[64];
-    snprintf(what, sizeof what, "%d bits are reduced to %d", format_depth(from), format_depth(to));
-    return format_depth(to) >= format_depth(from) ||
-           report_pixel_loss(source, options, name, what, to, error);
-}
-
-bool output_format_report_losses(const OutputFormat *output, const Source *source,
-                                 const OutputOptions *options, const char *name, Error *error)
-{
-    const MediaOptions *media = &source->media;
-    const enum AVPixelFormat from = source->shape.format;
-    const enum AVPixelFormat to = output->shape.format;
-    const bool y4m = is_container(output, "yuv4mpegpipe");
-    if (is_container(output, "null"))
-        return true;
-    if (output->resampled_to_fit &&
-        !say_once(media, LOG_NOTE, name, error,
-                  "%s cannot hold %dx%d with the source's chroma subsampling, so it gets %s",
-                  output->codec->name, output->shape.width, output->shape.height, av_get_pix_fmt_name(to)))
-        return false;
-    /* A picture's alpha is looked at frame by frame, since it often hides nothing. */
-    if (format_has_alpha(from) && !format_has_alpha(to) && !source->first_file &&
-        !report_pixel_loss(source, options, name, "the alpha channel is lost", to, error))
-        return false;
-    if (!report_depth(output, source, options, name, error))
-        return false;
-    if (y4m && format_planes(from) == PLANES_RGB)
-        return loss_report(media, LOSS_CHANGED, name, error,
-                           "y4m cannot hold RGB, which becomes %s; -f matroska keeps it",
-                           av_get_pix_fmt_name(to));
-    if ((y4m || (is_container(output, "nut") && name_in(output->codec->name, "rawvideo,ffv1"))) &&
-        !colour_is_guessable(&output->shape))
-        return loss_report(media, LOSS_CHANGED, name, error,
-                           "%s has no tags for the colour matrix and transfer, and a guess will be wrong; "
-                           "-f matroska keeps them",
-                           y4m ? "y4m" : "NUT");
-    return true;
-}
-
 static bool keeps_side_data(const OutputFormat *output, enum AVPacketSideDataType type, bool same_light)
 {
     if (type == AV_PKT_DATA_MASTERING_DISPLAY_METADATA || type == AV_PKT_DATA_CONTENT_LIGHT_LEVEL ||
         type == AV_PKT_DATA_ICC_PROFILE)
         return same_light;
+    if (side_data_is_crop(type))
+        return output->states_crop;
     return side_data_describes_picture(type) && !output->compare &&
            !(output->upright && type == AV_PKT_DATA_DISPLAYMATRIX);
 }
@@ -387,12 +324,16 @@ bool output_format_describe(const OutputFormat *output, const Source *source, AV
         codec->codec_tag =
             is_container(output, "mov") ? 0 : avcodec_pix_fmt_to_codec_tag(output->shape.format);
     else if (codec->codec_id == AV_CODEC_ID_HEVC && is_container(output, MOV_FAMILY))
-        codec->codec_tag = MKTAG('h', 'v', 'c', '1'); /* the one that Apple's players take */
+        /* The ones that Apple's players take. */
+        codec->codec_tag =
+            dolby_vision_only_profile(source->video, source->first_properties) && is_container(output, "mp4")
+                ? MKTAG('d', 'v', 'h', '1')
+                : MKTAG('h', 'v', 'c', '1');
     stream->avg_frame_rate = source->rate;
     stream->disposition = source->video->disposition;
     /* These containers give every frame the same length. */
-    stream->time_base = is_container(output, "yuv4mpegpipe,avi,mxf,mxf_opatom,dv") ? av_inv_q(source->rate)
-                                                                                   : source->time_base;
+    stream->time_base =
+        is_container(output, COUNTING_CONTAINERS ",avi") ? av_inv_q(source->rate) : source->time_base;
     for (int type = 0; type < AV_PKT_DATA_NB; type++) {
         size_t size = 0;
         const uint8_t *data = stream_side_data(source->video, type, &size);

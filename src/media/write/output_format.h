@@ -4,6 +4,7 @@
 
 #include "media/picture/output.h"
 #include "media/read/source.h"
+#include "media/write/container.h"
 
 typedef struct {
     const AVOutputFormat *container;
@@ -13,6 +14,9 @@ typedef struct {
     AVRational aspect;
     bool upright; /* the frames are turned, instead of carrying the source's rotation */
     bool compare;
+    bool is_blu_ray;       /* see Container */
+    bool states_crop;      /* the container hides what the source's hid */
+    Crop cut_off;          /* else this is taken from the frames; `shape` is what remains */
     bool global_header;    /* as the output wants it, even while a segment has another container */
     bool pictures;         /* each packet is a whole picture file, or a piece of an animation */
     bool numbered;         /* and has a name of its own */
@@ -28,9 +32,10 @@ bool output_format_choose_container(OutputFormat *output, const char *path, cons
 bool output_format_choose_video(OutputFormat *output, const char *path, const Source *source,
                                 const OutputOptions *options, Error *error);
 
-/* Reports what such an output, called `name`, loses of the source. */
-bool output_format_report_losses(const OutputFormat *output, const Source *source,
-                                 const OutputOptions *options, const char *name, Error *error);
+static inline Container output_format_container(const OutputFormat *output)
+{
+    return (Container){output->container, output->is_blu_ray};
+}
 
 /* Gives a stream that has its codec's parameters all else that describes the picture. */
 bool output_format_describe(const OutputFormat *output, const Source *source, AVStream *stream, Error *error);

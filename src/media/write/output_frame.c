@@ -22,6 +22,11 @@ struct OutputFrame {
     AVFrame *stages[MOST_STAGES];
     Scaler scalers[MOST_STAGES];
     AVFrame *finished;
+
+    /* For a source with an odd matrix. An output with that matrix is packed from stored samples, any other
+     * from RGB. */
+    bool packs_rgb;
+    Picture recoded; /* the result as stored samples, or for --compare the source as RGB */
 };
 
 /* Copying samples also changes the depth of RGB, and more exactly than libswscale. */
@@ -37,11 +42,21 @@ static bool packs_directly(const Shape *from, const Shape *to)
 static void plan_stages(OutputFrame *out)
 {
     const Source *source = out->source;
-    const Shape *last = &out->output->shape;
+    const Crop crop = out->output->cut_off;
+    Shape uncropped = out->output->shape;
+    uncropped.width += crop.left + crop.right;
+    uncropped.height += crop.top + crop.bottom;
+    const Shape *last = &uncropped;
     const bool turned = out->output->upright && source->orientation.transpose;
-    const Shape first = {last->width, last->height,
-                         turned ? format_transposed(source->shape.format) : source->shape.format,
-                         colour_resolve(&source->shape)};
+    Shape first = {last->width, last->height,
+                   turned ? format_transposed(source->shape.format) : source->shape.format,
+                   colour_resolve(&source->shape)};
+    out->packs_rgb = source->odd_matrix && (format_planes(last->format) != PLANES_YUV ||
+                                            last->colour.matrix != first.colour.matrix);
+    if (out->packs_rgb) {
+        first.format = format_has_alpha(first.format) ? AV_PIX_FMT_GBRAP16 : AV_PIX_FMT_GBRP16;
+        first.colour = colour_resolve(&first);
+    }
     const bool from_floats = format_is_float(first.format);
     const bool relit = from_floats != format_is_float(last->format);
     Shape codes = from_floats ? *last : first;
@@ -66,7 +81,9 @@ OutputFrame *output_frame_open(const OutputFormat *output, const Source *source,
         out->stages[i] = av_frame_alloc();
         allocated = allocated && out->stages[i];
     }
-    if (libav_had_memory(allocated, error))
+    const PictureFormat *recoded = out->packs_rgb ? &source->info.format : &source->stored_format;
+    if (libav_had_memory(allocated, error) &&
+        (!source->odd_matrix || picture_open(&out->recoded, recoded, error)))
         return out;
     output_frame_close(out);
     return NULL;
@@ -81,6 +98,7 @@ void output_frame_close(OutputFrame *out)
         scaler_release(&out->scalers[i]);
     }
     av_frame_free(&out->finished);
+    picture_close(&out->recoded);
     free(out);
 }
 
@@ -109,7 +127,7 @@ static bool is_dense(const AVFrame *frame)
 
 static void pack(const OutputFrame *out, AVFrame *frame, const MediaItem *item, const Picture *result)
 {
-    const PictureFormat *format = &out->source->info.format;
+    const PictureFormat *format = out->packs_rgb ? &out->source->info.format : &out->source->stored_format;
     const Orientation orientation = out->source->orientation;
     const int planes = picture_plane_count(format);
     if (frame->format == item->frame->format && frame->width == item->frame->width &&
@@ -121,7 +139,9 @@ static void pack(const OutputFrame *out, AVFrame *frame, const MediaItem *item, 
             samples_fill_opaque(to);
             continue;
         }
-        const Samples before = samples_upright(frame_samples(item->frame, component), orientation);
+        const Samples before = out->packs_rgb && component < planes
+                                   ? picture_samples(&out->recoded, format, component)
+                                   : samples_upright(frame_samples(item->frame, component), orientation);
         if (!out->output->upright)
             to = samples_upright(to, orientation);
         if (out->output->compare)
@@ -187,7 +207,17 @@ static bool finish(OutputFrame *out, const AVFrame *samples, const MediaItem *it
     frame->sample_aspect_ratio = output->aspect;
     /* The container, if anything, says which way is up. */
     frame_remove_orientation(frame);
-    return true;
+    if (!crop_hides_something(output->cut_off))
+        return true;
+    /* Packed formats such as yuyv422 can be cut only between pairs of pixels. */
+    const int shift =
+        av_pix_fmt_count_planes(frame->format) == 1 ? av_pix_fmt_desc_get(frame->format)->log2_chroma_w : 0;
+    frame->crop_left = output->cut_off.left >> shift << shift;
+    frame->crop_right = frame->width - output->shape.width - frame->crop_left;
+    frame->crop_top = output->cut_off.top;
+    frame->crop_bottom = output->cut_off.bottom;
+    return libav_check(av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED), NULL, "cannot crop a frame",
+                       error);
 }
 
 AVFrame *output_frame_make(OutputFrame *out, const MediaItem *item, const Picture *result, Error *error)
@@ -196,6 +226,12 @@ AVFrame *output_frame_make(OutputFrame *out, const MediaItem *item, const Pictur
     av_frame_unref(out->finished);
     if (!claim_stage(out, 0, error))
         return NULL;
+    if (out->packs_rgb && out->output->compare) {
+        item_fill_picture(item, &out->recoded);
+    } else if (out->source->odd_matrix && !out->packs_rgb) {
+        odd_matrix_from_rgb(out->source->odd_matrix, &out->recoded, &item->stored, result);
+        result = &out->recoded;
+    }
     pack(out, out->stages[0], item, result);
     if (!find_untouched(out, item, &untouched, error) || !(untouched || convert(out, error)) ||
         !finish(out, untouched ? item->decoded : out->stages[out->stage_count - 1], item, error))

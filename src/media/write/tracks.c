@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "media/compat.h"
+#include "media/write/cadence.h"
+#include "media/write/sound_gaps.h"
 #include "media/write/tags.h"
 #include "media/write/transcoder.h"
 #include "media/write/trim.h"
@@ -9,12 +11,16 @@
 /* Sound from before time 0 that a decoder needs. Only MP4 can hide more than this. */
 enum { LEAD_IN_MICROSECONDS = 50000 };
 
+/* The only rate that MXF takes. */
+enum { STUDIO_SAMPLE_RATE = 48000 };
+
 typedef struct {
     Tracks *tracks;
     AVStream *stream; /* in the output; NULL if there is none */
     Transcoder *transcoder;
     AVRational time_base; /* of the packets that reach it */
     int64_t last_dts;
+    int64_t samples; /* so far, where the container counts them */
     bool started;
 } Track;
 
@@ -88,11 +94,14 @@ static const char *const *conversions(const Tracks *tracks, const AVStream *from
 {
     static const char *const sound[] = {"flac", "aac",       "libopus",   "libvorbis", "ac3",
                                         "mp2",  "pcm_s16le", "pcm_s16be", NULL};
+    static const char *const studio_sound[] = {"pcm_s24le", "pcm_s16le", NULL};
     static const char *const text[] = {"ass", "mov_text", "webvtt", NULL};
     static const char *const none[] = {NULL};
     const AVCodecDescriptor *codec = avcodec_descriptor_get(from->codecpar->codec_id);
     if (!codec)
         return none;
+    if (codec->type == AVMEDIA_TYPE_AUDIO && is_container(tracks, COUNTING_CONTAINERS))
+        return studio_sound + (av_get_bytes_per_sample(from->codecpar->format) <= 2);
     if (codec->type == AVMEDIA_TYPE_AUDIO)
         return sound + ((codec->props & AV_CODEC_PROP_LOSSY) || is_container(tracks, MOV_FAMILY));
     return codec->props & AV_CODEC_PROP_TEXT_SUB ? text : none;
@@ -109,8 +118,10 @@ static bool try_conversion(Track *track, const AVStream *from, const AVCodec *co
     Error cause = {0};
     bool tried = libav_had_memory(converted, error);
     if (tried)
-        track->transcoder = transcoder_open(from, codec, flags, converted, &cause);
-    if (track->transcoder && container_takes(container, tracks->setup.video, converted)) {
+        track->transcoder = transcoder_open(
+            from, codec, flags, is_container(tracks, COUNTING_CONTAINERS) ? STUDIO_SAMPLE_RATE : 0, converted,
+            &cause);
+    if (track->transcoder && container_takes(tracks->setup.container, tracks->setup.video, converted)) {
         tried =
             add_copy(track, converted, error) &&
             say_once(&tracks->setup.source->media, LOG_NOTE, tracks->setup.name, error,
@@ -151,7 +162,7 @@ static bool add_other(Track *track, const AVStream *from, Error *error)
     if (from->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT)
         return is_container(tracks, "matroska") ? add_copy(track, from, error)
                                                 : drop_stream(tracks, from, error);
-    if (container_takes(container, tracks->setup.video, from)) {
+    if (container_takes(tracks->setup.container, tracks->setup.video, from)) {
         if (!add_copy(track, from, error))
             return false;
         container_mend_tag(container, track->stream->codecpar);
@@ -186,7 +197,7 @@ static int64_t choose_origin(const Tracks *tracks)
     if (first < 0 || earliest > longest_lead(source->container))
         return earliest;
     /* These containers cannot start late. Sound from before 0 is only a decoder's lead-in. */
-    return is_container(tracks, "avi,mxf,mxf_opatom,dv,gif") ? FFMAX(earliest, 0) : 0;
+    return is_container(tracks, COUNTING_CONTAINERS ",avi,gif") ? FFMAX(earliest, 0) : 0;
 }
 
 static bool add_streams(Tracks *tracks, Error *error)
@@ -275,6 +286,15 @@ static void keep_order(Track *track, AVPacket *packet)
     track->last_dts = packet->dts;
 }
 
+static bool write_in_order(void *context, AVPacket *packet, Error *error)
+{
+    Track *track = context;
+    keep_order(track, packet);
+    packet->stream_index = track->stream->index;
+    packet->pos = -1;
+    return muxer_write(track->tracks->setup.muxer, packet, error);
+}
+
 static bool write_to_track(void *context, AVPacket *packet, Error *error)
 {
     Track *track = context;
@@ -286,10 +306,16 @@ static bool write_to_track(void *context, AVPacket *packet, Error *error)
     if (track->stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && packet->pts != AV_NOPTS_VALUE &&
         !is_container(tracks, MOV_FAMILY) && packet_span(packet, track->stream).end < -LEAD_IN_MICROSECONDS)
         return true;
-    keep_order(track, packet);
-    packet->stream_index = track->stream->index;
-    packet->pos = -1;
-    return muxer_write(tracks->setup.muxer, packet, error);
+    if (sound_is_counted(tracks->contents->oformat, track->stream) &&
+        !sound_fill_gap(track->stream, packet, &track->samples, (PacketSink){write_in_order, track}, error))
+        return false;
+    return write_in_order(track, packet, error);
+}
+
+int64_t tracks_lead(const Tracks *tracks)
+{
+    const int64_t first = microseconds(tracks->setup.first_pts, tracks->setup.source->time_base);
+    return tracks->contents->nb_streams > 1 ? av_sat_sub64(first, tracks->origin) : 0;
 }
 
 bool tracks_write_video(Tracks *tracks, AVPacket *packet, Error *error)
@@ -311,7 +337,8 @@ static bool convert(Track *track, const AVPacket *packet, Error *error)
         return false;
     return !transcoder_damage(track->transcoder) ||
            loss_report(&setup->source->media, LOSS_DAMAGED, setup->source->name, error,
-                       "stream %d is damaged, and will have gaps", (int)(track - track->tracks->tracks));
+                       "some of stream %d is damaged or cannot be converted, and is left out",
+                       (int)(track - track->tracks->tracks));
 }
 
 bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)

@@ -8,6 +8,7 @@ typedef struct Tracks Tracks;
 
 typedef struct {
     Muxer *muxer;
+    Container container;
     const Source *source;
     const char *name;      /* the output's, for messages */
     const AVStream *video; /* as it is to be written, in any context */
@@ -18,6 +19,9 @@ typedef struct {
 /* Adds the streams, tags and chapters to the output, starts it, and says what is converted or dropped. */
 Tracks *tracks_open(const TracksSetup *setup, Error *error);
 void tracks_close(Tracks *tracks);
+
+/* How long the other streams run before the first frame, in microseconds. */
+int64_t tracks_lead(const Tracks *tracks);
 
 /* A packet of the encoded video, or of another stream of the source, with the source's times. */
 bool tracks_write_video(Tracks *tracks, AVPacket *packet, Error *error);

@@ -16,6 +16,7 @@ struct Transcoder {
     AVAudioFifo *waiting; /* samples that do not yet fill one of the encoder's frames */
     int64_t next_pts;     /* of the first of those */
     int64_t damage;
+    int sample_rate; /* the one that is asked for, or 0 */
 };
 
 /* The source's own, else the lowest above it, else the highest. */
@@ -49,7 +50,8 @@ static bool try_audio_encoder(Transcoder *transcoder, const AVCodec *codec, int 
         return false;
     encoder->flags = flags;
     encoder->ch_layout = *layout;
-    encoder->sample_rate = choose_sample_rate(codec, decoder->sample_rate);
+    encoder->sample_rate =
+        choose_sample_rate(codec, transcoder->sample_rate ? transcoder->sample_rate : decoder->sample_rate);
     encoder->sample_fmt = choose_sample_format(codec, decoder->sample_fmt);
     encoder->time_base = (AVRational){1, encoder->sample_rate};
     encoder->bit_rate = layout->nb_channels > 2 ? MOST_BITS : layout->nb_channels * BITS_PER_CHANNEL;
@@ -102,7 +104,8 @@ static bool open_codecs(Transcoder *transcoder, const AVStream *from, const AVCo
            (codec->type == AVMEDIA_TYPE_AUDIO ? open_audio : open_subtitles)(transcoder, codec, flags, error);
 }
 
-Transcoder *transcoder_open(const AVStream *from, const AVCodec *codec, int flags, AVStream *to, Error *error)
+Transcoder *transcoder_open(const AVStream *from, const AVCodec *codec, int flags, int sample_rate,
+                            AVStream *to, Error *error)
 {
     Transcoder *transcoder = memory_new(1, sizeof *transcoder, error);
     if (!transcoder)
@@ -110,7 +113,8 @@ Transcoder *transcoder_open(const AVStream *from, const AVCodec *codec, int flag
     *transcoder = (Transcoder){.packet = av_packet_alloc(),
                                .decoded = av_frame_alloc(),
                                .converted = av_frame_alloc(),
-                               .next_pts = AV_NOPTS_VALUE};
+                               .next_pts = AV_NOPTS_VALUE,
+                               .sample_rate = sample_rate};
     if (libav_had_memory(transcoder->packet && transcoder->decoded && transcoder->converted, error) &&
         open_codecs(transcoder, from, codec, flags, error) &&
         libav_had_memory(avcodec_parameters_from_context(to->codecpar, transcoder->encoder) >= 0, error)) {
@@ -224,8 +228,9 @@ static bool run_subtitle(Transcoder *transcoder, const AVPacket *packet, PacketS
     if (made->size)
         size = avcodec_encode_subtitle(transcoder->encoder, made->data, made->size, &subtitle);
     avsubtitle_free(&subtitle);
+    transcoder->damage += size < 0;
     if (size <= 0)
-        return libav_check(size, NULL, "cannot convert a subtitle", error);
+        return libav_had_memory(size != AVERROR(ENOMEM), error);
     av_shrink_packet(made, size);
     made->pts = made->dts = packet->pts;
     made->duration = packet->duration;

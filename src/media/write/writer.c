@@ -6,6 +6,7 @@
 #include "media/segment/label.h"
 #include "media/segment/segment.h"
 #include "media/write/changes.h"
+#include "media/write/survival.h"
 #include "media/write/writer_parts.h"
 
 Writer *writer_new(const char *path, const char *label, const Reader *reader, Error *error)
@@ -49,6 +50,7 @@ bool writer_start(Writer *writer, int64_t first_pts, Error *error)
 {
     const TracksSetup setup = {
         .muxer = writer->muxer,
+        .container = output_format_container(&writer->output),
         .source = writer->source,
         .name = writer->name,
         .video = writer->video,
@@ -61,7 +63,31 @@ bool writer_start(Writer *writer, int64_t first_pts, Error *error)
     if (writer->label && !label_write(&muxer_contents(writer->muxer)->metadata, &label, error))
         return false;
     writer->tracks = tracks_open(&setup, error);
-    return writer->tracks != NULL;
+    if (!writer->tracks)
+        return false;
+    if (!writer->destination.format) {
+        writer->destination = setup.container;
+        writer->is_chunk = writer->label != NULL;
+    }
+    writer->cadence =
+        cadence_start(writer->source, writer->destination.format, first_pts, tracks_lead(writer->tracks));
+    return true;
+}
+
+static bool check_first_packet(Writer *writer, const AVPacket *packet, Error *error)
+{
+    if (writer->has_packets)
+        return true;
+    writer->has_packets = true;
+    const SurvivalTrial trial = {
+        writer->source,  &writer->output, writer->destination, writer->video, muxer_has_cover(writer->muxer),
+        writer->is_chunk};
+    return survival_check(&trial, packet, error);
+}
+
+bool writer_write_video(Writer *writer, AVPacket *packet, Error *error)
+{
+    return check_first_packet(writer, packet, error) && tracks_write_video(writer->tracks, packet, error);
 }
 
 FileRules writer_file_rules(const Writer *writer, const OutputOptions *options)
@@ -91,7 +117,7 @@ static bool choose_target(Writer *writer, const char *path, const OutputOptions 
 {
     return output_format_choose_container(&writer->output, path, writer->source, options, error) &&
            output_format_choose_video(&writer->output, path, writer->source, options, error) &&
-           output_format_report_losses(&writer->output, writer->source, options, writer->name, error);
+           changes_report_format(&writer->output, writer->source, options, writer->name, error);
 }
 
 Writer *writer_open(const char *path, const Reader *reader, const OutputOptions *options, Error *error)
@@ -115,7 +141,11 @@ bool writer_check_like(const char *path, const Reader *reader, const OutputOptio
     const Source *found = reader_source(made);
     if (found->shape.width != output.shape.width || found->shape.height != output.shape.height)
         return FAIL(error, "its frames have another size");
-    if (!found->pictures && output.codec && found->video->codecpar->codec_id != output.codec->id)
+    /* Outputs from before these containers had defaults of ours have libav's. */
+    const enum AVCodecID codec = found->video->codecpar->codec_id;
+    const bool is_earlier_default = !options->codec && codec == output.container->video_codec &&
+                                    name_in(output.container->name, PROGRAM_STREAM_FAMILY ",mxf");
+    if (!found->pictures && output.codec && codec != output.codec->id && !is_earlier_default)
         return FAIL(error, "it has another codec");
     return true;
 }
@@ -132,7 +162,10 @@ Writer *segment_open(const char *path, const char *label, const char *final_path
         final_path ? (FileRules){.flags = OUTPUT_OVERWRITE} : writer_file_rules(writer, options);
     rules.flags |= OUTPUT_DURABLE;
     bool opened = choose_target(writer, final_path ? final_path : path, options, error);
+    if (final_path)
+        writer->destination = output_format_container(output);
     if (opened && !name_in(output->container->name, SEGMENT_CONTAINERS)) {
+        output->is_blu_ray = false;
         opened =
             final_path || FAIL_WITH(error, STATUS_USAGE, "a chunk must be MP4, MOV, Matroska, WebM or NUT");
         output->container =
@@ -157,25 +190,48 @@ static bool write_encoded(void *context, AVPacket *packet, Error *error)
         /* A picture keeps its number, also after one that was dropped. */
         const bool numbered = writer->source->info.first_number != MEDIA_NOT_GIVEN;
         packet->pts = numbered ? time.pts : writer->output.first_index + packet->pts;
-        return muxer_write(writer->muxer, packet, error);
+        return check_first_packet(writer, packet, error) && muxer_write(writer->muxer, packet, error);
     }
     packet->dts = packet->dts == AV_NOPTS_VALUE ? time.pts : time_of(writer, packet->dts).pts;
     packet->pts = time.pts;
     packet->duration = time.duration;
-    return tracks_write_video(writer->tracks, packet, error);
+    return writer_write_video(writer, packet, error);
 }
 
-/* y4m gives every frame the same length. Half a frame of drift is past any rounding of timestamps. */
-static bool watch_timing(Writer *writer, int64_t pts, Error *error)
+static bool encode(Writer *writer, AVFrame *frame, FrameTime own, Error *error)
 {
-    const Source *source = writer->source;
-    const double frames =
-        (double)(pts - writer->first.pts) * av_q2d(source->time_base) * av_q2d(source->rate);
-    if (fabs(frames - (double)writer->frame_count) <= 0.5 ||
-        !name_in(writer->output.container->name, "yuv4mpegpipe"))
-        return true;
-    return loss_report(&source->media, LOSS_CHANGED, writer->name, error,
-                       "y4m cannot hold a variable frame rate; -f matroska keeps the timing");
+    const FrameTime placed = cadence_place(&writer->cadence, own);
+    const FrameTime time = writer->label ? own : placed;
+    if (!writer->frame_count)
+        writer->first = time;
+    writer->times[writer->frame_count % TIMELINE_FRAMES] = time;
+    frame->pts = writer->frame_count++;
+    const FrameSpan span = {time.pts, time.pts + time.duration, writer->source->time_base};
+    return encoder_run(writer->encoder, frame, span, (PacketSink){write_encoded, writer}, error);
+}
+
+static bool repeat_last_frame(Writer *writer, int64_t count, Error *error)
+{
+    for (int64_t i = 0; i < count; i++) {
+        av_frame_remove_side_data(writer->last_frame, AV_FRAME_DATA_A53_CC); /* or its letters would double */
+        if (!encode(writer, writer->last_frame, writer->last_time, error))
+            return false;
+    }
+    return true;
+}
+
+/* A segment keeps its own times, and the join evens them out. But it finds early what the join would refuse.
+ */
+static bool step_to(Writer *writer, int64_t pts, bool is_end, CadenceStep *step, Error *error)
+{
+    writer->cadence.can_repeat = !writer->label || codec_is_intra_only(writer->video->codecpar->codec_id);
+    if (!cadence_step(&writer->cadence, pts, is_end, step, error))
+        return false;
+    if (writer->label) {
+        writer->cadence.filled += step->repeats - step->is_left_out;
+        *step = (CadenceStep){0};
+    }
+    return true;
 }
 
 static bool report_picture_losses(const Writer *writer, const MediaItem *item, Error *error)
@@ -197,20 +253,29 @@ static bool write_frame(Writer *writer, const MediaItem *item, const Picture *re
         return false;
     if (!report_picture_losses(writer, item, error))
         return false;
-    AVFrame *frame = output_frame_make(writer->output_frame, item, result, error);
+    CadenceStep step;
+    const bool is_first = !writer->last_frame;
+    if (!changes_report_frame(&writer->output, encoder_keeps_captions(writer->encoder), item, error) ||
+        !step_to(writer, item->pts, false, &step, error) ||
+        (!is_first && !repeat_last_frame(writer, step.repeats, error)))
+        return false;
+    AVFrame *frame = writer->last_frame = output_frame_make(writer->output_frame, item, result, error);
+    writer->last_time = (FrameTime){item->pts, item->duration};
     if (mark)
         *mark = (FrameMark){.index = item->index, .pts = item->pts};
     if (!frame || (mark && !frame_hash(frame, mark->sha256, error)))
         return false;
-    const FrameTime time = {item->pts, item->duration};
-    if (!writer->frame_count)
-        writer->first = time;
-    if (!changes_report(&writer->output, item, error) || !watch_timing(writer, item->pts, error))
-        return false;
-    writer->times[writer->frame_count % TIMELINE_FRAMES] = time;
-    frame->pts = writer->frame_count++;
-    const FrameSpan span = {item->pts, item->pts + item->duration, writer->source->time_base};
-    return encoder_run(writer->encoder, frame, span, (PacketSink){write_encoded, writer}, error);
+    return (step.is_left_out || encode(writer, frame, writer->last_time, error)) &&
+           (!is_first || repeat_last_frame(writer, step.repeats, error));
+}
+
+static bool finish_encoding(Writer *writer, Error *error)
+{
+    CadenceStep step = {0};
+    const int64_t end = av_sat_add64(writer->last_time.pts, writer->last_time.duration);
+    return (!writer->last_frame || step_to(writer, end, true, &step, error)) &&
+           repeat_last_frame(writer, step.repeats, error) &&
+           encoder_run(writer->encoder, NULL, (FrameSpan){0}, (PacketSink){write_encoded, writer}, error);
 }
 
 bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, FrameMark *mark, Error *error)
@@ -224,8 +289,7 @@ bool writer_write(Writer *writer, const MediaItem *item, const Picture *result, 
 bool writer_finish(Writer *writer, Error *error)
 {
     const bool finished = (writer->tracks || FAIL(error, "no frame was written")) &&
-                          (!writer->encoder || encoder_run(writer->encoder, NULL, (FrameSpan){0},
-                                                           (PacketSink){write_encoded, writer}, error)) &&
+                          (!writer->encoder || finish_encoding(writer, error)) &&
                           tracks_drain(writer->tracks, error) && muxer_finish(writer->muxer, error);
     return finished || error_name_file(error, writer->name);
 }

@@ -2,6 +2,7 @@
 #ifndef NR_MEDIA_WRITE_WRITER_PARTS_H
 #define NR_MEDIA_WRITE_WRITER_PARTS_H
 
+#include "media/write/cadence.h"
 #include "media/write/encoder.h"
 #include "media/write/output_frame.h"
 #include "media/write/tracks.h"
@@ -9,10 +10,6 @@
 
 /* More frames than any encoder holds back. */
 enum { TIMELINE_FRAMES = 2048 };
-
-typedef struct {
-    int64_t pts, duration;
-} FrameTime;
 
 struct Writer {
     const Source *source;
@@ -23,12 +20,17 @@ struct Writer {
     AVStream *video;          /* the video stream as it is to be written */
     Tracks *tracks;           /* a segment has none until its first frame */
     char *label;              /* of a segment */
+    Container destination;    /* the output's own; for a segment of a resumable job, the job's output's */
+    bool is_chunk, has_packets;
+    Cadence cadence;
 
     OutputFrame *output_frame;
     Encoder *encoder;
     /* The encoder counts frames, so that any timing suits any encoder; these give its packets their times. */
     FrameTime first, times[TIMELINE_FRAMES];
     int64_t frame_count;
+    AVFrame *last_frame; /* the `output_frame`'s, to be repeated */
+    FrameTime last_time;
 };
 
 /* With nothing chosen or opened. `label` may be NULL. */
@@ -39,6 +41,9 @@ FileRules writer_file_rules(const Writer *writer, const OutputOptions *options);
 
 /* Once `video` has its codec's parameters: describes it, and writes the header. */
 bool writer_start(Writer *writer, int64_t first_pts, Error *error);
+
+/* A packet of the video, with the source's times. The first shows what the output keeps and loses. */
+bool writer_write_video(Writer *writer, AVPacket *packet, Error *error);
 
 /* Returns the writer if `opened`; else names the file in the error, and closes it. */
 Writer *writer_or_null(Writer *writer, bool opened, Error *error);
