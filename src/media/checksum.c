@@ -1,30 +1,61 @@
 #include "media/checksum.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include <libavutil/hash.h>
 
 #include "base/file.h"
+#include "base/memory.h"
+
+/*
+ * libav's MurmurHash3 gives another sum when its last block was completed by a later call than the one that
+ * began it. So it gets only whole blocks until the end.
+ */
+enum { BLOCK_BYTES = 16 };
+
+struct Checksum {
+    struct AVHashContext *hash;
+    uint8_t block[BLOCK_BYTES];
+    size_t waiting;
+};
 
 Checksum *checksum_open(Error *error)
 {
-    Checksum *checksum = NULL;
-    if (av_hash_alloc(&checksum, "murmur3") < 0) {
+    Checksum *checksum = memory_new(1, sizeof *checksum, error);
+    if (!checksum)
+        return NULL;
+    if (av_hash_alloc(&checksum->hash, "murmur3") < 0) {
         error_set(error, STATUS_FAILED, "out of memory");
+        free(checksum);
         return NULL;
     }
-    av_hash_init(checksum);
+    av_hash_init(checksum->hash);
     return checksum;
 }
 
 void checksum_close(Checksum *checksum)
 {
-    av_hash_freep(&checksum);
+    if (checksum)
+        av_hash_freep(&checksum->hash);
+    free(checksum);
 }
 
 void checksum_add(Checksum *checksum, const void *bytes, size_t size)
 {
-    av_hash_update(checksum, bytes, size);
+    const uint8_t *next = bytes;
+    for (size_t count = 0; size; next += count, size -= count) {
+        count = checksum->waiting ? 0 : size - size % BLOCK_BYTES;
+        if (count) {
+            av_hash_update(checksum->hash, next, count);
+            continue;
+        }
+        count = 1;
+        checksum->block[checksum->waiting++] = *next;
+        checksum->waiting %= BLOCK_BYTES;
+        if (!checksum->waiting)
+            av_hash_update(checksum->hash, checksum->block, BLOCK_BYTES);
+    }
 }
 
 bool checksum_add_file(Checksum *checksum, const char *path, uint64_t size, const atomic_int *stop,
@@ -50,6 +81,8 @@ bool checksum_add_file(Checksum *checksum, const char *path, uint64_t size, cons
 
 void checksum_finish(Checksum *checksum, char hex[CHECKSUM_HEX_SIZE])
 {
-    av_hash_final_hex(checksum, (uint8_t *)hex, CHECKSUM_HEX_SIZE);
-    av_hash_init(checksum);
+    av_hash_update(checksum->hash, checksum->block, checksum->waiting);
+    av_hash_final_hex(checksum->hash, (uint8_t *)hex, CHECKSUM_HEX_SIZE);
+    av_hash_init(checksum->hash);
+    checksum->waiting = 0;
 }

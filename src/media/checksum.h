@@ -15,7 +15,7 @@ enum { CHECKSUM_DIGITS = 32, CHECKSUM_HEX_SIZE = CHECKSUM_DIGITS + 1 };
 
 #define WHOLE_FILE UINT64_MAX
 
-typedef struct AVHashContext Checksum;
+typedef struct Checksum Checksum;
 
 Checksum *checksum_open(Error *error);
 void checksum_close(Checksum *checksum);
