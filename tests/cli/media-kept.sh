@@ -41,6 +41,12 @@ test_a_file_written_to_its_own_kind() {
     done
 }
 
+test_a_dvd_has_no_loss_as_a_dvd() {
+    ff "${VIDEO[@]}" "${SOUND[@]}" -t 0.1 -target pal-dvd in.vob
+    pass --strict in.vob out.vob
+    expect_same packet_sum in.vob out.vob a
+}
+
 test_subtitles_of_each_containers_own_kind() {
     printf 'WEBVTT\n\nfirst\n00:00.100 --> 00:00.800 align:start\nhello\n' >text.vtt
     mkvmerge -q -o vtt.mkv "$(plain_clip)" text.vtt
@@ -155,6 +161,9 @@ test_what_the_encoder_and_the_container_do_not_keep() {
     expect_loss 'two eyes' eyes.mkv out.nut
     expect_loss "colour's resolution" sharp.mkv out.wmv
     expect_loss 'alpha channel' alpha.mkv out.mp4
+    ff "${SHORT[@]}" slanted.mp4
+    with_matrix slanted.mp4 1 1 -1 1
+    expect_loss 'slanted rotation' slanted.mp4 out.mkv
     expect_loss 'colour tags \(matrix\)' --resume --checkpoint 0 -c ffv1 tagged.mkv out.avi
 }
 

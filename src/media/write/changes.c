@@ -1,5 +1,7 @@
 #include "media/write/changes.h"
 
+#include <libavutil/display.h>
+
 #include "media/compat.h"
 #include "media/pixel/bilevel.h"
 #include "media/pixel/pixel_format.h"
@@ -41,6 +43,14 @@ static bool loses_chroma(const OutputFormat *output, const Source *source)
     return !format_holds_colour(output->shape.format, is_turned ? format_transposed(stored) : stored);
 }
 
+/* Frames are turned only by quarters. */
+static bool loses_slant(const OutputFormat *output, const Source *source)
+{
+    const uint8_t *matrix = stream_side_data(source->video, AV_PKT_DATA_DISPLAYMATRIX, NULL);
+    return matrix && output->upright &&
+           fabs(remainder(av_display_rotation_get((const void *)matrix), 90)) > 0.5;
+}
+
 bool changes_report_format(const OutputFormat *output, const Source *source, const OutputOptions *options,
                            const char *name, Error *error)
 {
@@ -59,6 +69,9 @@ bool changes_report_format(const OutputFormat *output, const Source *source, con
         !report_pixel_loss(source, options, name, "the alpha channel is lost", to, error))
         return false;
     if (!report_depth(output, source, options, name, error))
+        return false;
+    if (loses_slant(output, source) && !loss_report(media, LOSS_CHANGED, source->name, error,
+                                                    "its slanted rotation is lost; MP4 and MOV keep it"))
         return false;
     if (crop_hides_something(output->cut_off) &&
         !say_once(media, LOG_NOTE, source->name, error,

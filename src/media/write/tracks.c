@@ -138,6 +138,14 @@ static bool try_conversion(Track *track, const AVStream *from, const AVCodec *co
     return false;
 }
 
+/* Indexes of the old encoding: Ogg's skeleton, a DVD's navigation, and MP4's hints for streaming. */
+static bool is_stale_index(const Source *source, const AVCodecParameters *codec)
+{
+    return codec->codec_type == AVMEDIA_TYPE_DATA &&
+           (name_in(source->container->name, "ogg") || codec->codec_id == AV_CODEC_ID_DVD_NAV ||
+            codec->codec_tag == MKTAG('r', 't', 'p', ' '));
+}
+
 /* MP4's tracks for the timecode and the chapters, which the muxer makes anew. */
 static bool is_rebuilt(const Tracks *tracks, const AVStream *from)
 {
@@ -153,7 +161,7 @@ static bool add_other(Track *track, const AVStream *from, Error *error)
     Tracks *tracks = track->tracks;
     const AVOutputFormat *container = tracks->contents->oformat;
     const bool cover = from->disposition & AV_DISPOSITION_ATTACHED_PIC;
-    if (is_rebuilt(tracks, from))
+    if (is_rebuilt(tracks, from) || is_stale_index(tracks->setup.source, from->codecpar))
         return true;
     if (cover && is_container(tracks, "matroska"))
         return attach_cover(track, from, error);
