@@ -27,7 +27,7 @@ __attribute__((format(printf, 3, 0))) static void listen_to_libav(void *object, 
         return;
     const AVClass *class = object && level <= AV_LOG_WARNING ? *(const AVClass **)object : NULL;
     const AVFormatContext *container = class == avformat_get_class() ? object : NULL;
-    LibavLog *kept = class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;
+    LibavLog *kept = class && class == avcodec_get_class() ? ((AVCodecContext *)object)->opaque : NULL;
     /* The demuxers of a playlist's members inherit nothing of ours but the interrupt callback. */
     if (container)
         kept = container->opaque ? container->opaque : container->interrupt_callback.opaque;

@@ -209,7 +209,7 @@ test_dolby_vision() {
     make-streams dolby-vision 8 1 <plain.mp4 >8.mp4
     expect_loss 'does not keep the Dolby Vision data' -c ffv1 8.mp4 out.mkv
     make-streams dolby-vision 5 0 <plain.mp4 >5.mp4
-    refuse 1 '5.mp4 is Dolby Vision profile 5' -c ffv1 5.mp4 out.mkv
+    refuse 1 '5.mp4 is Dolby Vision profile 5' 5.mp4 out.mp4
     refuse 1 '5.mp4 is Dolby Vision profile 5' --frames 1 5.mp4 out.png
 }
 

@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <libavutil/lfg.h>
+
 #include "base/file.h"
 #include "base/memory.h"
 #include "media/losses.h"
 #include "media/read/reader.h"
-#include "tests/support/trial.h"
 
 enum { MOST_BYTES = 64 << 20, TRANSPORT_PACKET = 188 };
 
@@ -49,10 +50,10 @@ static Reading read_all(const char *path)
 }
 
 /* Disks and downloads lose whole blocks, of 512 bytes up to 32 KiB here. */
-static Damage draw_damage(uint32_t *random, DamageKind kind, size_t size)
+static Damage draw_damage(AVLFG *random, DamageKind kind, size_t size)
 {
-    const size_t block = (size_t)512 << (trial_bits(random) % 7);
-    size_t start = trial_bits(random) % size;
+    const size_t block = (size_t)512 << (av_lfg_get(random) % 7);
+    size_t start = av_lfg_get(random) % size;
     if (kind == ALIGNED_HOLE)
         start -= start % block;
     /* A transport stream that is cut between two packets is a shorter one, and nothing can tell. */
@@ -76,7 +77,7 @@ static bool write_damaged(const char *path, const char *bytes, size_t size, Dama
     return !fclose(file) && written;
 }
 
-static bool sweep(const char *path, const char *copy, uint32_t random, int count, Error *error)
+static bool sweep(const char *path, const char *copy, uint32_t seed, int count, Error *error)
 {
     static const char *const kinds[DAMAGE_KINDS] = {"cut", "zeroed tail", "hole", "aligned hole"};
     const Reading whole = read_all(path);
@@ -84,6 +85,8 @@ static bool sweep(const char *path, const char *copy, uint32_t random, int count
         return FAIL(error, "%s has a loss before it is damaged", path);
     size_t size = 0;
     char *bytes = file_read(path, MOST_BYTES, &size, error);
+    AVLFG random;
+    av_lfg_init(&random, seed);
     int refused = 0;
     int told = 0;
     int silent = 0;

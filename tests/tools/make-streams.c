@@ -46,7 +46,7 @@ static void start_segment(uint32_t ticks, uint8_t type, uint8_t size)
 /* A white box of 16x2 at (10, 10) in a picture of 96x64. */
 static void put_subtitle(uint32_t ticks, bool is_shown)
 {
-    enum { PALETTE = 0x14, OBJECT, COMPOSITION, WINDOW, END = 0x80 };
+    enum { PALETTE = 0x14, OBJECT = 0x15, COMPOSITION = 0x16, WINDOW = 0x17, END = 0x80 };
     start_segment(ticks, COMPOSITION, is_shown ? 19 : 11);
     PUT(0, 96, 0, 64, 0x10, 0, !is_shown, is_shown ? 0x80 : 0, 0, 0, is_shown);
     if (is_shown)

@@ -14,7 +14,7 @@ typedef struct OddMatrix OddMatrix;
 bool matrix_is_odd(enum AVColorSpace matrix);
 
 /* `stored` describes the YUV pictures; its Kr and Kb count only for constant luminance. */
-OddMatrix *odd_matrix_open(enum AVColorSpace matrix, const PictureFormat *stored, Error *error);
+OddMatrix *odd_matrix_open(enum AVColorSpace kind, const PictureFormat *stored, Error *error);
 
 PictureFormat odd_matrix_rgb_format(const PictureFormat *stored);
 void odd_matrix_to_rgb(const OddMatrix *matrix, const Picture *rgb, const Picture *stored);

@@ -241,7 +241,7 @@ static bool can_state_crop(const OutputFormat *output, const Source *source)
 {
     const Orientation turn = source->orientation;
     const bool is_moved = output->upright && (turn.flip_x || turn.flip_y || turn.transpose);
-    return LIBAV_KNOWS_CROPS && is_container(output, MOV_FAMILY "," MATROSKA_FAMILY) && !is_moved;
+    return !is_moved && is_container(output, MOV_FAMILY "," MATROSKA_FAMILY) && LIBAV_KNOWS_CROPS;
 }
 
 /* What the source's container hides is hidden by the output's too, or else cut off. */
@@ -313,6 +313,15 @@ static bool keeps_side_data(const OutputFormat *output, enum AVPacketSideDataTyp
            !(output->upright && type == AV_PKT_DATA_DISPLAYMATRIX);
 }
 
+/* The ones that Apple's players take. */
+static uint32_t hevc_tag(const OutputFormat *output, const Source *source, const AVStream *stream)
+{
+    const bool is_dolby_only = stream_side_data(stream, AV_PKT_DATA_DOVI_CONF, NULL) &&
+                               dolby_vision_only_profile(source->video, source->first_properties);
+    return is_dolby_only && is_container(output, "mp4") ? MKTAG('d', 'v', 'h', '1')
+                                                        : MKTAG('h', 'v', 'c', '1');
+}
+
 bool output_format_describe(const OutputFormat *output, const Source *source, AVStream *stream, Error *error)
 {
     AVCodecParameters *codec = stream->codecpar;
@@ -324,11 +333,7 @@ bool output_format_describe(const OutputFormat *output, const Source *source, AV
         codec->codec_tag =
             is_container(output, "mov") ? 0 : avcodec_pix_fmt_to_codec_tag(output->shape.format);
     else if (codec->codec_id == AV_CODEC_ID_HEVC && is_container(output, MOV_FAMILY))
-        /* The ones that Apple's players take. */
-        codec->codec_tag =
-            dolby_vision_only_profile(source->video, source->first_properties) && is_container(output, "mp4")
-                ? MKTAG('d', 'v', 'h', '1')
-                : MKTAG('h', 'v', 'c', '1');
+        codec->codec_tag = hevc_tag(output, source, stream);
     stream->avg_frame_rate = source->rate;
     stream->disposition = source->video->disposition;
     /* These containers give every frame the same length. */

@@ -1,6 +1,7 @@
 #include "media/write/survival.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/mastering_display_metadata.h>
 #include <libavutil/stereo3d.h>
 
 #include "media/compat.h"
@@ -95,6 +96,14 @@ static bool is_stereo(const AVStream *stream, const AVFrame *frame)
     return stereo && stereo->type > AV_STEREO3D_2D && stereo->type <= AV_STEREO3D_COLUMNS;
 }
 
+/* x265 writes light levels of 0, which say nothing. */
+static bool says_something(const AVStream *stream, enum AVPacketSideDataType type)
+{
+    const void *data = stream_side_data(stream, type, NULL);
+    const AVContentLightMetadata *light = type == AV_PKT_DATA_CONTENT_LIGHT_LEVEL ? data : NULL;
+    return data && (!light || light->MaxCLL || light->MaxFALL);
+}
+
 static bool check_side_data(const SurvivalTrial *trial, const Readback *found, Error *error)
 {
     static const struct {
@@ -110,7 +119,7 @@ static bool check_side_data(const SurvivalTrial *trial, const Readback *found, E
     };
     const Source *source = trial->source;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(kinds) && !source->pictures; i++) {
-        const bool is_lost = stream_side_data(trial->video, kinds[i].in_stream, NULL) &&
+        const bool is_lost = says_something(trial->video, kinds[i].in_stream) &&
                              !stream_side_data(found->video, kinds[i].in_stream, NULL) &&
                              !av_frame_get_side_data(found->frame, kinds[i].in_frame);
         if (is_lost && !report_lost(trial, kinds[i].name, "", error))
