@@ -29,8 +29,8 @@ $(FAULTY_PROGRAMS) obj/tests/unit/library-memory: \
 
 # In those programs, a step of the frame or of the network also goes wrong on request.
 $(FAULTY_PROGRAMS): obj/tests/linked/planted_faults.o
-$(FAULTY_PROGRAMS): LINK += $(foreach name,setup_init setup_network motion_estimate cpu_kernels_init network_run \
-	device_take_route,-Wl,--wrap=$(name))
+$(FAULTY_PROGRAMS): LINK += $(foreach name,setup_init setup_network motion_estimate cpu_kernels_init cpu_step \
+	network_run device_take_route,-Wl,--wrap=$(name))
 
 ifdef SANITIZE
 $(PROGRAMS) $(TEST_PROGRAMS) $(FAULTY_PROGRAMS): obj/tests/linked/keep_loaded.o

@@ -8,7 +8,7 @@
 
 #include "frame/motion.h"
 #include "frame/setup.h"
-#include "route/cpu/kernels.h"
+#include "route/cpu/steps.h"
 #include "route/route.h"
 
 #define WRAP(name)                                         \
@@ -19,6 +19,7 @@ WRAP(setup_init);
 WRAP(setup_network);
 WRAP(motion_estimate);
 WRAP(cpu_kernels_init);
+WRAP(cpu_step);
 WRAP(network_run);
 WRAP(device_take_route);
 
@@ -103,6 +104,19 @@ void faulty_cpu_kernels_init(CpuKernels *kernels, CpuLevel level)
         kernels->unit = faulty_unit;
     if (is_planted("softmax"))
         kernels->exp_window = faulty_exp_window;
+}
+
+/* "projection-C": in the shifted or global blocks of C channels, while they have their own last scale. */
+void faulty_cpu_step(const CpuEngine *engine, const Step *step, const StepTensors *tensors)
+{
+    real_cpu_step(engine, step, tensors);
+    if (step->origin_y == 0 && step->kind != STEP_GLOBAL_BLOCK)
+        return;
+    char name[32];
+    snprintf(name, sizeof name, "projection-%d", step->weights->channels);
+    const float scale = half_to_float(step->weights->attn_scale[0]);
+    if (is_planted(name) && scale != 0 && scale != 1 && tensors->out)
+        tensors->out[0] ^= 1;
 }
 
 bool faulty_network_run(Network *network, const Half *features, Half *head, const TensorObserver *observer,

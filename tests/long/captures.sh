@@ -61,6 +61,17 @@ test_verify_passes_a_sound_route_and_names_the_other_parts() {
     nrtool verify --route cpu captures/frame-000000 | grep '^PASS'
 }
 
+# Every earlier part must be found sound, in a window that the edge cuts and in the ViT.
+test_verify_sees_inside_each_kind_of_block() {
+    export NRFILTER_MODEL=synthetic
+    nrfilter -q --route cpu --raw 65x47:yuv420p --frames 1 ../420p8.raw out.nut --capture captures
+    local channels
+    for channels in 64 512 1024; do
+        PLANTED_FAULT=projection-$channels expect_failure 1 'in the projection of block [0-9]+, at x 0, y 0, channel 0' \
+            "$BUILD/obj/tests/faulty/nrtool" verify --route cpu captures/frame-000000
+    done
+}
+
 test_a_tolerance_passes_the_blackwell_arithmetic() {
     echo '{"videos": ["../420p8.raw"], "optionSets": [
         {"name": "near", "minPsnr": 35, "options": ["--raw", "65x47:yuv420p", "--frames", "1"]}]}' >suite.json
