@@ -155,9 +155,9 @@ static bool parse_format(const char *word, const char *rest, Error *error)
                 BASELINE_FORMAT, version, BASELINE_VERSION);
 }
 
-typedef enum { BEFORE_FORMAT, IN_BODY, AFTER_COUNT } Place;
+typedef enum { BEFORE_FORMAT, IN_BODY, AFTER_COUNT } BaselinePlace;
 
-static bool parse_line(Baseline *baseline, char *rest, Place *place, Error *error)
+static bool parse_line(Baseline *baseline, char *rest, BaselinePlace *place, Error *error)
 {
     for (size_t length = strlen(rest); length && strchr(BLANKS, rest[length - 1]);)
         rest[--length] = '\0';
@@ -186,7 +186,7 @@ static bool parse_line(Baseline *baseline, char *rest, Place *place, Error *erro
 
 static bool parse_text(Baseline *baseline, char *text, const char *path, Error *error)
 {
-    Place place = BEFORE_FORMAT;
+    BaselinePlace place = BEFORE_FORMAT;
     if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
         text += strlen(BYTE_ORDER_MARK);
     for (int line = 1; text; line++) {

@@ -11,7 +11,7 @@
 typedef struct {
     struct dirent **entries;
     int count;
-} Listing;
+} FolderEntries;
 
 static int is_baseline(const struct dirent *entry)
 {
@@ -25,16 +25,17 @@ static int is_visible(const struct dirent *entry)
 }
 
 /* Where there is no folder, the listing is empty. */
-static bool list(Listing *listing, const char *directory, int (*keep)(const struct dirent *), Error *error)
+static bool list(FolderEntries *listing, const char *directory, int (*keep)(const struct dirent *),
+                 Error *error)
 {
     listing->count = scandir(directory, &listing->entries, keep, alphasort);
     if (listing->count >= 0)
         return true;
-    *listing = (Listing){0};
+    *listing = (FolderEntries){0};
     return errno == ENOENT || errno == ENOTDIR || FAIL_FILE(error, directory, errno);
 }
 
-static void strike_out(const Listing *listing, const char *path)
+static void strike_out(const FolderEntries *listing, const char *path)
 {
     for (int i = 0; i < listing->count; i++) {
         if (!strcmp(listing->entries[i]->d_name, path_name(path)))
@@ -42,7 +43,7 @@ static void strike_out(const Listing *listing, const char *path)
     }
 }
 
-static void listing_clear(Listing *listing)
+static void listing_clear(FolderEntries *listing)
 {
     for (int i = 0; i < listing->count; i++)
         free(listing->entries[i]);
@@ -72,7 +73,7 @@ static bool show_file(const char *directory, const char *name, Orphan orphan, co
 static bool search(const char *directory, const VideoList *videos, Orphan orphan,
                    const OrphanObserver *observer, Error *error)
 {
-    Listing files;
+    FolderEntries files;
     bool ok = list(&files, directory, is_baseline, error);
     for (size_t i = 0; ok && i < videos->count; i++) {
         char *path = suite_entry_path(directory, videos->names[i], BASELINE_SUFFIX, error);
@@ -97,7 +98,7 @@ bool orphans_of_set(const OptionSet *set, const VideoList *videos, const OrphanO
 
 bool orphans_of_suite(const Suite *suite, const OrphanObserver *observer, Error *error)
 {
-    Listing folders;
+    FolderEntries folders;
     bool ok = list(&folders, suite->baselines, is_visible, error);
     for (int i = 0; i < suite->set_count; i++)
         strike_out(&folders, suite->sets[i].baselines);

@@ -178,9 +178,9 @@ static void print_case(FILE *file, const Summary *summary, size_t number, bool i
 }
 
 /* Failures lead, and first those with a frame to look at. */
-typedef enum { GROUP_WRONG_FRAMES, GROUP_FAILED, GROUP_PASSED, GROUP_COUNT } Group;
+typedef enum { GROUP_WRONG_FRAMES, GROUP_FAILED, GROUP_PASSED, GROUP_COUNT } CaseGroup;
 
-static Group group_of(const CaseResult *outcome)
+static CaseGroup group_of(const CaseResult *outcome)
 {
     if (!outcome->causes)
         return GROUP_PASSED;
@@ -192,7 +192,7 @@ static void print_cases(FILE *file, const Summary *summary)
     size_t printed = 0;
     for (int group = 0; group < GROUP_COUNT; group++) {
         for (size_t i = 0; i < summary->count; i++) {
-            if (group_of(&summary->outcomes[i]) == (Group)group)
+            if (group_of(&summary->outcomes[i]) == (CaseGroup)group)
                 print_case(file, summary, i, printed++ == 0);
         }
     }

@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    Source source;
+    InputClip source;
     NrOptions *options;
     NrModel *model;
     int preroll;
@@ -36,58 +36,59 @@ static const char *with_our_name(const char *line, char message[MESSAGE_SIZE])
 
 static void log_line(void *context, NrLogLevel level, const char *line)
 {
-    const Source *source = context;
+    const InputClip *source = context;
     const int type = level == NR_LOG_WARNING ? mtWarning : level == NR_LOG_NOTE ? mtInformation : mtDebug;
     char message[MESSAGE_SIZE];
     source->vs->logMessage(type, with_our_name(line, message), source->core);
 }
 
-static Step start(Instance *self, VSFrameContext *request, NrError *error)
+static Progress start(Instance *self, VSFrameContext *request, NrError *error)
 {
-    const Step step = source_read_colour(&self->source, request, error);
-    if (step != STEP_DONE)
-        return step;
+    const Progress progress = source_read_colour(&self->source, request, error);
+    if (progress != PROGRESS_DONE)
+        return progress;
     self->is_started = stream_open(&self->stream, &self->source, self->model, self->options, error) &&
                        shots_open(&self->shots, &self->source, self->options,
                                   nr_filter_info(self->stream.filter)->look_ahead, error);
     if (self->is_started)
-        return STEP_DONE;
+        return PROGRESS_DONE;
     shots_close(&self->shots);
     stream_close(&self->stream, &self->source);
-    return STEP_FAILED;
+    return PROGRESS_FAILED;
 }
 
 /* Leaves the stream at or before `wanted`. Called again from there, it changes nothing. */
-static Step seek(Instance *self, VSFrameContext *request, int wanted, NrError *error)
+static Progress seek(Instance *self, VSFrameContext *request, int wanted, NrError *error)
 {
     const int position = self->stream.next_result;
     const int earliest = position <= wanted ? position : 0;
     int first = earliest;
     if (position <= wanted && wanted - position <= NEAR_FRAMES)
-        return STEP_DONE;
+        return PROGRESS_DONE;
     if (!nr_filter_info(self->stream.filter)->has_history) {
         first = wanted;
     } else if (self->preroll != NO_PREROLL) {
         first = wanted - self->preroll > earliest ? wanted - self->preroll : earliest;
     } else {
-        const Step step =
+        const Progress progress =
             shots_find_start(&self->shots, &self->source, request, wanted, earliest, &first, error);
-        if (step != STEP_DONE)
-            return step;
+        if (progress != PROGRESS_DONE)
+            return progress;
     }
-    return first == position || stream_restart(&self->stream, &self->source, first, error) ? STEP_DONE
-                                                                                           : STEP_FAILED;
+    return first == position || stream_restart(&self->stream, &self->source, first, error) ? PROGRESS_DONE
+                                                                                           : PROGRESS_FAILED;
 }
 
-static Step make_frame(Instance *self, VSFrameContext *request, int wanted, VSFrame **result, NrError *error)
+static Progress make_frame(Instance *self, VSFrameContext *request, int wanted, VSFrame **result,
+                           NrError *error)
 {
-    Step step = self->is_started ? STEP_DONE : start(self, request, error);
-    if (step == STEP_DONE)
-        step = seek(self, request, wanted, error);
-    while (step == STEP_DONE) {
+    Progress progress = self->is_started ? PROGRESS_DONE : start(self, request, error);
+    if (progress == PROGRESS_DONE)
+        progress = seek(self, request, wanted, error);
+    while (progress == PROGRESS_DONE) {
         NrFrame facts;
-        step = stream_next(&self->stream, &self->source, request, result, &facts, error);
-        if (step != STEP_DONE)
+        progress = stream_next(&self->stream, &self->source, request, result, &facts, error);
+        if (progress != PROGRESS_DONE)
             break;
         shots_learn(&self->shots, &facts);
         if (facts.index == wanted)
@@ -96,7 +97,7 @@ static Step make_frame(Instance *self, VSFrameContext *request, int wanted, VSFr
             self->source.vs->cacheFrame(*result, (int)facts.index, request);
         self->source.vs->freeFrame(*result);
     }
-    return step;
+    return progress;
 }
 
 static const VSFrame *VS_CC get_frame(int wanted, int reason, void *instance, void **request_data,
@@ -108,12 +109,12 @@ static const VSFrame *VS_CC get_frame(int wanted, int reason, void *instance, vo
         return NULL;
     NrError error;
     VSFrame *result = NULL;
-    const Step step = make_frame(instance, request, wanted, &result, &error);
-    if (step == STEP_FAILED) {
+    const Progress progress = make_frame(instance, request, wanted, &result, &error);
+    if (progress == PROGRESS_FAILED) {
         char message[MESSAGE_SIZE];
         vs->setFilterError(with_our_name(error.message, message), request);
     }
-    return step == STEP_DONE ? result : NULL;
+    return progress == PROGRESS_DONE ? result : NULL;
 }
 
 static void VS_CC close_instance(void *instance, VSCore *core, const VSAPI *vs)
@@ -174,7 +175,7 @@ static void VS_CC create_filter(const VSMap *arguments, VSMap *out, void *unused
         vs->mapSetError(out, with_our_name("out of memory", message));
         return;
     }
-    self->source = (Source){.vs = vs, .core = core, .node = vs->mapGetNode(arguments, "clip", 0, NULL)};
+    self->source = (InputClip){.vs = vs, .core = core, .node = vs->mapGetNode(arguments, "clip", 0, NULL)};
     NrError error = {"VapourSynth refused the filter"};
     VSNode *node = NULL;
     /* fmFrameState serves one request from its first call to its last, so no other moves the stream. */

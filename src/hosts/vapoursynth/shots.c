@@ -7,7 +7,8 @@
 /* The first 8 to 16 verdicts of a stretch are unknown, so a shorter one would tell little. */
 enum { FIRST_LENGTH = 32, NO_GOAL = -1 };
 
-bool shots_open(Shots *shots, const Source *source, const NrOptions *options, int look_ahead, NrError *error)
+bool shots_open(Shots *shots, const InputClip *source, const NrOptions *options, int look_ahead,
+                NrError *error)
 {
     *shots = (Shots){.look_ahead = look_ahead, .goal = NO_GOAL, .length = FIRST_LENGTH};
     shots->verdicts = calloc((size_t)source->info->numFrames, sizeof *shots->verdicts);
@@ -38,30 +39,30 @@ static bool begin_stretch(Shots *shots, int goal, NrError *error)
 }
 
 /* Sends one frame, or the end of the clip. */
-static Step send_next(Shots *shots, const Source *source, VSFrameContext *request, NrError *error)
+static Progress send_next(Shots *shots, const InputClip *source, VSFrameContext *request, NrError *error)
 {
     const int clip_last = source->info->numFrames - 1;
     if (shots->next_to_send > clip_last)
-        return nr_cuts_send(shots->cuts, NULL, error) == NR_OK ? STEP_DONE : STEP_FAILED;
+        return nr_cuts_send(shots->cuts, NULL, error) == NR_OK ? PROGRESS_DONE : PROGRESS_FAILED;
     const int last =
         clip_last - shots->goal > shots->look_ahead ? shots->goal + shots->look_ahead : clip_last;
     const VSFrame *frame = NULL;
-    const Step step = source_take(source, request, shots->next_to_send, last, &frame, error);
-    if (step != STEP_DONE)
-        return step;
+    const Progress progress = source_take(source, request, shots->next_to_send, last, &frame, error);
+    if (progress != PROGRESS_DONE)
+        return progress;
     const NrFrame planes = planes_to_read(frame, source->vs);
     const NrStatus status = nr_cuts_send(shots->cuts, &planes, error);
     source->vs->freeFrame(frame);
     shots->next_to_send++;
-    return status == NR_OK ? STEP_DONE : STEP_FAILED;
+    return status == NR_OK ? PROGRESS_DONE : PROGRESS_FAILED;
 }
 
-static Step read_stretch(Shots *shots, const Source *source, VSFrameContext *request, NrError *error)
+static Progress read_stretch(Shots *shots, const InputClip *source, VSFrameContext *request, NrError *error)
 {
     while (shots->goal != NO_GOAL) {
-        const Step step = send_next(shots, source, request, error);
-        if (step != STEP_DONE)
-            return step;
+        const Progress progress = send_next(shots, source, request, error);
+        if (progress != PROGRESS_DONE)
+            return progress;
         int64_t index = 0;
         NrShot verdict = NR_SHOT_UNKNOWN;
         while (nr_cuts_receive(shots->cuts, &index, &verdict, error) == NR_OK) {
@@ -71,11 +72,11 @@ static Step read_stretch(Shots *shots, const Source *source, VSFrameContext *req
                 shots->goal = NO_GOAL;
         }
     }
-    return STEP_DONE;
+    return PROGRESS_DONE;
 }
 
-Step shots_find_start(Shots *shots, const Source *source, VSFrameContext *request, int index, int earliest,
-                      int *start, NrError *error)
+Progress shots_find_start(Shots *shots, const InputClip *source, VSFrameContext *request, int index,
+                          int earliest, int *start, NrError *error)
 {
     for (;;) {
         while (index > earliest && shots->verdicts[index] == NR_SHOT_GOES_ON)
@@ -83,12 +84,12 @@ Step shots_find_start(Shots *shots, const Source *source, VSFrameContext *reques
         if (index == earliest || shots->verdicts[index] == NR_SHOT_STARTS)
             break;
         if (shots->goal != index && !begin_stretch(shots, index, error))
-            return STEP_FAILED;
-        const Step step = read_stretch(shots, source, request, error);
-        if (step != STEP_DONE)
-            return step;
+            return PROGRESS_FAILED;
+        const Progress progress = read_stretch(shots, source, request, error);
+        if (progress != PROGRESS_DONE)
+            return progress;
     }
     shots->length = FIRST_LENGTH;
     *start = index;
-    return STEP_DONE;
+    return PROGRESS_DONE;
 }

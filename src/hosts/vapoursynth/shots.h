@@ -14,14 +14,15 @@ typedef struct {
     int64_t length;
 } Shots;
 
-bool shots_open(Shots *shots, const Source *source, const NrOptions *options, int look_ahead, NrError *error);
+bool shots_open(Shots *shots, const InputClip *source, const NrOptions *options, int look_ahead,
+                NrError *error);
 void shots_close(Shots *shots); /* accepts a zeroed or half-open one */
 
 /* Keeps what an exact run of the filter says of a frame. */
 void shots_learn(Shots *shots, const NrFrame *result);
 
 /* Gives the first frame of the shot that `index` is in, or `earliest` if that is later. */
-Step shots_find_start(Shots *shots, const Source *source, VSFrameContext *request, int index, int earliest,
-                      int *start, NrError *error);
+Progress shots_find_start(Shots *shots, const InputClip *source, VSFrameContext *request, int index,
+                          int earliest, int *start, NrError *error);
 
 #endif

@@ -20,7 +20,7 @@ static int layout_of(const VSVideoFormat *format)
     return yuv[format->subSamplingW][format->subSamplingH];
 }
 
-bool source_describe(Source *source, NrError *error)
+bool source_describe(InputClip *source, NrError *error)
 {
     const VSVideoInfo *info = source->vs->getVideoInfo(source->node);
     if (info->format.colorFamily == cfUndefined || info->width == 0)
@@ -37,7 +37,7 @@ bool source_describe(Source *source, NrError *error)
     return true;
 }
 
-static int property(const Source *source, const VSFrame *frame, const char *name, int otherwise)
+static int property(const InputClip *source, const VSFrame *frame, const char *name, int otherwise)
 {
     int is_missing = 0;
     const VSMap *properties = source->vs->getFramePropertiesRO(frame);
@@ -46,14 +46,14 @@ static int property(const Source *source, const VSFrame *frame, const char *name
 }
 
 /* In H.273, 2 is "unspecified", and 0 is reserved or is RGB's matrix. None of them tells us anything. */
-static int colour_code(const Source *source, const VSFrame *frame, const char *name, int otherwise)
+static int colour_code(const InputClip *source, const VSFrame *frame, const char *name, int otherwise)
 {
     const int code = property(source, frame, name, 0);
     return code == 0 || code == 2 ? otherwise : code;
 }
 
 /* `format`, with what the frame's properties say of its colour. Those that cannot apply are not read. */
-static NrFormat with_colour_of(const Source *source, const VSFrame *frame, NrFormat format)
+static NrFormat with_colour_of(const InputClip *source, const VSFrame *frame, NrFormat format)
 {
     const VSVideoFormat *samples = &source->info->format;
     format.primaries = colour_code(source, frame, "_Primaries", format.primaries);
@@ -69,18 +69,18 @@ static NrFormat with_colour_of(const Source *source, const VSFrame *frame, NrFor
     return format;
 }
 
-static Step take_frame(const Source *source, VSFrameContext *request, int index, int last,
-                       const VSFrame **frame)
+static Progress take_frame(const InputClip *source, VSFrameContext *request, int index, int last,
+                           const VSFrame **frame)
 {
     *frame = source->vs->getFrameFilter(index, source->node, request);
     if (*frame) {
         /* Else the request would hold every frame of a replay. */
         source->vs->releaseFrameEarly(source->node, index, request);
-        return STEP_DONE;
+        return PROGRESS_DONE;
     }
     for (int wanted = index; wanted <= last && wanted - index < SOURCE_BATCH; wanted++)
         source->vs->requestFrameFilter(wanted, source->node, request);
-    return STEP_WAITS;
+    return PROGRESS_WAITS;
 }
 
 static bool check_range(const NrFormat *format, NrError *error)
@@ -90,11 +90,11 @@ static bool check_range(const NrFormat *format, NrError *error)
     return true;
 }
 
-Step source_read_colour(Source *source, VSFrameContext *request, NrError *error)
+Progress source_read_colour(InputClip *source, VSFrameContext *request, NrError *error)
 {
     const VSFrame *frame = NULL;
-    if (take_frame(source, request, 0, 0, &frame) == STEP_WAITS)
-        return STEP_WAITS;
+    if (take_frame(source, request, 0, 0, &frame) == PROGRESS_WAITS)
+        return PROGRESS_WAITS;
     /*
      * The library would take floats without a transfer for linear light, as files hold it. In a script they
      * are the same picture at another depth.
@@ -106,7 +106,7 @@ Step source_read_colour(Source *source, VSFrameContext *request, NrError *error)
         source->vs->logMessage(mtWarning, "nr.Filter: the clip is interlaced; deinterlace it first",
                                source->core);
     source->vs->freeFrame(frame);
-    return check_range(&source->format, error) ? STEP_DONE : STEP_FAILED;
+    return check_range(&source->format, error) ? PROGRESS_DONE : PROGRESS_FAILED;
 }
 
 /* The property in which the two differ, or NULL. */
@@ -123,22 +123,22 @@ static const char *changed_property(const NrFormat *first, const NrFormat *now)
     return now->range != first->range ? "_Range" : NULL;
 }
 
-Step source_take(const Source *source, VSFrameContext *request, int index, int last, const VSFrame **frame,
-                 NrError *error)
+Progress source_take(const InputClip *source, VSFrameContext *request, int index, int last,
+                     const VSFrame **frame, NrError *error)
 {
-    if (take_frame(source, request, index, last, frame) == STEP_WAITS)
-        return STEP_WAITS;
+    if (take_frame(source, request, index, last, frame) == PROGRESS_WAITS)
+        return PROGRESS_WAITS;
     const NrFormat format = with_colour_of(source, *frame, source->format);
     const char *changed = changed_property(&source->format, &format);
     if (!changed)
-        return STEP_DONE;
+        return PROGRESS_DONE;
     source->vs->freeFrame(*frame);
     *frame = NULL;
     (void)FAIL(error,
                "frame %d has another %s than frame 0; filter the parts separately, or tag them alike with "
                "std.SetFrameProps",
                index, changed);
-    return STEP_FAILED;
+    return PROGRESS_FAILED;
 }
 
 NrFrame planes_to_read(const VSFrame *frame, const VSAPI *vs)

@@ -15,26 +15,26 @@ typedef struct {
     VSNode *node;
     const VSVideoInfo *info;
     NrFormat format; /* has no colour until source_read_colour is done */
-} Source;
+} InputClip;
 
 /*
  * A filter may not wait for a frame. It asks for some and returns, and VapourSynth calls it again when they
- * are there. So a function that gives STEP_WAITS keeps its place, and goes on when it is called again.
+ * are there. So a function that gives PROGRESS_WAITS keeps its place, and goes on when it is called again.
  */
-typedef enum { STEP_DONE, STEP_WAITS, STEP_FAILED } Step;
+typedef enum { PROGRESS_DONE, PROGRESS_WAITS, PROGRESS_FAILED } Progress;
 
 /* Fills in `info` and `format` from `node`. */
-bool source_describe(Source *source, NrError *error);
+bool source_describe(InputClip *source, NrError *error);
 
 /* Takes the colour from frame 0, so that it does not depend on which frame is wanted first. */
-Step source_read_colour(Source *source, VSFrameContext *request, NrError *error);
+Progress source_read_colour(InputClip *source, VSFrameContext *request, NrError *error);
 
 /*
  * Gives a frame that the caller frees. If it is not there yet, asks for it and for those after it, up to
  * a batch and not past `last`. Fails if its colour is not frame 0's.
  */
-Step source_take(const Source *source, VSFrameContext *request, int index, int last, const VSFrame **frame,
-                 NrError *error);
+Progress source_take(const InputClip *source, VSFrameContext *request, int index, int last,
+                     const VSFrame **frame, NrError *error);
 
 /* These point into `frame`. */
 NrFrame planes_to_read(const VSFrame *frame, const VSAPI *vs);

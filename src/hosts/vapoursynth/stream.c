@@ -7,7 +7,7 @@
 /* Frames, beyond the look-ahead, that a GPU works on while the source makes the next batch. */
 enum { RESERVE = 2 };
 
-bool stream_open(Stream *stream, const Source *source, NrModel *model, const NrOptions *options,
+bool stream_open(Stream *stream, const InputClip *source, NrModel *model, const NrOptions *options,
                  NrError *error)
 {
     *stream = (Stream){0};
@@ -25,13 +25,13 @@ static const VSFrame **held_frame(const Stream *stream, int index)
     return &stream->held[index % stream->capacity];
 }
 
-static void drop_held_frames(Stream *stream, const Source *source)
+static void drop_held_frames(Stream *stream, const InputClip *source)
 {
     while (stream->next_to_take > stream->next_result)
         source->vs->freeFrame(*held_frame(stream, --stream->next_to_take));
 }
 
-void stream_close(Stream *stream, const Source *source)
+void stream_close(Stream *stream, const InputClip *source)
 {
     drop_held_frames(stream, source);
     free((void *)stream->held);
@@ -39,7 +39,7 @@ void stream_close(Stream *stream, const Source *source)
     *stream = (Stream){0};
 }
 
-bool stream_restart(Stream *stream, const Source *source, int index, NrError *error)
+bool stream_restart(Stream *stream, const InputClip *source, int index, NrError *error)
 {
     drop_held_frames(stream, source);
     stream->next_result = stream->next_to_send = stream->next_to_take = index;
@@ -48,25 +48,26 @@ bool stream_restart(Stream *stream, const Source *source, int index, NrError *er
 }
 
 /* Takes a batch from the source whenever there is room for one. */
-static Step take_frames(Stream *stream, const Source *source, VSFrameContext *request, NrError *error)
+static Progress take_frames(Stream *stream, const InputClip *source, VSFrameContext *request, NrError *error)
 {
     for (;;) {
         const int room = stream->capacity - (stream->next_to_take - stream->next_result);
         const int left = source->info->numFrames - stream->next_to_take;
         if (room < SOURCE_BATCH || left == 0)
-            return STEP_DONE;
+            return PROGRESS_DONE;
         const int last = stream->next_to_take + (left < SOURCE_BATCH ? left : SOURCE_BATCH) - 1;
         for (; stream->next_to_take <= last; stream->next_to_take++) {
             const int index = stream->next_to_take;
-            const Step step = source_take(source, request, index, last, held_frame(stream, index), error);
-            if (step != STEP_DONE)
-                return step;
+            const Progress progress =
+                source_take(source, request, index, last, held_frame(stream, index), error);
+            if (progress != PROGRESS_DONE)
+                return progress;
         }
     }
 }
 
 /* As many as the filter has room for. */
-static bool send_frames(Stream *stream, const Source *source, NrError *error)
+static bool send_frames(Stream *stream, const InputClip *source, NrError *error)
 {
     for (; stream->next_to_send < stream->next_to_take; stream->next_to_send++) {
         const NrFrame planes = planes_to_read(*held_frame(stream, stream->next_to_send), source->vs);
@@ -80,7 +81,7 @@ static bool send_frames(Stream *stream, const Source *source, NrError *error)
     return nr_filter_send(stream->filter, NULL, error) == NR_OK;
 }
 
-static bool receive_frame(Stream *stream, const Source *source, VSFrame **result, NrFrame *facts,
+static bool receive_frame(Stream *stream, const InputClip *source, VSFrame **result, NrFrame *facts,
                           NrError *error)
 {
     const VSAPI *vs = source->vs;
@@ -99,13 +100,13 @@ static bool receive_frame(Stream *stream, const Source *source, VSFrame **result
     return true;
 }
 
-Step stream_next(Stream *stream, const Source *source, VSFrameContext *request, VSFrame **result,
-                 NrFrame *facts, NrError *error)
+Progress stream_next(Stream *stream, const InputClip *source, VSFrameContext *request, VSFrame **result,
+                     NrFrame *facts, NrError *error)
 {
-    const Step step = take_frames(stream, source, request, error);
-    if (step != STEP_DONE)
-        return step;
+    const Progress progress = take_frames(stream, source, request, error);
+    if (progress != PROGRESS_DONE)
+        return progress;
     return send_frames(stream, source, error) && receive_frame(stream, source, result, facts, error)
-               ? STEP_DONE
-               : STEP_FAILED;
+               ? PROGRESS_DONE
+               : PROGRESS_FAILED;
 }

@@ -13,17 +13,17 @@ typedef struct {
     bool has_ended;
 } Stream;
 
-bool stream_open(Stream *stream, const Source *source, NrModel *model, const NrOptions *options,
+bool stream_open(Stream *stream, const InputClip *source, NrModel *model, const NrOptions *options,
                  NrError *error);
-void stream_close(Stream *stream, const Source *source); /* accepts a zeroed or half-open one */
+void stream_close(Stream *stream, const InputClip *source); /* accepts a zeroed or half-open one */
 
-bool stream_restart(Stream *stream, const Source *source, int index, NrError *error);
+bool stream_restart(Stream *stream, const InputClip *source, int index, NrError *error);
 
 /*
  * Gives the frame `next_result`, with its source's properties, and moves on. The caller frees it. `facts`
  * gets its index and flags.
  */
-Step stream_next(Stream *stream, const Source *source, VSFrameContext *request, VSFrame **result,
-                 NrFrame *facts, NrError *error);
+Progress stream_next(Stream *stream, const InputClip *source, VSFrameContext *request, VSFrame **result,
+                     NrFrame *facts, NrError *error);
 
 #endif
