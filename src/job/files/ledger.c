@@ -18,7 +18,7 @@ typedef struct {
     char *key;  /* from inode_key or path_key; a file that is written may have an entry for each */
     char *role; /* for messages, such as "the plan" */
     Use use;
-} Entry;
+} LedgerEntry;
 
 struct Ledger {
     void *entries; /* a tree of tsearch's */
@@ -28,12 +28,12 @@ enum { KEY_SIZE = 2 * PATH_MAX, ROLE_SIZE = 512 };
 
 static int compare_entries(const void *a, const void *b)
 {
-    return strcmp(((const Entry *)a)->key, ((const Entry *)b)->key);
+    return strcmp(((const LedgerEntry *)a)->key, ((const LedgerEntry *)b)->key);
 }
 
 static void free_entry(void *node)
 {
-    Entry *entry = node;
+    LedgerEntry *entry = node;
     if (entry) {
         free(entry->key);
         free(entry->role);
@@ -41,10 +41,10 @@ static void free_entry(void *node)
     free(entry);
 }
 
-static const Entry *find(const Ledger *ledger, char *key)
+static const LedgerEntry *find(const Ledger *ledger, char *key)
 {
-    const Entry *const *node =
-        (const Entry *const *)tfind(&(Entry){.key = key}, &ledger->entries, compare_entries);
+    const LedgerEntry *const *node =
+        (const LedgerEntry *const *)tfind(&(LedgerEntry){.key = key}, &ledger->entries, compare_entries);
     return node ? *node : NULL;
 }
 
@@ -52,9 +52,9 @@ static bool enter(Ledger *ledger, char *key, const char *role, Use use, Error *e
 {
     if (!*key || find(ledger, key))
         return true;
-    Entry *entry = memory_new(1, sizeof *entry, error);
+    LedgerEntry *entry = memory_new(1, sizeof *entry, error);
     if (entry)
-        *entry = (Entry){memory_printf(error, "%s", key), memory_printf(error, "%s", role), use};
+        *entry = (LedgerEntry){memory_printf(error, "%s", key), memory_printf(error, "%s", role), use};
     if (entry && entry->key && entry->role && tsearch(entry, &ledger->entries, compare_entries))
         return true;
     free_entry(entry);
@@ -165,7 +165,7 @@ static bool check_write(const Ledger *ledger, const char *path, const char *role
     keys->is_stream = *keys->inode && !S_ISREG(status.st_mode);
     if (!path_is_stream(path) && !path_key(path, keys->path, error))
         return false;
-    const Entry *other = find(ledger, keys->inode);
+    const LedgerEntry *other = find(ledger, keys->inode);
     if (!other)
         other = find(ledger, keys->path);
     if (other && other->use == USE_OUTPUT && use == USE_OUTPUT)

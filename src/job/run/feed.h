@@ -27,7 +27,7 @@ typedef struct {
     Reader *reader;
 } Feed;
 
-/* Of `settings`, the source's own count, with `strict`, `exact` and `threads`. All is borrowed. */
+/* Borrows its arguments. Of the settings it reads only `source`, `strict`, `exact` and `threads`. */
 void feed_init(Feed *feed, const char *path, const JobSettings *settings, const Log *log,
                const StopFlag *stop);
 

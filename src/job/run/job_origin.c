@@ -41,23 +41,26 @@ bool job_note_motion(Job *job, int64_t first, int64_t end, Error *error)
 }
 
 /* A file that is gone was read whole through its descriptor, so that is no change. */
-static bool input_has_changed(Job *job)
+static bool find_change(Job *job, bool *has_changed, Error *error)
 {
+    InputPrint *before = &job->origin.input;
     InputPrint now;
-    Likeness likeness = FILES_SAME;
-    Error ignored = {0};
-    return input_print_begin(&now, job->request.input, &job->settings, &ignored) &&
-           (now.bytes != job->origin.input.bytes ||
-            (input_print_compare(&job->origin.input, job->request.input, job->request.stop, &likeness,
-                                 &ignored) &&
-             likeness == FILES_CHANGED));
+    Likeness likeness = FILES_CHANGED;
+    const bool ok = input_print_begin(&now, job->request.input, &job->settings, error) &&
+                    (now.bytes != before->bytes ||
+                     input_print_compare(before, job->request.input, job->request.stop, &likeness, error));
+    *has_changed = ok && likeness == FILES_CHANGED;
+    return ok || error->status == STATUS_FAILED;
 }
 
 bool job_check_input(Job *job, Error *error)
 {
     if (stores_work(job))
         return input_print_check(&job->origin.input, job->request.input, job->request.stop, error);
-    if (!job->knows_input || !input_has_changed(job))
+    bool has_changed = false;
+    if (job->knows_input && !find_change(job, &has_changed, error))
+        return false;
+    if (!has_changed)
         return true;
     job->knows_input = false;
     return loss_report(&job->feed.media, LOSS_DAMAGED, job->request.input, error,

@@ -1,9 +1,10 @@
 /*
  * The threads that carry a job's frames. Each stage passes work to the next through a bounded queue:
  *
- *     decode -> prepare (fill a slot, filter_send) -> submit (filter_start) -> deliver (filter_receive,
- * encode)
- *                  ^---------------------------------- free slots ----------------'
+ *     decode -> prepare -> submit -> deliver
+ *                  ^--- free slots -----'
+ *
+ * Prepare fills a slot and calls filter_send, submit calls filter_start, and deliver receives and encodes.
  *
  * A stage that ends or fails ends the queues on both its sides. The later stages finish what they were given.
  */

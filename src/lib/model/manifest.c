@@ -124,7 +124,8 @@ bool manifest_list_files(const char *directory, PathList *files, Error *error)
     char *path = path_join(directory, "manifest.json", error);
     char *stage_directory = path ? path_join(directory, "model", error) : NULL;
     bool ok = stage_directory && path_list_add(files, path, error);
-    cJSON *root = ok ? json_load(path, &(Error){0}) : NULL;
+    cJSON *root = ok ? json_load(path, error) : NULL;
+    ok = ok && (root || error->status != STATUS_NO_MEMORY); /* the loader will say what else is wrong */
     const cJSON *stages = cJSON_GetObjectItemCaseSensitive(root, "stages");
     for (const cJSON *stage = stages ? stages->child : NULL; ok && stage; stage = stage->next)
         ok = list_stage(stage_directory, stage, files, error);
