@@ -18,8 +18,9 @@ $(PLUGIN): $(addprefix $(SRCDIR)/,$(call found,src/hosts/vapoursynth/*.[ch])) $(
 		$(SANITIZE_FLAGS) -fPIC -fvisibility=hidden -shared $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../../nrfilter' \
 		-o $@ $(filter %.c,$^) $(SONAME)
 
+# VapourSynth needs Python 3.12, and Debian 12 has 3.11.
 obj/hosts/ready: $(SRCDIR)/tests/hosts/requirements.txt
-	$(SRCDIR)/scripts/install-python obj/hosts
+	$(SRCDIR)/scripts/install-conda obj/hosts python=3.12 libpython pip
 	$(HOSTS_PYTHON) -m pip install --quiet --disable-pip-version-check --root-user-action=ignore -r $<
 	@touch $@
 
