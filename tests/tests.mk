@@ -58,7 +58,16 @@ $(FUZZER): $(patsubst %.c,obj/%.o,$(call found,tests/fuzz/*.c)) obj/libnr.a
 	$(LINK) -fsanitize=fuzzer $(DEP_LIBS)
 endif
 
-TEST_NEEDS = all $(TEST_TOOLS) $(FAULTY_PROGRAMS) $(FUZZER)
+# A lavapipe with cooperative matrices, and tools that know them. The tests that need it make it.
+obj/new-vulkan/installed:
+	$(SRCDIR)/scripts/install-conda $(@D) glslang=16.6.0 mesa-lavapipe=26.2 vulkan-validation-layers=1.4.341.0
+
+DISGUISED_VULKAN = $(if $(WITH_VULKAN),obj/tests/disguise/libvulkan.so.1)
+obj/tests/disguise/libvulkan.so.1: $(SRCDIR)/tests/linked/disguised_vulkan.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CFLAGS) -fPIC -shared -o $@ $< -ldl
+
+TEST_NEEDS = $(DISGUISED_VULKAN) all $(TEST_TOOLS) $(FAULTY_PROGRAMS) $(FUZZER)
 test-programs: $(TEST_NEEDS) $(TEST_PROGRAMS)
 
 check: $(TEST_NEEDS) $(call compiled,$(QUICK_TESTS))

@@ -11,7 +11,7 @@ typedef struct {
     Size size;
     uint32_t seed;
     int frames;
-    bool profile, json;
+    bool profile, json, allows_fast;
     enum { ROUTES_OWN, WANT_ADA, WANT_BLACKWELL } arithmetic;
 } RunOptions;
 
@@ -29,6 +29,8 @@ static bool with_route(const Call *call, const RunOptions *options, RouteUser *u
     if (!geometry_init(&geometry, options->size.width, options->size.height, error))
         return false;
     const RouteRequest request = {.kind = call->common.compute.route,
+                                  .cache = call->common.compute.cache,
+                                  .allows_fast = options->allows_fast,
                                   .cpu_level = call->common.compute.cpu_level,
                                   .needs_arithmetic = options->arithmetic != ROUTES_OWN,
                                   .arithmetic = options->arithmetic == WANT_BLACKWELL ? ARITHMETIC_BLACKWELL
@@ -86,7 +88,7 @@ static bool bench(Call *call, Error *error)
         {"json", OPTION_FLAG, AT(json), NULL, .help = "print JSON"},
         {0},
     };
-    RunOptions values = {0};
+    RunOptions values = {.allows_fast = true};
     return command_parse(call, options, &values, error) && with_route(call, &values, print_bench, error);
 }
 
@@ -94,7 +96,7 @@ static bool devices(Call *call, Error *error)
 {
     if (!command_parse(call, NULL, NULL, error))
         return false;
-    route_print_devices(stdout, &call->log);
+    route_print_devices(stdout, true, &call->log);
     return true;
 }
 

@@ -140,6 +140,17 @@ bool options_parse(const Syntax *syntax, int argc, char **argv, Operands *operan
     return true;
 }
 
+/* By the XDG rules. NULL for a user without a home. */
+static const char *default_cache(char path[PATH_MAX])
+{
+    const char *given = getenv("XDG_CACHE_HOME");
+    const bool is_given = given && *given == '/';
+    const char *root = is_given ? given : getenv("HOME");
+    return root && snprintf(path, PATH_MAX, "%s%s/nrfilter", root, is_given ? "" : "/.cache") < PATH_MAX
+               ? path
+               : NULL;
+}
+
 #define AT(field) offsetof(CommonOptions, field)
 
 OptionGroup common_options(CommonOptions *values)
@@ -151,6 +162,7 @@ OptionGroup common_options(CommonOptions *values)
         {0},
     };
     *values = (CommonOptions){.compute = filter_defaults().compute};
+    values->compute.cache = default_cache(values->default_cache);
     return (OptionGroup){"Model and route", options, values};
 }
 

@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include <limits.h>
+
 #include "base/error.h"
 #include "base/log.h"
 #include "filter/options.h"
@@ -40,6 +42,7 @@ bool options_parse(const Syntax *syntax, int argc, char **argv, Operands *operan
 typedef struct {
     ComputeOptions compute;
     bool quiet, verbose;
+    char default_cache[PATH_MAX];
 } CommonOptions;
 
 /* Sets the defaults, and returns the group that fills them. */

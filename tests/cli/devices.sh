@@ -15,7 +15,7 @@ require_only_software() {
 expect_no_gpu() {
     nrtool devices | grep "^no GPU routes: .*$1"
     expect_failure 3 "shader route is unavailable: .*$1" nrtool bench --size 64x64 --route shader
-    nrtool bench --size 64x64 --frames 1 2>notes.txt
+    nrtool bench --size 64x64 --frames 1 -v 2>notes.txt
     expect_equal "$(grep -c "passing over .*$1" notes.txt)" 1
     grep 'route cpu' notes.txt
 }
@@ -55,6 +55,30 @@ test_a_task_gets_the_gpu_that_its_scheduler_granted() {
     expect_failure 1 'cannot tell which device' task 2
     sed -i 3,4d devices.txt
     expect_equal "$(task 2)" run
+}
+
+test_a_machine_without_a_gpu_is_not_told_so() {
+    require_only_software
+    XDG_CACHE_HOME=$PWD/cache nrtool bench --size 64x64 --frames 1 2>notes.txt
+    expect_equal "$(cut -d' ' -f2,3 notes.txt)" 'route cpu'
+    [ ! -e cache ]
+}
+
+test_exact_work_refuses_a_fast_route_by_name() {
+    ff -f lavfi -i testsrc2=s=64x48:d=0.08 in.mkv
+    echo '{"videos": ["in.mkv"], "optionSets": [{"name": "plain", "options": []}]}' >suite.json
+    nrtool split in.mkv new.json --chunks 1
+    jq 'del(.allows_fast)' new.json >old.json
+    local option
+    for option in --exact '--hashes h.txt' '--capture c' '--plan old.json --chunk 0'; do
+        # shellcheck disable=SC2086 # an option and its value
+        expect_failure 2 'the half route is not exact' nrfilter --route half $option in.mkv out.mkv
+    done
+    expect_failure 2 'the matrix route is not exact' nrtool digests --route matrix --size 64x64
+    expect_failure 1 'cases failed' nrtool regress record --route matrix suite.json >cases.txt
+    grep 'the matrix route is not exact' cases.txt
+    nrfilter --route cpu --frames 1 --capture c in.mkv out.mkv
+    expect_failure 2 'the half route is not exact' nrtool parity --route half c/frame-000000
 }
 
 test_a_device_that_is_not_there() {

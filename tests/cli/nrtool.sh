@@ -41,9 +41,8 @@ test_a_named_route_never_falls_back() {
     expect_failure 3 'no route' nrtool selftest --route tensor
 }
 
-test_auto_falls_back_with_a_note_and_bench_reports() {
+test_auto_falls_back_and_bench_reports() {
     nrtool bench --size 64x64 --frames 2 --profile --json >bench.json 2>notes.txt
-    grep 'passing over the tensor route' notes.txt
     grep 'route cpu' notes.txt
     jq -e '.route == "cpu" and .device != "" and 0 < .min_ms and .min_ms <= .median_ms and .memory_mib > 0
         and (([.profile[].gflop] | add) - .gflop | fabs) < 0.01' bench.json

@@ -67,7 +67,7 @@ const GpuList *test_gpu_list(void)
 Gpu *test_gpu_open(void)
 {
     Error error = {0};
-    Gpu *gpu = gpu_open(test_gpu_list(), 0, &quiet, &error);
+    Gpu *gpu = gpu_open(test_gpu_list(), 0, GPU_FOR_PTX, &quiet, &error);
     if (!gpu)
         fail_msg("%s", error.message);
     return gpu;

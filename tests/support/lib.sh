@@ -11,6 +11,7 @@ unset NRFILTER_MODEL
 SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 cd "$SCRATCH" || exit 1
+export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$BUILD/obj/cache}
 
 fail() {
     echo "$*" >&2

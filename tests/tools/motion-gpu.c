@@ -130,7 +130,7 @@ int main(int argc, char **argv)
     trial.luma_size = (size_t)luma_stride(trial.width) * (size_t)trial.height;
     trial.vector_count = (size_t)trial.width * (size_t)trial.height;
     GpuList *list = gpu_list_open(&log, &error);
-    trial.gpu = list ? gpu_open(list, 0, &log, &error) : NULL;
+    trial.gpu = list ? gpu_open(list, 0, GPU_FOR_SHADERS, &log, &error) : NULL;
     double milliseconds = INFINITY;
     if (trial.gpu && run_cpu(&trial, &error) && record(&trial, &error) &&
         run_gpu(&trial, &milliseconds, &error) && compare(&trial, &error))

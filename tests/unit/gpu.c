@@ -162,7 +162,7 @@ static void a_device_past_the_last_is_refused(void **state)
     (void)state;
     Error error = {0};
     test_require_vulkan();
-    assert_null(gpu_open(test_gpu_list(), 99, &(Log){0}, &error));
+    assert_null(gpu_open(test_gpu_list(), 99, GPU_FOR_SHADERS, &(Log){0}, &error));
     expect_unavailable(&error, "there is no device 99");
 }
 

@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,9 +86,23 @@ static bool set_option(const VSMap *arguments, const char *name, const VSAPI *vs
     return nr_options_set(options, name, value, error) == NR_OK;
 }
 
+/* The program's, so that both choose the same route. */
+static bool set_default_cache(NrOptions *options, NrError *error)
+{
+    const char *given = getenv("XDG_CACHE_HOME");
+    const bool is_given = given && *given == '/';
+    const char *root = is_given ? given : getenv("HOME");
+    char path[PATH_MAX];
+    return !root ||
+           snprintf(path, sizeof path, "%s%s/nrfilter", root, is_given ? "" : "/.cache") >= PATH_MAX ||
+           nr_options_set(options, "cache", path, error) == NR_OK;
+}
+
 bool arguments_to_options(const VSMap *arguments, const VSAPI *vs, NrOptions *options, NrError *error)
 {
     char name[NAME_SIZE];
+    if (!set_default_cache(options, error))
+        return false;
     for (int option = 0; nr_option_name(option); option++)
         if (!set_option(arguments, argument_name(option, name), vs, options, error))
             return false;

@@ -216,6 +216,7 @@ typedef struct NrFilter NrFilter;
 
 /*
  * Chooses the route, as the options `route` and `exact` allow, and takes all the memory for the stream.
+ * On a GPU that may take some seconds of timing, unless the option `cache` names a folder that has the times.
  * `device` and `model` are for sharing: where one is NULL, the filter opens its own from the options. Where
  * one is given, the options that it was opened with count, and those here do not.
  */

@@ -153,7 +153,9 @@ static bool read_plan(ChunkPlan *plan, Error *error)
            (frame_version == FRAME_VERSION ||
             FAIL(error, "the frame version differs: %d in the plan, %d here", frame_version,
                  FRAME_VERSION)) &&
-           read_edition(plan, error) && json_string(root, "input", &plan->input, error) &&
+           read_edition(plan, error) &&
+           (!json_has(root, "allows_fast") || json_bool(root, "allows_fast", &plan->allows_fast, error)) &&
+           json_string(root, "input", &plan->input, error) &&
            input_print_read(root, true, &plan->print, error) && json_object(root, "options", &part, error) &&
            read_options(part, &plan->source, error) && index_list_read(root, "cuts", &plan->cuts, error) &&
            json_array(root, "chunks", &part, error) && read_chunks(plan, part, error) &&
@@ -186,6 +188,7 @@ bool chunk_plan_write(const ChunkPlan *plan, OutputFile *file, Error *error)
     JsonBuilder json = json_begin(PLAN_FORMAT, PLAN_VERSION);
     json_add_number(&json, json.root, "frame_version", FRAME_VERSION);
     json_add_number(&json, json.root, "builtin_edition", plan->edition);
+    json_add_bool(&json, json.root, "allows_fast", plan->allows_fast);
     json_add_string(&json, json.root, "input", plan->input);
     input_print_add(&json, json.root, &plan->print);
     add_options(&json, json_add_object(&json, json.root, "options"), &plan->source);

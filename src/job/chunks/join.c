@@ -18,14 +18,27 @@ typedef struct {
     Feed feed;
     Segment *segments;  /* in the plan's order; the labels are ours */
     ChunkLabel *labels; /* in the order given */
+    bool mixes_arithmetics;
 } Join;
+
+static bool is_fast(const Identity *identity)
+{
+    return !strcmp(identity->arithmetic, arithmetic_name(ARITHMETIC_FAST));
+}
 
 static bool place_chunk(Join *join, int given, const char *text, Error *error)
 {
     ChunkLabel *label = &join->labels[given];
     if (!chunk_label_parse(label, &join->plan, text, error))
         return false;
-    if (!identity_match(&join->labels[0].identity, &label->identity, error)) {
+    /* Of a cluster's hosts, some may have a fast route and others none. */
+    const Identity *first = &join->labels[0].identity;
+    Identity made = label->identity;
+    if (join->plan.allows_fast && is_fast(first) != is_fast(&made)) {
+        made.arithmetic = NULL;
+        join->mixes_arithmetics = true;
+    }
+    if (!identity_match(first, &made, error)) {
         error_prefix(error, "it was not made like %s", join->request->chunks[0]);
         return false;
     }
@@ -138,6 +151,10 @@ static bool write_output(Join *join, Error *error)
     Writer *writer = segments_join(request->output, NULL, &list, join->feed.reader, &options, error);
     const bool ok = writer && writer_finish(writer, error);
     writer_close(writer);
+    if (ok && join->mixes_arithmetics)
+        log_print(request->log, LOG_WARNING,
+                  "%s: only some chunks took a fast route, so its frames are not exactly one run's",
+                  request->output);
     if (ok && chunk_plan_split_shots(&join->plan))
         log_print(request->log, LOG_WARNING, "%s: shots were split, so its frames are not exactly one run's",
                   request->output);

@@ -147,16 +147,16 @@ static void describe(const SplitRequest *request, const ChunkPlan *plan)
 }
 
 /* Scripts plan again when they go on after a break, and the chunks that they have must still join. */
-static int choose_edition(const SplitRequest *request, const InputPrint *input)
+static void keep_earlier_choices(const SplitRequest *request, ChunkPlan *plan)
 {
     ChunkPlan replaced = {0};
     Error ignored = {0};
     const bool is_same_job = request->settings->overwrite && !path_is_stream(request->plan) &&
                              chunk_plan_load(&replaced, request->plan, &ignored) &&
-                             !strcmp(replaced.print.own.content, input->own.content);
-    const int edition = is_same_job ? replaced.edition : builtin_find(DEFAULT_MODEL, NULL, &ignored)->edition;
+                             !strcmp(replaced.print.own.content, plan->print.own.content);
+    plan->edition = is_same_job ? replaced.edition : builtin_find(DEFAULT_MODEL, NULL, &ignored)->edition;
+    plan->allows_fast = !is_same_job || replaced.allows_fast;
     chunk_plan_clear(&replaced);
-    return edition;
 }
 
 static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *file, Error *error)
@@ -170,7 +170,7 @@ static bool make_plan(const SplitRequest *request, Survey *survey, OutputFile *f
         !input_print_check(&plan->print, request->input, request->stop, error) ||
         !split_choose_chunks(plan, survey->first, survey->end, &request->rule, error))
         return false;
-    plan->edition = choose_edition(request, &plan->print);
+    keep_earlier_choices(request, plan);
     describe(request, plan);
     return chunk_plan_write(plan, file, error) && output_file_commit(file, error);
 }

@@ -12,6 +12,8 @@ static bool read_fields(Checkpoint *checkpoint, Error *error)
     const cJSON *root = checkpoint->tree;
     return json_check_format(root, CHECKPOINT_FORMAT, CHECKPOINT_VERSION, error) &&
            origin_read(root, true, &checkpoint->origin, error) &&
+           (!json_has(root, "route") || (json_string(root, "route", &checkpoint->route, error) &&
+                                         json_string(root, "device", &checkpoint->device, error))) &&
            file_series_read(root, "pieces", &checkpoint->pieces, error) &&
            file_series_read(root, "hash_pieces", &checkpoint->hash_pieces, error) &&
            index_list_read(root, "segment_ends", &checkpoint->segment_ends, error) &&
@@ -38,6 +40,10 @@ bool checkpoint_save(const Checkpoint *checkpoint, Losses *losses, const char *p
 {
     JsonBuilder json = json_begin(CHECKPOINT_FORMAT, CHECKPOINT_VERSION);
     origin_add(&json, json.root, &checkpoint->origin);
+    if (checkpoint->route) {
+        json_add_string(&json, json.root, "route", checkpoint->route);
+        json_add_string(&json, json.root, "device", checkpoint->device);
+    }
     file_series_add(&json, json.root, "pieces", &checkpoint->pieces);
     file_series_add(&json, json.root, "hash_pieces", &checkpoint->hash_pieces);
     losses_add_json(losses, &json, json.root);

@@ -10,6 +10,8 @@
 /* Start it zeroed. */
 typedef struct {
     Origin origin;
+    const char *route,
+        *device;            /* the last run's; borrowed, and NULL unless its arithmetic was the fast one */
     IndexList segment_ends; /* the frames written, counted up to the end of each closed segment */
     FileSeries pieces;      /* the segments, or the pictures of a numbered output */
     FileSeries hash_pieces;

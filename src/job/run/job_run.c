@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "job/chunks/chunk_label.h"
 
 static bool save_checkpoint(Job *job, bool is_complete, Error *error)
 {
@@ -13,6 +12,8 @@ static bool save_checkpoint(Job *job, bool is_complete, Error *error)
     if (!job_check_input(job, error))
         return false;
     checkpoint->origin = job->origin;
+    checkpoint->route = route_is_fast(report->route.kind) ? route_name(report->route.kind) : NULL;
+    checkpoint->device = report->route.device;
     checkpoint->is_complete = is_complete;
     checkpoint->dropped_frames = report->dropped_frames;
     if (job->unsaved_frame &&
@@ -88,51 +89,6 @@ static bool deliver(void *context, Work *work, Error *error)
         return true;
     keep_for_checkpoint(job, work);
     return !work->filter_is_idle || save_checkpoint(job, false, error);
-}
-
-Filter *job_filter(const Job *job)
-{
-    return job->filter;
-}
-
-const Identity *job_identity(Job *job, Error *error)
-{
-    return filter_identify(job->filter, &job->origin.identity, error) ? &job->origin.identity : NULL;
-}
-
-/* Hashing a large model takes time, so only a job that stores its identity begins with that. */
-static bool settle_identity(Job *job, Error *error)
-{
-    if (!job->settings.hashes && !job->resume && !job->chunk)
-        return true;
-    if (!job_identity(job, error))
-        return false;
-    if (job->report.resumed_at &&
-        !identity_match(&job->resume->checkpoint.origin.identity, &job->origin.identity, error))
-        return resume_refuse(job->resume, error);
-    if (job->chunk)
-        job->chunk_label =
-            chunk_label_new(&job->plan, job->settings.chunk, &job->origin, job->settings.motion_in, error);
-    return !job->chunk || job->chunk_label;
-}
-
-bool job_start(Job *job, const Engine *engine, Error *error)
-{
-    const JobSettings *settings = &job->settings;
-    const FilterOptions options = {
-        .compute = engine->options,
-        .look = settings->look,
-        .scene_cut = job->chunk ? 0 : settings->source.scene_cut, /* a plan lists the cuts */
-        .exact = settings->exact && !settings->allows_any_arithmetic,
-        .queue_depth = job->report.expected_frames == 1 ? 1 : settings->queue_depth};
-    job->filter = filter_open(engine->device, engine->model, &job->format, &options, error);
-    if (!job->filter) {
-        error_prefix(error, "%s (%dx%d)", job->request.input, job->format.width, job->format.height);
-        return false;
-    }
-    job->model = engine->model;
-    job->report.route = *route_info(filter_route(job->filter));
-    return settle_identity(job, error);
 }
 
 static FlowSetup plan_flow(Job *job)

@@ -29,6 +29,7 @@ void nr_options_close(NrOptions **options)
     if (!options || !*options)
         return;
     free((*options)->model_name);
+    free((*options)->cache_name);
     free(*options);
     *options = NULL;
 }
@@ -69,12 +70,13 @@ static bool set_option(NrOptions *options, const char *name, const char *value, 
     if (!(option.value_name ? option_store(&option, value, field, error)
                             : set_flag(&option, value, field, error)))
         return false;
-    if (field == &values.compute.model) {
+    if (option.type == OPTION_TEXT) {
+        char **kept = field == &values.compute.model ? &options->model_name : &options->cache_name;
         char *copy = memory_printf(error, "%s", value);
         if (!copy)
             return false;
-        free(options->model_name);
-        values.compute.model = options->model_name = copy;
+        free(*kept);
+        *(const char **)field = *kept = copy;
     }
     options->values = values;
     return true;

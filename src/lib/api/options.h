@@ -6,7 +6,7 @@
 
 struct NrOptions {
     FilterOptions values;
-    char *model_name; /* the copy that `values` points to */
+    char *model_name, *cache_name; /* the copy that `values` points to */
     Log log;
 };
 

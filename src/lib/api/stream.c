@@ -47,10 +47,10 @@ static bool start_filter(NrFilter *filter, Device *device, Model *model, const N
                          const NrOptions *options, Error *error)
 {
     filter->options = options->values;
-    filter->options.compute.model = NULL; /* the name is not ours to keep */
     if (!host_format_init(&filter->format, format, error) || !check_options(&filter->options, error) ||
         !open_core(filter, device, model, options, error))
         return false;
+    filter->options.compute.model = filter->options.compute.cache = NULL; /* the texts are not ours to keep */
     const RouteInfo *route = route_info(filter_route(filter->core));
     filter->info = (NrFilterInfo){route_name(route->kind), route->device, arithmetic_name(route->arithmetic),
                                   filter_look_ahead(filter->core), filter_keeps_history(filter->core)};

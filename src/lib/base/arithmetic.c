@@ -20,7 +20,8 @@ enum {
 
 const char *arithmetic_name(Arithmetic arithmetic)
 {
-    return arithmetic == ARITHMETIC_ADA ? "ada" : "blackwell";
+    static const char *const names[] = {"ada", "blackwell", "fast"};
+    return names[arithmetic];
 }
 
 /* A double holds sums and products of halves closely enough that rounding it equals rounding them. */

@@ -8,8 +8,11 @@
 
 typedef uint8_t E4m3;
 
-/* How a generation of tensor cores adds up a matrix product. */
-typedef enum { ARITHMETIC_ADA, ARITHMETIC_BLACKWELL } Arithmetic;
+/*
+ * How a matrix product is added up: as a generation of tensor cores does it, or as the device likes. That
+ * last has no definition, so the functions here do not take it.
+ */
+typedef enum { ARITHMETIC_ADA, ARITHMETIC_BLACKWELL, ARITHMETIC_FAST } Arithmetic;
 
 const char *arithmetic_name(Arithmetic arithmetic);
 

@@ -44,24 +44,48 @@ static bool finds_cuts(const Filter *filter)
     return filter->detector.threshold > 0;
 }
 
+/* A route that opens may still fail on this picture, as for want of memory. ROUTE_AUTO then takes the next.
+ */
+static bool open_on_some_route(Filter *filter, RouteRequest *request, Error *error)
+{
+    for (;;) {
+        filter->route = device_take_route(filter->device, request, filter->model, error);
+        if (!filter->route)
+            return false;
+        filter->runner =
+            runner_open(filter->route, &filter->format, &filter->look, filter->slot_count, error);
+        const RouteKind kind = route_info(filter->route)->kind;
+        if (filter->runner || request->kind != ROUTE_AUTO || !route_is_on_gpu(kind) ||
+            error->status != STATUS_UNAVAILABLE)
+            return filter->runner != NULL;
+        request->passed_over |= 1U << kind;
+        if (!route_candidates(filter->device, request, (RouteKind[ROUTE_COUNT]){0}))
+            return false;
+        log_print(&filter->device->log, LOG_NOTE, "passing over the %s route: %s", route_name(kind),
+                  error->message);
+        device_return_route(filter->device, filter->route);
+    }
+}
+
 static bool open_runner(Filter *filter, const FilterOptions *options, Error *error)
 {
     Geometry geometry;
     if (!geometry_init(&geometry, filter->format.width, filter->format.height, error))
         return false;
-    const RouteRequest request = {.kind = options->compute.route,
-                                  .cpu_level = options->compute.cpu_level,
-                                  .needs_native_noise = options->look.noise == NOISE_NATIVE,
-                                  .needs_arithmetic = options->exact,
-                                  .arithmetic = ARITHMETIC_ADA,
-                                  .geometry = &geometry};
+    /* Without the network, a fast route would only take longer to start. */
+    const bool gains_nothing = options->look.intensity == 0 && options->compute.route == ROUTE_AUTO;
+    RouteRequest request = {.kind = options->compute.route,
+                            .cache = options->compute.cache,
+                            .allows_fast = !options->exact && !options->needs_exact_route && !gains_nothing,
+                            .cpu_level = options->compute.cpu_level,
+                            .needs_native_noise = options->look.noise == NOISE_NATIVE,
+                            .needs_arithmetic = options->exact,
+                            .arithmetic = ARITHMETIC_ADA,
+                            .geometry = &geometry};
     pthread_mutex_lock(&filter->device->lock);
-    filter->route = device_take_route(filter->device, &request, filter->model, error);
-    if (filter->route)
-        filter->runner =
-            runner_open(filter->route, &filter->format, &filter->look, filter->slot_count, error);
+    const bool ok = open_on_some_route(filter, &request, error);
     pthread_mutex_unlock(&filter->device->lock);
-    return filter->runner != NULL;
+    return ok;
 }
 
 Filter *filter_open(Device *device, Model *model, const PictureFormat *format, const FilterOptions *options,

@@ -24,6 +24,7 @@ const Option compute_options[] = {
     {"cpu-level", OPTION_CHOICE, COMPUTE(cpu_level), CPU_LEVEL_NAMES,
      .help = "the instructions of the cpu route; all give the same bytes"},
     {"device", OPTION_INT, COMPUTE(device), "N", "which GPU, as nrtool devices counts them", .max = 255},
+    {"cache", OPTION_TEXT, COMPUTE(cache), "DIR", .help = "where auto keeps its timings of the routes"},
     {"threads", OPTION_INT, COMPUTE(threads), "N", "CPU threads; 0 is one for each CPU", .max = 1024,
      .letter = 'j'},
     {0},

@@ -14,13 +14,15 @@ typedef struct {
     RouteKind route;
     CpuLevel cpu_level;
     int device, threads; /* for device_open */
+    const char *cache;   /* for RouteRequest */
 } ComputeOptions;
 
 typedef struct {
     ComputeOptions compute;
     Look look;
-    float scene_cut; /* 0: the filter looks for no cuts */
-    bool exact;
+    float scene_cut;        /* 0: the filter looks for no cuts */
+    bool exact;             /* the ada arithmetic */
+    bool needs_exact_route; /* any arithmetic but the fast one */
     int queue_depth;
 } FilterOptions;
 

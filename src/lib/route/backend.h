@@ -4,6 +4,8 @@
 
 #include "route/route.h"
 
+enum { HARDWARE_NAME_SIZE = 1024 };
+
 /*
  * route.c allocates each Route and Network and fills its common members; the back end hangs its own on
  * `state`. The close functions are called after a failed open too, so they accept half-built state.
@@ -12,6 +14,9 @@ typedef struct {
     bool (*open)(Route *route, const RouteRequest *request, Error *error); /* completes `info` */
     void (*close)(Route *route);                                           /* or NULL */
     bool (*native_noise)(Route *route, Size field, uint32_t seed, Half *features, Error *error); /* or NULL */
+
+    /* All that its speed depends on, for the cache of timings. NULL if it is too slow to time. */
+    void (*name_hardware)(Device *device, const RouteRequest *request, char name[HARDWARE_NAME_SIZE]);
 
     bool (*network_open)(Network *network, Error *error); /* sets `memory` */
     void (*network_close)(Network *network);
@@ -58,9 +63,21 @@ struct Network {
 };
 
 extern const Backend reference_backend, cpu_backend, vulkan_backend;
-extern const GpuKernels tensor_kernels, shader_kernels;
+extern const GpuKernels tensor_kernels, matrix_kernels, half_kernels, shader_kernels;
+
+/* The two halves of route_open. They log no route and add nothing to an error. */
+Route *route_open_named(Device *device, const RouteRequest *request, const Model *model, Error *error);
+Route *route_open_fastest(Device *device, const RouteRequest *request, const Model *model, Error *error);
+
+/* Keeps the list of Vulkan's devices open, and returns their count. With 0 it has failed, and holds nothing.
+ */
+int vulkan_hold_list(Device *device, Error *error);
+void vulkan_release_list(Device *device);
+
+/* While the list is held: fails, saying why, if ROUTE_AUTO need not try this route on that device. */
+bool vulkan_suits_auto(Device *device, int gpu, RouteKind kind, Error *error);
 
 /* The GPUs' part of route_print_devices. */
-void vulkan_print_devices(FILE *file, const Log *log);
+void vulkan_print_devices(FILE *file, bool with_uuids, const Log *log);
 
 #endif

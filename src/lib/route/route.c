@@ -1,7 +1,6 @@
 #include "route/route.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -11,6 +10,10 @@ static bool start(Route *route, const RouteRequest *request, Error *error)
 {
     if (request->needs_native_noise && !route_check_native_noise(route->traits, error))
         return false;
+    if (route_is_fast(request->kind) && !request->allows_fast)
+        return FAIL_WITH(error, STATUS_USAGE,
+                         "the %s route is not exact, and this work needs one that is: tensor, shader or cpu",
+                         route->traits->name);
     if (!route->traits->backend)
         return FAIL_WITH(error, STATUS_UNAVAILABLE, "this build was configured without it");
     if (!route->traits->backend->open(route, request, error))
@@ -22,7 +25,7 @@ static bool start(Route *route, const RouteRequest *request, Error *error)
     return true;
 }
 
-static Route *open_named(Device *device, const RouteRequest *request, const Model *model, Error *error)
+Route *route_open_named(Device *device, const RouteRequest *request, const Model *model, Error *error)
 {
     Route *route = memory_new(1, sizeof *route, error);
     if (!route)
@@ -34,41 +37,18 @@ static Route *open_named(Device *device, const RouteRequest *request, const Mode
     return NULL;
 }
 
-/* Fails as the last candidate does. */
-static Route *open_fastest(Device *device, const RouteRequest *request, const Model *model, Error *error)
-{
-    RouteKind kinds[ROUTE_COUNT];
-    const int count = route_candidates(device, request, kinds);
-    RouteRequest attempt = *request;
-    attempt.hardware_only = device->gpu_index == ANY_DEVICE;
-    Error previous = {0};
-    for (int place = 0; place < count; place++) {
-        Error cause = {0};
-        attempt.kind = kinds[place];
-        Route *route = open_named(device, &attempt, model, &cause);
-        if (route)
-            return route;
-        if (place + 1 < count && strcmp(cause.message, previous.message) != 0)
-            log_print(&device->log, LOG_NOTE, "passing over the %s route: %s", route_name(attempt.kind),
-                      cause.message);
-        previous = cause;
-    }
-    *error = previous;
-    return NULL;
-}
-
 Route *route_open(Device *device, const RouteRequest *request, const Model *model, Error *error)
 {
     const bool is_auto = request->kind == ROUTE_AUTO;
-    Route *route =
-        is_auto ? open_fastest(device, request, model, error) : open_named(device, request, model, error);
+    Route *route = is_auto ? route_open_fastest(device, request, model, error)
+                           : route_open_named(device, request, model, error);
     if (!route) {
         if (!is_auto && error->status == STATUS_UNAVAILABLE)
             error_prefix(error, "the %s route is unavailable", route_name(request->kind));
         return NULL;
     }
     const RouteInfo *info = &route->info;
-    const bool is_news = is_auto || info->arithmetic != request->arithmetic;
+    const bool is_news = is_auto || (info->arithmetic != request->arithmetic && !route_is_fast(info->kind));
     log_print(&device->log, is_news ? LOG_NOTE : LOG_DETAIL, "route %s on %s, %s arithmetic",
               route_name(info->kind), info->device, arithmetic_name(info->arithmetic));
     return route;
@@ -89,11 +69,12 @@ const RouteInfo *route_info(const Route *route)
     return &route->info;
 }
 
-void route_print_devices(FILE *file, const Log *log)
+void route_print_devices(FILE *file, bool with_uuids, const Log *log)
 {
 #ifndef WITHOUT_VULKAN
-    vulkan_print_devices(file, log);
+    vulkan_print_devices(file, with_uuids, log);
 #else
+    (void)with_uuids;
     (void)log;
 #endif
     fputs("host: routes cpu and reference\n", file);

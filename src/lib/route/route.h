@@ -11,12 +11,26 @@
 #include "route/device.h"
 
 /* The rows of the table in route_table.c, and their names as an option takes them. */
-typedef enum { ROUTE_AUTO, ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENCE, ROUTE_COUNT } RouteKind;
-#define ROUTE_NAMES "auto|tensor|shader|cpu|reference"
+typedef enum {
+    ROUTE_AUTO,
+    ROUTE_TENSOR,
+    ROUTE_MATRIX,
+    ROUTE_HALF,
+    ROUTE_SHADER,
+    ROUTE_CPU,
+    ROUTE_REFERENCE,
+    ROUTE_COUNT
+} RouteKind;
+#define ROUTE_NAMES "auto|tensor|matrix|half|shader|cpu|reference"
 
 typedef struct {
     RouteKind kind;
-    bool hardware_only; /* pass over software Vulkan devices; ROUTE_AUTO sets it */
+    bool hardware_only; /* pass over software Vulkan devices, and leave room for frames; ROUTE_AUTO sets it */
+    bool has_gpu;       /* likewise: take only `gpu` */
+    int gpu;
+    unsigned passed_over; /* bit N: ROUTE_AUTO leaves RouteKind N out */
+    const char *cache;    /* a folder in which ROUTE_AUTO keeps its timings; or NULL */
+    bool allows_fast;     /* else a route of the fast arithmetic is passed over, or refused if it is named */
     CpuLevel cpu_level;
     bool needs_native_noise;
     bool needs_arithmetic; /* take only a route that computes `arithmetic` */
@@ -32,8 +46,12 @@ typedef struct {
 
 const char *route_name(RouteKind kind);
 bool route_is_on_gpu(RouteKind kind);
+bool route_is_fast(RouteKind kind);
 
-/* Lists the routes that the request allows, in the order to try them. Returns how many: at least one. */
+/* ROUTE_AUTO if there is none of that name. */
+RouteKind route_by_name(const char *name);
+
+/* Lists the routes that the request allows, the GPUs' first, and returns how many. */
 int route_candidates(const Device *device, const RouteRequest *request, RouteKind kinds[ROUTE_COUNT]);
 
 /* A route and all that is opened from it belong to one thread at a time, unless a header says otherwise. */
@@ -55,8 +73,8 @@ const RouteInfo *route_info(const Route *route);
 Route *device_take_route(Device *device, const RouteRequest *request, Model *model, Error *error);
 void device_return_route(Device *device, const Route *route);
 
-/* Lists the devices, the routes that each can run, and why not the others. */
-void route_print_devices(FILE *file, const Log *log);
+/* Lists the devices, the routes that each can run, and why not the others. A UUID tells whose card it is. */
+void route_print_devices(FILE *file, bool with_uuids, const Log *log);
 
 /* Overwrites lanes 0 to 2 of `features[field][FEATURE_LANES]`. Needs `needs_native_noise`. */
 bool route_native_noise(Route *route, Size field, uint32_t seed, Half *features, Error *error);

@@ -1,8 +1,10 @@
-/* Every kind of route, and the choice among them. */
+/* Every kind of route, and which of them could serve a request. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "route/runner_backend.h"
 
-enum { ADA = 1 << ARITHMETIC_ADA, BLACKWELL = 1 << ARITHMETIC_BLACKWELL };
+enum { ADA = 1 << ARITHMETIC_ADA, BLACKWELL = 1 << ARITHMETIC_BLACKWELL, FAST = 1 << ARITHMETIC_FAST };
 
 #define ON_VULKAN(its_kernels) .backend = &vulkan_backend, .runner = &vulkan_runner, .kernels = &(its_kernels)
 
@@ -15,6 +17,18 @@ static const RouteTraits routes[ROUTE_COUNT] = {
                       .is_on_gpu = true,
                       .has_native_noise = true,
                       .arithmetics = ADA | BLACKWELL},
+    [ROUTE_MATRIX] = {.name = "matrix",
+#ifndef WITHOUT_VULKAN
+                      ON_VULKAN(matrix_kernels),
+#endif
+                      .is_on_gpu = true,
+                      .arithmetics = FAST},
+    [ROUTE_HALF] = {.name = "half",
+#ifndef WITHOUT_VULKAN
+                    ON_VULKAN(half_kernels),
+#endif
+                    .is_on_gpu = true,
+                    .arithmetics = FAST},
     [ROUTE_SHADER] = {.name = "shader",
 #ifndef WITHOUT_VULKAN
                       ON_VULKAN(shader_kernels),
@@ -28,7 +42,8 @@ static const RouteTraits routes[ROUTE_COUNT] = {
                          .arithmetics = ADA | BLACKWELL},
 };
 
-static const RouteKind fastest_first[] = {ROUTE_TENSOR, ROUTE_SHADER, ROUTE_CPU, ROUTE_REFERENCE};
+static const RouteKind fastest_first[] = {ROUTE_TENSOR, ROUTE_MATRIX, ROUTE_HALF,
+                                          ROUTE_SHADER, ROUTE_CPU,    ROUTE_REFERENCE};
 
 const RouteTraits *route_traits(RouteKind kind)
 {
@@ -43,6 +58,19 @@ const char *route_name(RouteKind kind)
 bool route_is_on_gpu(RouteKind kind)
 {
     return routes[kind].is_on_gpu;
+}
+
+bool route_is_fast(RouteKind kind)
+{
+    return routes[kind].arithmetics == FAST;
+}
+
+RouteKind route_by_name(const char *name)
+{
+    RouteKind kind = ROUTE_COUNT - 1;
+    while (kind > ROUTE_AUTO && strcmp(routes[kind].name, name) != 0)
+        kind--;
+    return kind;
 }
 
 bool route_check_native_noise(const RouteTraits *traits, Error *error)
@@ -69,7 +97,8 @@ int route_candidates(const Device *device, const RouteRequest *request, RouteKin
     int count = 0;
     for (size_t place = 0; place < COUNT_OF(fastest_first); place++) {
         const RouteKind kind = fastest_first[place];
-        if (!could_serve(&routes[kind], device, request))
+        if (!could_serve(&routes[kind], device, request) || request->passed_over & 1U << kind ||
+            (route_is_fast(kind) && !request->allows_fast))
             continue;
         kinds[count++] = kind;
         if (!routes[kind].is_on_gpu)

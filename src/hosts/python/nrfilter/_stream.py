@@ -49,8 +49,15 @@ def process(
             "frames is one array, but not count x height x width x channels; put a picture in a list"
         )
     meaning = Meaning.parse(bgr, depth, transfer, primaries)
+    options = {"cache": _default_cache(), **options}
     texts = {name.encode(): _option_text(name, value) for name, value in options.items() if value is not None}
     return _run(Filter(texts), iter(frames), meaning)
+
+
+def _default_cache() -> str:
+    """The program's, so that both choose the same route."""
+    given = os.environ.get("XDG_CACHE_HOME", "")
+    return os.path.join(given if os.path.isabs(given) else os.path.expanduser("~/.cache"), "nrfilter")
 
 
 def _option_text(name: str, value: object) -> bytes:

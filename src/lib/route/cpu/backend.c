@@ -1,5 +1,6 @@
 /* The cpu route: runs a plan step by step on the fastest kernels that this processor has. */
 #include <stdlib.h>
+#include <sys/utsname.h>
 
 #include "base/memory.h"
 #include "route/backend.h"
@@ -24,6 +25,14 @@ static bool cpu_open(Route *route, const RouteRequest *request, Error *error)
     snprintf(route->info.device, sizeof route->info.device, "%s, %d thread%s", kernels->name, threads,
              threads == 1 ? "" : "s");
     return true;
+}
+
+static void cpu_name_hardware(Device *device, const RouteRequest *request, char name[HARDWARE_NAME_SIZE])
+{
+    struct utsname system = {0};
+    uname(&system);
+    snprintf(name, HARDWARE_NAME_SIZE, "%s, level %d, %d threads", system.nodename,
+             request->cpu_level == CPU_BEST ? cpu_level() : request->cpu_level, pool_size(device->pool));
 }
 
 static void cpu_close(Route *route)
@@ -91,6 +100,7 @@ static ProfileRow *cpu_profile(Network *network, const Half *features, int *row_
 const Backend cpu_backend = {
     .open = cpu_open,
     .close = cpu_close,
+    .name_hardware = cpu_name_hardware,
     .network_open = cpu_network_open,
     .network_close = cpu_network_close,
     .run = cpu_run,

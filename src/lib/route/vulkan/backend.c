@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "route/vulkan/frame_steps.h"
 #include "route/vulkan/gpu_share.h"
 
 /* Room that ROUTE_AUTO leaves for pictures, history and motion: later it is too late to fall back. */
@@ -18,7 +19,11 @@ static bool is_worth_trying(const GpuKernels *kernels, const GpuInfo *info, Erro
 {
     if (!gpu_check_version(info, error))
         return false;
-    const char *obstacle = kernels->obstacle(info);
+    const uint32_t buffers = info->properties.limits.maxPerStageDescriptorStorageBuffers;
+    if (buffers < FRAME_STEP_BUFFERS)
+        return FAIL_WITH(error, STATUS_UNAVAILABLE, "it binds %u buffers to a shader, and a frame needs %d",
+                         buffers, FRAME_STEP_BUFFERS);
+    const char *obstacle = kernels->obstacle ? kernels->obstacle(info) : NULL;
     return !obstacle || FAIL_WITH(error, STATUS_UNAVAILABLE, "%s", obstacle);
 }
 
@@ -53,7 +58,7 @@ static bool open_device(Route *route, const RouteRequest *request, int index, Er
     snprintf(route->info.device, sizeof route->info.device, "%s", info->properties.deviceName);
     if (is_worth_trying(route->traits->kernels, info, error) && fits(route, request, info, error)) {
         state->route.kernels = route->traits->kernels;
-        state->route.gpu = gpu_share_take(route->device, index, error);
+        state->route.gpu = gpu_share_take(route->device, index, state->route.kernels->use, error);
         if (state->route.gpu && state->route.kernels->open(route, error))
             return true;
     }
@@ -91,11 +96,11 @@ static bool open_route(Route *route, const RouteRequest *request, Error *error)
     state->list = gpu_share_join(route->device, error);
     if (!state->list)
         return false;
-    const int index = route->device->gpu_index;
+    const int index = request->has_gpu ? request->gpu : route->device->gpu_index;
     if (!(index == ANY_DEVICE ? open_any_device(route, request, error)
                               : open_device(route, request, index, error)))
         return false;
-    if (route->info.arithmetic != ARITHMETIC_ADA && !request->needs_arithmetic)
+    if (route->info.arithmetic == ARITHMETIC_BLACKWELL && !request->needs_arithmetic)
         log_print(&route->device->log, LOG_NOTE,
                   "%s computes the %s arithmetic, whose last bits differ from other machines'; "
                   "the option 'exact' takes a slower route instead",
@@ -114,6 +119,39 @@ static void close_route(Route *route)
     free(state);
 }
 
+int vulkan_hold_list(Device *device, Error *error)
+{
+    const GpuList *list = gpu_share_join(device, error);
+    return list ? gpu_list_count(list) : 0;
+}
+
+void vulkan_release_list(Device *device)
+{
+    gpu_share_leave(device);
+}
+
+bool vulkan_suits_auto(Device *device, int gpu, RouteKind kind, Error *error)
+{
+    const GpuInfo *info = gpu_list_info(gpu_share_list(device), gpu, error);
+    if (!info)
+        return false;
+    /* One that the user has named runs the shader route: the fast kernels take it minutes to compile. */
+    if (gpu_is_software(info) && (device->gpu_index == ANY_DEVICE || route_is_fast(kind)))
+        return FAIL_WITH(error, STATUS_UNAVAILABLE, "%s is only a software device",
+                         info->properties.deviceName);
+    if (is_worth_trying(route_traits(kind)->kernels, info, error))
+        return true;
+    error_prefix(error, "%s", info->properties.deviceName);
+    return false;
+}
+
+static void name_hardware(Device *device, const RouteRequest *request, char name[HARDWARE_NAME_SIZE])
+{
+    const GpuInfo *info = gpu_list_info(gpu_share_list(device), request->gpu, &(Error){0});
+    snprintf(name, HARDWARE_NAME_SIZE, "%s (%04x:%04x), %s", info->properties.deviceName,
+             info->properties.vendorID, info->properties.deviceID, info->driver);
+}
+
 /* Grouped as nvidia-smi prints it, so that a scheduler's GPU can be found among ours. */
 static void print_uuid(FILE *file, const uint8_t uuid[VK_UUID_SIZE])
 {
@@ -123,42 +161,50 @@ static void print_uuid(FILE *file, const uint8_t uuid[VK_UUID_SIZE])
     fputc('\n', file);
 }
 
-static void print_device(FILE *file, const GpuList *list, int index, const Log *log)
+static void print_device(FILE *file, const GpuList *list, int index, bool with_uuid, const Log *log)
 {
     Error error = {0};
     const GpuInfo *info = gpu_list_info(list, index, &error);
     fprintf(file, "device %d: %s; %s; %zu MiB free%s\n", index, info->properties.deviceName, info->driver,
             info->free_memory >> 20, gpu_is_software(info) ? "; software, so auto passes over it" : "");
-    print_uuid(file, info->uuid);
-    Gpu *gpu = gpu_open(list, index, log, &error);
+    if (with_uuid)
+        print_uuid(file, info->uuid);
     for (RouteKind kind = 0; kind < ROUTE_COUNT; kind++) {
         const GpuKernels *kernels = route_traits(kind)->kernels;
         if (!kernels)
             continue;
+        if (route_is_fast(kind) && gpu_is_software(info) && is_worth_trying(kernels, info, &error)) {
+            fprintf(file, "  %s: not tried, since it takes a software device a minute to compile\n",
+                    route_name(kind));
+            continue;
+        }
         Arithmetic arithmetic = ARITHMETIC_ADA;
-        if (gpu && is_worth_trying(kernels, info, &error) && kernels->self_test(gpu, &arithmetic, &error))
+        Gpu *gpu =
+            is_worth_trying(kernels, info, &error) ? gpu_open(list, index, kernels->use, log, &error) : NULL;
+        if (gpu && kernels->self_test(gpu, &arithmetic, &error))
             fprintf(file, "  %s: yes, with the %s arithmetic\n", route_name(kind),
                     arithmetic_name(arithmetic));
         else
             fprintf(file, "  %s: no: %s\n", route_name(kind), error.message);
+        gpu_close(gpu);
     }
-    gpu_close(gpu);
 }
 
-void vulkan_print_devices(FILE *file, const Log *log)
+void vulkan_print_devices(FILE *file, bool with_uuids, const Log *log)
 {
     Error error = {0};
     GpuList *list = gpu_list_open(log, &error);
     if (!list)
         fprintf(file, "no GPU routes: %s\n", error.message);
     for (int i = 0; list && i < gpu_list_count(list); i++)
-        print_device(file, list, i, log);
+        print_device(file, list, i, with_uuids, log);
     gpu_list_close(list);
 }
 
 const Backend vulkan_backend = {
     .open = open_route,
     .close = close_route,
+    .name_hardware = name_hardware,
     .native_noise = vulkan_native_noise,
     .network_open = vulkan_network_open,
     .network_close = vulkan_network_close,

@@ -43,6 +43,9 @@ bool vulkan_network_open(Network *network, Error *error)
 {
     const GpuRoute *route = route_of(network);
     const Plan *plan = &network->plan;
+    if (network->scope == PLAN_ALL_TENSORS && !route->kernels->observe)
+        return FAIL_WITH(error, STATUS_UNAVAILABLE, "the %s route has no tensors to show",
+                         network->route->traits->name);
     if (!vulkan_check_memory(gpu_info(route->gpu), route->kernels, network->route->model, plan, 0, error))
         return false;
     GpuNetwork *state = network->state = memory_new(1, sizeof *state, error);

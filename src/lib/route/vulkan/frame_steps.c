@@ -17,6 +17,7 @@ enum {
     BIND_SETUP = 13
 };
 enum { WINDOW_COUNT = BIND_HISTORY, BINDING_COUNT = BIND_SETUP + 1 };
+_Static_assert(BINDING_COUNT - FRAME_STEP_BUFFERS == 0, "a device is chosen by this count");
 enum { GROUP_WIDTH = 32, GROUP_HEIGHT = 4 };
 
 /* Chroma filters reach at most this many luma rows beyond a band. A multiple of every subsampling. */

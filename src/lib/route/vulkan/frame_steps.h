@@ -8,6 +8,9 @@
 /* No device asks for more of a binding's offset. */
 enum { BINDING_ALIGNMENT = 256 };
 
+/* The most that any of our shaders binds. */
+enum { FRAME_STEP_BUFFERS = 14 };
+
 typedef enum { FRAME_LUMA, FRAME_FEATURES, FRAME_COMPOSE, FRAME_CHROMA, FRAME_STEP_COUNT } FrameStep;
 
 typedef struct {

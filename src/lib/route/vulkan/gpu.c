@@ -5,13 +5,7 @@
 #include "base/memory.h"
 #include "route/vulkan/gpu_private.h"
 
-enum { MAX_FAMILIES = 32, KERNEL_LAUNCH_FEATURES_TYPE = 1000307003 };
-
-typedef struct {
-    uint32_t type;
-    void *next;
-    VkBool32 enabled;
-} KernelLaunchFeatures;
+enum { MAX_FAMILIES = 32 };
 
 /* Copies go to a family that does nothing else, if there is one: its engines run beside the shaders. */
 static bool choose_queues(Gpu *gpu, Error *error)
@@ -55,27 +49,44 @@ static bool create_device(Gpu *gpu, Error *error)
     queues[1].queueFamilyIndex = download->family;
     queues[1].queueCount = download->index + 1;
 
-    KernelLaunchFeatures launch = {KERNEL_LAUNCH_FEATURES_TYPE, NULL, VK_TRUE};
-    const VkPhysicalDeviceVulkan12Features features = {
+    NewerFeatures launch = {KERNEL_LAUNCH_FEATURES_TYPE, .enabled = VK_TRUE};
+    NewerFeatures matrices = {MATRIX_FEATURES_TYPE, .enabled = VK_TRUE};
+    VkPhysicalDeviceSubgroupSizeControlFeaturesEXT subgroups = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT, &matrices, VK_TRUE, VK_TRUE};
+    VkPhysicalDeviceVulkan12Features features = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-        .pNext = info->has_kernel_launch ? &launch : NULL,
         .hostQueryReset = VK_TRUE,
         .timelineSemaphore = VK_TRUE,
         .bufferDeviceAddress = gpu_has_addresses(info),
+        .shaderFloat16 = info->has_halves,
+        .vulkanMemoryModel = info->matrix.m != 0,
     };
-    const char *extension =
-        info->has_kernel_launch ? KERNEL_LAUNCH_EXTENSION : VK_NVX_BINARY_IMPORT_EXTENSION_NAME;
+    const char *extensions[2] = {0};
+    uint32_t extension_count = 0;
+    if (info->matrix.m) {
+        features.pNext = &subgroups;
+        extensions[extension_count++] = MATRIX_EXTENSION;
+        extensions[extension_count++] = VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME;
+    } else if (info->has_kernel_launch) {
+        features.pNext = &launch;
+        extensions[extension_count++] = KERNEL_LAUNCH_EXTENSION;
+    } else if (info->has_binary_import) {
+        extensions[extension_count++] = VK_NVX_BINARY_IMPORT_EXTENSION_NAME;
+    }
     const VkDeviceCreateInfo create = {
         .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
         .pNext = &features,
         .queueCreateInfoCount = download->only_copies ? 2 : 1,
         .pQueueCreateInfos = queues,
-        .enabledExtensionCount = gpu_has_addresses(info) ? 1 : 0,
-        .ppEnabledExtensionNames = &extension,
+        .enabledExtensionCount = extension_count,
+        .ppEnabledExtensionNames = extensions,
     };
     VkDevice device = VK_NULL_HANDLE;
-    if (!GPU_CALL(error, gpu->list, vkCreateDevice, gpu->physical.handle, &create, NULL, &device))
+    if (!GPU_CALL(error, gpu->list, vkCreateDevice, gpu->physical.handle, &create, NULL, &device)) {
+        if (gpu_has_addresses(info))
+            error_prefix(error, "launching PTX needs the kernel module nvidia_uvm");
         return false;
+    }
     gpu->device = device;
 #define LOAD(name) gpu->name = (PFN_##name)gpu_function(gpu, #name);
     DEVICE_FUNCTIONS(LOAD)
@@ -85,13 +96,22 @@ static bool create_device(Gpu *gpu, Error *error)
     return true;
 }
 
+static void keep_only(GpuInfo *info, GpuUse use)
+{
+    info->has_binary_import &= use == GPU_FOR_PTX;
+    info->has_kernel_launch &= use == GPU_FOR_PTX;
+    info->has_halves &= use == GPU_FOR_HALVES || use == GPU_FOR_MATRICES;
+    if (use != GPU_FOR_MATRICES)
+        info->matrix = (MatrixShape){0};
+}
+
 bool gpu_check_version(const GpuInfo *info, Error *error)
 {
     return info->properties.apiVersion >= VK_API_VERSION_1_2 ||
            FAIL_WITH(error, STATUS_UNAVAILABLE, "the driver is older than Vulkan 1.2");
 }
 
-Gpu *gpu_open(const GpuList *list, int index, const Log *log, Error *error)
+Gpu *gpu_open(const GpuList *list, int index, GpuUse use, const Log *log, Error *error)
 {
     const double start = clock_seconds();
     const GpuInfo *info = gpu_list_info(list, index, error);
@@ -102,6 +122,7 @@ Gpu *gpu_open(const GpuList *list, int index, const Log *log, Error *error)
         return NULL;
     gpu->list = list;
     gpu->physical = list->devices[index];
+    keep_only(&gpu->physical.info, use);
     gpu->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (!choose_queues(gpu, error) || !create_device(gpu, error)) {
         gpu_close(gpu);
@@ -122,6 +143,7 @@ void gpu_close(Gpu *gpu)
         gpu_drain(gpu);
         gpu_commands_close(gpu->copier);
         gpu_buffer_close(gpu, &gpu->staging);
+        gpu_timeline_close(gpu, gpu->last_part.timeline);
         gpu->vkDestroyDevice(gpu->device, NULL);
     }
     pthread_mutex_destroy(&gpu->queue_lock);

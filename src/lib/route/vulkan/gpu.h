@@ -11,9 +11,20 @@
 #include "base/error.h"
 #include "base/log.h"
 
-/* Submitting and waiting are safe from any thread; all else belongs to one thread at a time. */
+/* Waiting, and submitting commands that were not split, are safe from any thread; all else belongs to one at
+ * a time. */
 typedef struct Gpu Gpu;
 
+/* A cooperative matrix product of halves, M x K times K x N, by a subgroup of `threads`. */
+typedef struct {
+    int m, n, k, threads;
+} MatrixShape;
+
+/* What a device is opened for. A driver can fail on an extension that it lists, so none is enabled in vain.
+ */
+typedef enum { GPU_FOR_SHADERS, GPU_FOR_HALVES, GPU_FOR_MATRICES, GPU_FOR_PTX, GPU_USE_COUNT } GpuUse;
+
+/* In a list, what the device offers. Of an open Gpu, what has been enabled. */
 typedef struct {
     VkPhysicalDeviceProperties properties;
     char driver[2 * VK_MAX_DRIVER_INFO_SIZE]; /* its name and version */
@@ -22,7 +33,10 @@ typedef struct {
     size_t free_memory;     /* when the device was opened */
     bool has_binary_import; /* VK_NVX_binary_import is enabled, and buffers have addresses */
     bool has_kernel_launch; /* likewise VK_NV_cuda_kernel_launch */
-    int multiprocessors;    /* from VK_NV_shader_sm_builtins; else 0 */
+    bool has_halves, keeps_half_subnormals;
+    MatrixShape
+        matrix; /* the best that suits the fast kernels, with sums of halves and of floats; else zero */
+    int multiprocessors; /* from VK_NV_shader_sm_builtins; else 0 */
     int warps_per_multiprocessor;
 } GpuInfo;
 
@@ -48,7 +62,7 @@ const GpuInfo *gpu_list_info(const GpuList *list, int index, Error *error);
 bool gpu_check_version(const GpuInfo *info, Error *error);
 
 /* Borrows the list. */
-Gpu *gpu_open(const GpuList *list, int index, const Log *log, Error *error);
+Gpu *gpu_open(const GpuList *list, int index, GpuUse use, const Log *log, Error *error);
 void gpu_close(Gpu *gpu);
 const GpuInfo *gpu_info(const Gpu *gpu);
 
@@ -103,6 +117,7 @@ typedef struct {
     size_t push_size;
     const uint32_t *constants; /* specialisation constants 0, 1, ... */
     int constant_count;
+    int subgroup_size; /* if not 0, every subgroup is full and of this size; needs GPU_FOR_MATRICES */
 } GpuShaderSource;
 
 GpuShader *gpu_shader_open(Gpu *gpu, const GpuShaderSource *source, Error *error);
@@ -155,7 +170,7 @@ typedef struct {
 bool gpu_timeline_open(Gpu *gpu, VkSemaphore *timeline, Error *error);
 void gpu_timeline_close(Gpu *gpu, VkSemaphore timeline);
 
-/* Points without a timeline are left out. */
+/* Points without a timeline are left out. Commands that were split may wait here for earlier parts. */
 bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, GpuPoint signal, Error *error);
 
 /* Fails, and never hangs, if the device is lost or any submission has failed. */

@@ -9,7 +9,7 @@
 #include "route/vulkan/gpu_private.h"
 
 typedef struct {
-    bool binary_import, kernel_launch, sm_builtins, memory_budget;
+    bool binary_import, kernel_launch, sm_builtins, memory_budget, matrices, subgroup_size;
 } Extensions;
 
 static const char *result_text(VkResult result)
@@ -58,6 +58,7 @@ static bool create_instance(GpuList *list, Error *error)
     if (!GPU_CALL(error, &loader, vkCreateInstance, &create, NULL, &instance))
         return false;
     list->instance = instance;
+    list->find = find;
 #define LOAD(name) list->name = (PFN_##name)find(instance, #name);
     INSTANCE_FUNCTIONS(LOAD)
 #undef LOAD
@@ -76,6 +77,8 @@ static bool find_extensions(const GpuList *list, VkPhysicalDevice device, Extens
         const char *name = all[i].extensionName;
         found->binary_import |= !strcmp(name, VK_NVX_BINARY_IMPORT_EXTENSION_NAME);
         found->kernel_launch |= !strcmp(name, KERNEL_LAUNCH_EXTENSION);
+        found->matrices |= !strcmp(name, MATRIX_EXTENSION);
+        found->subgroup_size |= !strcmp(name, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME);
         found->sm_builtins |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
         found->memory_budget |= !strcmp(name, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
     }
@@ -106,6 +109,9 @@ static void read_properties(const GpuList *list, ListedDevice *device, const Ext
     memcpy(info->uuid, core11.deviceUUID, sizeof info->uuid);
     info->max_allocation =
         core11.maxMemoryAllocationSize < SIZE_MAX ? core11.maxMemoryAllocationSize : SIZE_MAX;
+    info->keeps_half_subnormals =
+        core12.shaderDenormPreserveFloat16 &&
+        core12.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
     info->multiprocessors = (int)sm.shaderSMCount;
     info->warps_per_multiprocessor = (int)sm.shaderWarpsPerSM;
 }
@@ -117,6 +123,9 @@ static void read_features(const GpuList *list, ListedDevice *device, const Exten
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .pNext = &core12};
     list->vkGetPhysicalDeviceFeatures2(device->handle, &features);
+    device->info.has_halves = core12.shaderFloat16;
+    if (core12.shaderFloat16 && core12.vulkanMemoryModel && extensions->matrices && extensions->subgroup_size)
+        device->info.matrix = gpu_find_matrix_shape(list, device->handle);
     device->info.has_binary_import = core12.bufferDeviceAddress && extensions->binary_import;
     device->info.has_kernel_launch =
         core12.bufferDeviceAddress && extensions->kernel_launch && !extensions->binary_import;

@@ -69,8 +69,22 @@
 
 #define DECLARE_FUNCTION(name) PFN_##name name;
 
-/* Debian 12's headers are older than this extension. */
+/* Debian 12's headers are older than these extensions. */
 #define KERNEL_LAUNCH_EXTENSION "VK_NV_cuda_kernel_launch"
+#define MATRIX_EXTENSION "VK_KHR_cooperative_matrix"
+
+enum {
+    KERNEL_LAUNCH_FEATURES_TYPE = 1000307003,
+    MATRIX_FEATURES_TYPE = 1000506000,
+    MATRIX_PROPERTIES_TYPE = 1000506001
+};
+
+/* The features of either. We need only the first of each. */
+typedef struct {
+    uint32_t type;
+    void *next;
+    VkBool32 enabled, second;
+} NewerFeatures;
 
 enum { QUEUE_COUNT = GPU_QUEUE_DOWNLOAD + 1, MAX_BINDINGS = 16, POOL_MARKS = 512 };
 
@@ -82,6 +96,7 @@ typedef struct {
 
 struct GpuList {
     void *loader;
+    PFN_vkGetInstanceProcAddr find;
     VkInstance instance;
     ListedDevice *devices;
     int count;
@@ -102,6 +117,7 @@ struct Gpu {
     DeviceQueue queues[QUEUE_COUNT];
     pthread_mutex_t queue_lock;
     atomic_int failure; /* the VkResult of a failed submission */
+    GpuPoint last_part; /* of split commands; see gpu_submit */
     GpuBuffer staging;  /* these two serve the blocking copies */
     GpuCommands *copier;
     DEVICE_FUNCTIONS(DECLARE_FUNCTION)
@@ -130,6 +146,9 @@ struct GpuCommands {
 
 /* Empties commands that have one part, and no dispatches or marks. It is far quicker than making new ones. */
 bool gpu_commands_restart(GpuCommands *commands, Error *error);
+
+/* gpu_matrix.c: for a device that lists MATRIX_EXTENSION and the one for the size of subgroups. */
+MatrixShape gpu_find_matrix_shape(const GpuList *list, VkPhysicalDevice device);
 
 static inline bool gpu_has_addresses(const GpuInfo *info)
 {

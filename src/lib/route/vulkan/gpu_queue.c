@@ -1,6 +1,12 @@
 /* Submitting and waiting. */
 #include "route/vulkan/gpu_private.h"
 
+/*
+ * Intel's i915 cancels work that has not finished 20 s after it was submitted, even if it only stood in the
+ * queue, and tells no one. So no more than this many parts of split commands are ever outstanding.
+ */
+enum { MOST_OUTSTANDING_PARTS = 8 };
+
 enum { MAX_WAITS = 8, PATIENCE_NANOSECONDS = 500 * 1000 * 1000 };
 
 bool gpu_timeline_open(Gpu *gpu, VkSemaphore *timeline, Error *error)
@@ -31,6 +37,15 @@ static bool submit(Gpu *gpu, const DeviceQueue *queue, const VkSubmitInfo *batch
     return gpu_succeeded(result, "vkQueueSubmit", error);
 }
 
+static bool wait_for_room(Gpu *gpu, Error *error)
+{
+    const GpuPoint last = gpu->last_part;
+    if (!last.timeline)
+        return gpu_timeline_open(gpu, &gpu->last_part.timeline, error);
+    return last.value < MOST_OUTSTANDING_PARTS ||
+           gpu_wait(gpu, (GpuPoint){last.timeline, last.value + 1 - MOST_OUTSTANDING_PARTS}, error);
+}
+
 bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, GpuPoint signal, Error *error)
 {
     Gpu *gpu = commands->gpu;
@@ -50,12 +65,19 @@ bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, Gp
         gpu->vkResetQueryPool(gpu->device, commands->mark_pools[i], 0, POOL_MARKS);
 
     for (int part = 0; part < commands->part_count; part++) {
+        GpuPoint point = signal;
+        if (part < commands->part_count - 1) {
+            if (!wait_for_room(gpu, error))
+                return false;
+            gpu->last_part.value++;
+            point = gpu->last_part;
+        }
         const VkTimelineSemaphoreSubmitInfo points = {
             .sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
             .waitSemaphoreValueCount = part == 0 ? count : 0,
             .pWaitSemaphoreValues = values,
-            .signalSemaphoreValueCount = part == commands->part_count - 1 && signal.timeline,
-            .pSignalSemaphoreValues = &signal.value,
+            .signalSemaphoreValueCount = point.timeline != VK_NULL_HANDLE,
+            .pSignalSemaphoreValues = &point.value,
         };
         const VkSubmitInfo batch = {
             .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -66,7 +88,7 @@ bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, Gp
             .commandBufferCount = 1,
             .pCommandBuffers = &commands->parts[part],
             .signalSemaphoreCount = points.signalSemaphoreValueCount,
-            .pSignalSemaphores = &signal.timeline,
+            .pSignalSemaphores = &point.timeline,
         };
         if (!submit(gpu, commands->queue, &batch, error))
             return false;

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct GpuShare {
     GpuList *list;
     int members;
-    SharedGpu gpus[MAX_GPUS];
+    SharedGpu gpus[MAX_GPUS * GPU_USE_COUNT];
 } GpuShare;
 
 const GpuList *gpu_share_join(Device *device, Error *error)
@@ -31,6 +31,11 @@ const GpuList *gpu_share_join(Device *device, Error *error)
     return device->gpus->list;
 }
 
+const GpuList *gpu_share_list(const Device *device)
+{
+    return device->gpus->list;
+}
+
 void gpu_share_leave(Device *device)
 {
     if (--device->gpus->members > 0)
@@ -40,11 +45,11 @@ void gpu_share_leave(Device *device)
     device->gpus = NULL;
 }
 
-Gpu *gpu_share_take(Device *device, int index, Error *error)
+Gpu *gpu_share_take(Device *device, int index, GpuUse use, Error *error)
 {
-    SharedGpu *shared = &device->gpus->gpus[index];
+    SharedGpu *shared = &device->gpus->gpus[index * GPU_USE_COUNT + use];
     if (!shared->gpu)
-        shared->gpu = gpu_open(device->gpus->list, index, &device->log, error);
+        shared->gpu = gpu_open(device->gpus->list, index, use, &device->log, error);
     if (shared->gpu)
         shared->users++;
     return shared->gpu;
@@ -52,7 +57,8 @@ Gpu *gpu_share_take(Device *device, int index, Error *error)
 
 void gpu_share_return(Device *device, const Gpu *gpu)
 {
-    for (SharedGpu *shared = device->gpus->gpus; shared < device->gpus->gpus + MAX_GPUS; shared++) {
+    for (SharedGpu *shared = device->gpus->gpus; shared < device->gpus->gpus + COUNT_OF(device->gpus->gpus);
+         shared++) {
         if (shared->gpu == gpu && --shared->users == 0) {
             gpu_close(shared->gpu);
             shared->gpu = NULL;

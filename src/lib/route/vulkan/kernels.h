@@ -1,4 +1,4 @@
-/* What the two GPU routes supply: kernels that take a plan's features to its head. */
+/* What the GPU routes supply: kernels that take a plan's features to its head. */
 #ifndef NR_ROUTE_VULKAN_KERNELS_H
 #define NR_ROUTE_VULKAN_KERNELS_H
 
@@ -28,7 +28,9 @@ void gpu_network_close_ends(GpuNetwork *network, Gpu *gpu);
 
 /* The close functions are called after a failed open too. */
 struct GpuKernels {
-    /* Why the device cannot run these kernels, or NULL if it is worth trying. */
+    GpuUse use;
+
+    /* Why the device cannot run these kernels, or NULL if it is worth trying. May itself be NULL. */
     const char *(*obstacle)(const GpuInfo *info);
 
     /*
@@ -56,7 +58,8 @@ struct GpuKernels {
 
     /*
      * With PLAN_ALL_TENSORS, once `launch` has run and before the next one does: shows the observer the named
-     * tensors that it completed. The head is the caller's to show.
+     * tensors that it completed. The head is the caller's to show. NULL for kernels that take only
+     * PLAN_HEAD_ONLY.
      */
     bool (*observe)(Network *network, int launch, const TensorObserver *observer, Error *error);
 

@@ -20,13 +20,6 @@ static ShaderProgram *program_of(const Network *network)
     return ((GpuNetwork *)network->state)->state;
 }
 
-static const char *obstacle(const GpuInfo *info)
-{
-    return info->properties.limits.maxPerStageDescriptorStorageBuffers < BIND_COUNT
-               ? "it binds too few buffers to a shader"
-               : NULL;
-}
-
 static bool open_and_test(ShaderDevice *device, Gpu *gpu, bool uses_fma, const Log *log, Error *error)
 {
     const double start = clock_seconds();
@@ -145,7 +138,7 @@ static bool observe(Network *network, int launch, const TensorObserver *observer
 }
 
 const GpuKernels shader_kernels = {
-    .obstacle = obstacle,
+    .use = GPU_FOR_SHADERS,
     .self_test = self_test,
     .open = open_route,
     .close = close_route,

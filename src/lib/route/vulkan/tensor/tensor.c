@@ -203,6 +203,7 @@ static void record_native_noise(Route *route, Size field, GpuRange seed, GpuRang
 }
 
 const GpuKernels tensor_kernels = {
+    .use = GPU_FOR_PTX,
     .obstacle = obstacle,
     .self_test = self_test,
     .open = open_route,
