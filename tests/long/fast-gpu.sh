@@ -64,6 +64,19 @@ test_a_job_goes_on_with_its_route_and_repeats_exactly() {
     expect_same video_sums out.mkv whole.mkv
 }
 
+test_a_suite_with_a_tolerance() {
+    need_gpu
+    ff -i "${REAL_CLIPS[0]}" -frames:v 10 -s 320x180 -vf noise=alls=20:allf=t in.y4m
+    echo '{"videos": ["in.y4m"], "optionSets": [{"name": "near", "minPsnr": 48, "options": []}]}' >suite.json
+    nrtool regress record suite.json
+    local route
+    for route in "${ROUTES[@]}"; do
+        nrtool regress check --route "$route" suite.json | tee cases.txt
+        grep -q '^passed .* from "ada" to "fast"' cases.txt
+        expect_failure 1 'cases failed' nrtool regress check --route "$route" --model builtin@1 suite.json
+    done
+}
+
 test_fast_and_exact_chunks_join_with_a_warning() {
     need_gpu
     make_shots in.mp4 4

@@ -153,6 +153,7 @@ static bool run_job(CaseRun *run, Error *error)
     const bool is_tolerant = !regress->recording && request->set->min_psnr > 0;
     run->settings = request->set->settings;
     run->settings.allows_any_arithmetic = is_tolerant;
+    run->settings.capture = regress->capture; /* so that the job takes a route with tensors to show */
     run->job = job_open(
         &(JobRequest){.settings = &run->settings, .input = run->video_path, .log = regress->log}, error);
     run->hash = run->job ? sha256_open(error) : NULL;

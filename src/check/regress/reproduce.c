@@ -45,6 +45,7 @@ static void print_hardware(FILE *file, ComputeOptions given, RouteKind route)
     const ComputeOptions defaults = filter_defaults().compute;
     given.route = route;
     given.model = defaults.model;
+    given.cache = defaults.cache;
     options_describe(file, compute_options, &given, &defaults, AFFECTS_ANYTHING);
 }
 
@@ -67,7 +68,7 @@ static void print_command(FILE *file, const RegressRequest *request, const Optio
         outcome->wrong_tensor_frame != NO_FRAME &&
         (outcome->wrong_frame == NO_FRAME || outcome->wrong_tensor_frame < outcome->wrong_frame);
     const int64_t frame = is_tensor_first ? outcome->wrong_tensor_frame : outcome->wrong_frame;
-    if (frame != NO_FRAME && set->settings.look.intensity != 0)
+    if (frame != NO_FRAME && set->settings.look.intensity != 0 && !route_is_fast(outcome->route))
         fprintf(file, " --capture captures --capture-frames %" PRId64, frame);
 }
 

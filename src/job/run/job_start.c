@@ -45,13 +45,13 @@ static void keep_to_checkpoint(const Checkpoint *checkpoint, FilterOptions *opti
 static FilterOptions choose_options(const Job *job, const Engine *engine)
 {
     const JobSettings *settings = &job->settings;
-    FilterOptions options = {.compute = engine->options,
-                             .look = settings->look,
-                             .scene_cut =
-                                 job->chunk ? 0 : settings->source.scene_cut, /* a plan lists the cuts */
-                             .exact = settings->exact && !settings->allows_any_arithmetic,
-                             .needs_exact_route = settings->hashes || (job->chunk && !job->plan.allows_fast),
-                             .queue_depth = job->report.expected_frames == 1 ? 1 : settings->queue_depth};
+    FilterOptions options = {
+        .compute = engine->options,
+        .look = settings->look,
+        .scene_cut = job->chunk ? 0 : settings->source.scene_cut, /* a plan lists the cuts */
+        .exact = settings->exact && !settings->allows_any_arithmetic,
+        .needs_exact_route = settings->hashes || settings->capture || (job->chunk && !job->plan.allows_fast),
+        .queue_depth = job->report.expected_frames == 1 ? 1 : settings->queue_depth};
     if (job->report.resumed_at)
         keep_to_checkpoint(&job->resume->checkpoint, &options);
     return options;
