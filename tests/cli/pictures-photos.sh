@@ -85,6 +85,21 @@ test_webp() {
     expect_same frame_sums lossy.webp out.mkv
 }
 
+test_jpeg_xl() {
+    photo "${ALPHA[@]}" -depth 16 in.png
+    set_tags in.png -EXIF:Artist=Somebody -XMP:Title=Title
+    pass --strict in.png first.jxl
+    pass --strict first.jxl out.jxl
+    djxl out.jxl out.png
+    expect_same samples in.png out.png
+    expect_equal "$(tags out.jxl -Artist -Title)" 'Somebody Title'
+    photo opaque.png
+    cjxl -d 1 opaque.png lossy.jxl
+    pass --strict lossy.jxl again.jxl
+    djxl again.jxl out.png
+    expect_close opaque.png out.png 30
+}
+
 test_pbm() {
     photo -monochrome in.pbm
     pass --strict in.pbm out.pbm

@@ -6,7 +6,7 @@ unless_picture_library = $(if $(filter -DHAVE_$(1)=1,$(PICTURE_FLAGS)),,src/medi
 LEFT_OUT += $(call unless_picture_library,LIBJPEG,jpeg) $(call unless_picture_library,LIBTIFF,tiff) \
 	$(call unless_picture_library,OPENEXR,exr) $(call unless_picture_library,LIBWEBP,webp) \
 	$(call unless_picture_library,LIBAVIF,avif) $(call unless_picture_library,LIBHEIF,heif) \
-	$(call unless_picture_library,GIFLIB,gif)
+	$(call unless_picture_library,GIFLIB,gif) $(call unless_picture_library,LIBJXL,jxl)
 FEATURE_FLAGS += $(PICTURE_FLAGS)
 
 CXX_SOURCES = $(filter-out $(LEFT_OUT),src/media/picture/exr/library.cpp)

@@ -24,6 +24,7 @@ static const PictureType types[] = {
     {"AVIF", "avif,avifs", CODED(AV1, "libaom-av1"), FRAMED_WHOLE, IF(HAVE_LIBAVIF, avif), "libavif"},
     {"HEIC", "heic,heif,hif", CODED(HEVC, "libx265"), FRAMED_WHOLE, IF(HAVE_LIBHEIF, heif), "libheif"},
     {"GIF", "gif", CODED(GIF, "gif"), FRAMED_WHOLE, IF(HAVE_GIFLIB, gif), "giflib"},
+    {"JPEG XL", "jxl", CODED(JPEGXL, "libjxl"), FRAMED_WHOLE, IF(HAVE_LIBJXL, jxl), "libjxl"},
 };
 
 /* A dot in `bytes` stands for any byte. */
@@ -33,11 +34,18 @@ static const struct {
     size_t size;
     enum AVCodecID id;
 } signatures[] = {
-    SIGNATURE("\x89PNG", AV_CODEC_ID_PNG),       SIGNATURE("\xff\xd8\xff", AV_CODEC_ID_MJPEG),
-    SIGNATURE("II*\0", AV_CODEC_ID_TIFF),        SIGNATURE("MM\0*", AV_CODEC_ID_TIFF),
-    SIGNATURE("II+\0", AV_CODEC_ID_TIFF),        SIGNATURE("MM\0+", AV_CODEC_ID_TIFF),
-    SIGNATURE("GIF8.a", AV_CODEC_ID_GIF),        SIGNATURE("v/1\x01", AV_CODEC_ID_EXR),
-    SIGNATURE("RIFF....WEBP", AV_CODEC_ID_WEBP), SIGNATURE("....ftypavi", AV_CODEC_ID_AV1),
+    SIGNATURE("\x89PNG", AV_CODEC_ID_PNG),
+    SIGNATURE("\xff\xd8\xff", AV_CODEC_ID_MJPEG),
+    SIGNATURE("II*\0", AV_CODEC_ID_TIFF),
+    SIGNATURE("MM\0*", AV_CODEC_ID_TIFF),
+    SIGNATURE("II+\0", AV_CODEC_ID_TIFF),
+    SIGNATURE("MM\0+", AV_CODEC_ID_TIFF),
+    SIGNATURE("GIF8.a", AV_CODEC_ID_GIF),
+    SIGNATURE("\xff\x0a", AV_CODEC_ID_JPEGXL),
+    SIGNATURE("\0\0\0\x0cJXL ", AV_CODEC_ID_JPEGXL),
+    SIGNATURE("v/1\x01", AV_CODEC_ID_EXR),
+    SIGNATURE("RIFF....WEBP", AV_CODEC_ID_WEBP),
+    SIGNATURE("....ftypavi", AV_CODEC_ID_AV1),
     SIGNATURE("....ftyphei", AV_CODEC_ID_HEVC),
 };
 

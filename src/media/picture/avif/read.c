@@ -1,3 +1,7 @@
+#include <string.h>
+
+#include <libavutil/intreadwrite.h>
+
 #include "media/picture/avif/library.h"
 #include "media/picture/quantiser.h"
 
@@ -40,6 +44,45 @@ static void crop_axis(uint32_t size_over, uint32_t size_under, uint32_t offset_o
     }
 }
 
+static bool has_text(const PictureFile *file, const char *text)
+{
+    return picture_file_find(file, file->packet->size, text, strlen(text));
+}
+
+/* Older versions of libavif take any second track for alpha. */
+static bool takes_depth_for_alpha(const PictureFile *file)
+{
+    return AVIF_VERSION_MAJOR < 1 && file->animated && has_text(file, "auxiliary:depth");
+}
+
+/* They also lay out a grid's tiles by their numbers. A "dimg" box has the true order, in 16 bits each. */
+static bool misplaces_tiles(const PictureReading *reading)
+{
+    enum { COUNT_OFFSET = 6, LIST_OFFSET = 8, HEAD_BYTES = 12 };
+    const uint8_t *end = reading->data + reading->size;
+    const bool has_gain_map = has_text(reading->file, "tmap"); /* which lists its two inputs in such a box */
+    for (const uint8_t *box = reading->data + 4;
+         AVIF_VERSION < 1010000 && (box = memmem(box, end - box, "dimg", 4)); box += 4) {
+        const ptrdiff_t count = end - box >= LIST_OFFSET ? AV_RB16(box + COUNT_OFFSET) : 0;
+        if (AV_RB32(box - 4) != HEAD_BYTES + 2 * count || end - box < LIST_OFFSET + 2 * count ||
+            (has_gain_map && count == 2))
+            continue;
+        for (ptrdiff_t i = 1; i < count; i++)
+            if (AV_RB16(box + LIST_OFFSET + 2 * i) < AV_RB16(box + LIST_OFFSET + 2 * i - 2))
+                return true;
+    }
+    return false;
+}
+
+static bool check_library(const avifDecoder *decoder, const PictureReading *reading, Error *error)
+{
+    const bool has_alpha = has_text(reading->file, "auxiliary:alpha");
+    if (has_alpha && (!decoder->alphaPresent || takes_depth_for_alpha(reading->file)))
+        return FAIL(error, "libavif %s cannot find this AVIF's alpha", avifVersion());
+    return !misplaces_tiles(reading) ||
+           FAIL(error, "this AVIF's tiles are out of order, which needs libavif 1.1, not %s", avifVersion());
+}
+
 static bool read_next_frame(PictureReading *reading, AVFrame *frame, Error *error)
 {
     avifDecoder *decoder = reading->state;
@@ -55,7 +98,9 @@ static bool read_next_frame(PictureReading *reading, AVFrame *frame, Error *erro
         crop_axis(crop->widthN, crop->widthD, crop->horizOffN, crop->horizOffD, &x, &width);
         crop_axis(crop->heightN, crop->heightD, crop->vertOffN, crop->vertOffD, &y, &height);
     }
-    const CodedPlanes coded = avif_planes(image);
+    CodedPlanes coded = avif_planes(image);
+    if (image->alphaPlane && takes_depth_for_alpha(reading->file))
+        coded.planes[ALPHA_PLANE].origin = NULL;
     if (!coded_planes_to_frame(&coded, x, y, width, height, frame, error))
         return false;
     if ((image->transformFlags & AVIF_TRANSFORM_PASP) && image->pasp.vSpacing)
@@ -115,7 +160,8 @@ bool read_avif(PictureReading *reading, AVFrame *frame, Error *error)
         MEDIA_MAX_SIDE * MEDIA_MAX_SIDE; /* for a frame that is larger than its box says */
     describe_file(decoder, reading);
     reading->frames_left = decoder->imageCount;
-    return picture_tags_add(tags, TAG_EXIF, image->exif.data, image->exif.size, error) &&
+    return check_library(decoder, reading, error) &&
+           picture_tags_add(tags, TAG_EXIF, image->exif.data, image->exif.size, error) &&
            picture_tags_add(tags, TAG_XMP, image->xmp.data, image->xmp.size, error) &&
            picture_tags_add(tags, TAG_PROFILE, image->icc.data, image->icc.size, error) &&
            read_next_frame(reading, frame, error);

@@ -1,5 +1,5 @@
-/* APNG. Each frame's chunks become a PNG for libpng, which is then drawn on the canvas. libav gets that
- * wrong. */
+/* APNG. Each frame's chunks become a PNG for libpng, which is drawn on the canvas. libav cannot at 16 bits.
+ */
 #include <string.h>
 
 #include <libavutil/intreadwrite.h>

@@ -59,6 +59,11 @@ static bool is_geographic(unsigned tag)
     return tag == TAG_GEO_KEYS;
 }
 
+static bool leads_to_pictures(unsigned tag)
+{
+    return tag == TIFFTAG_SUBIFD;
+}
+
 static bool holds_layers(unsigned tag)
 {
     return tag == TAG_PHOTOSHOP_LAYERS;
@@ -91,7 +96,7 @@ bool tiff_read_tags(TIFF *tiff, PictureReading *reading, Error *error)
     const TiffBytes bytes = {reading->data, reading->size};
     file->orientation = tiff_short(tiff, TIFFTAG_ORIENTATION, 1);
     read_resolution(tiff, &file->tags);
-    if (!TIFFLastDirectory(tiff))
+    if (!TIFFLastDirectory(tiff) || tiff_directory_has(bytes, leads_to_pictures))
         picture_file_add_extra(file, EXTRA_LOST, "the further pages are dropped");
     if (tiff_directory_has(bytes, holds_layers))
         picture_file_add_extra(file, EXTRA_LOST, "Photoshop's layers are dropped");

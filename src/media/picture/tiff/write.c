@@ -10,7 +10,7 @@ enum { JPEG_QUALITY = 95, ROWS_PER_STRIP = 16 };
 typedef struct {
     TiffLayout layout;
     int compression, predictor, fill_order; /* the last two are 0 for no such tag */
-    bool is_big;
+    bool is_big, has_fax_options;
     uint16_t palette[3][AVPALETTE_COUNT];
 } TiffStyle;
 
@@ -66,6 +66,11 @@ static bool follow_source(TiffStyle *style, const PictureFile *own, const AVFram
     style->fill_order = fill_order;
     if (frame->format == AV_PIX_FMT_PAL8)
         take_palette(style, source.tiff, layout.depth, (const void *)frame->data[1]);
+    const uint32_t fax_tag =
+        compression == COMPRESSION_CCITTFAX3 ? TIFFTAG_GROUP3OPTIONS : TIFFTAG_GROUP4OPTIONS;
+    style->has_fax_options = style->compression == compression &&
+                             (compression == COMPRESSION_CCITTFAX3 || compression == COMPRESSION_CCITTFAX4) &&
+                             TIFFGetField(source.tiff, fax_tag, &(uint32_t){0});
     style->is_big = TIFFIsBigTIFF(source.tiff);
     tiff_close(&source);
     return true;
@@ -127,6 +132,10 @@ static void set_style(TIFF *tiff, const TiffStyle *style, const PictureWriting *
     }
     if (style->predictor && TIFFFindField(tiff, TIFFTAG_PREDICTOR, TIFF_ANY))
         TIFFSetField(tiff, TIFFTAG_PREDICTOR, style->predictor);
+    if (style->has_fax_options)
+        TIFFSetField(
+            tiff, style->compression == COMPRESSION_CCITTFAX3 ? TIFFTAG_GROUP3OPTIONS : TIFFTAG_GROUP4OPTIONS,
+            0);
     if (style->fill_order)
         TIFFSetField(tiff, TIFFTAG_FILLORDER, FILLORDER_MSB2LSB);
     if (layout->is_tiled) {
