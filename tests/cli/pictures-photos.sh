@@ -36,6 +36,13 @@ test_avif_grid_crop_and_turns() {
     avifenc -j 1 -s 10 --lossless --grid 2x2 in.png grid.avif
     pass --strict grid.avif out.png
     expect_same samples in.png out.png
+    # With its first two tiles exchanged it is read so, or refused by an older libavif.
+    perl -0777 -pe 's/(dimg....)(..)(..)/$1$3$2/s' grid.avif >mixed.avif
+    if pass mixed.avif mixed.png; then
+        [ "$(samples mixed.png)" != "$(samples in.png)" ] || fail "the order was ignored"
+    else
+        expect_log 'tiles are out of order'
+    fi
     photo in.png
     while read -r turns mirror options; do
         avifenc -j 1 -s 10 --lossless --crop 4,2,40,30 --irot "$turns" --imir "$mirror" in.png in.avif

@@ -22,7 +22,11 @@ def main(space: str, path: str) -> None:
     curve = b"curv" + struct.pack(">IIHH", 0, 1, 0x233, 0)
     tags = {b"desc": b"desc" + struct.pack(">II", 0, 9) + b"WideTest" + bytes(80), b"wtpt": white}
     if space == "RGB":
-        tags |= {b"rXYZ": xyz(0.7977, 0.288, 0), b"gXYZ": xyz(0.1352, 0.7119, 0), b"bXYZ": xyz(0.0313, 0, 0.8249)}
+        tags |= {
+            b"rXYZ": xyz(0.7977, 0.288, 0),
+            b"gXYZ": xyz(0.1352, 0.7119, 0),
+            b"bXYZ": xyz(0.0313, 0, 0.8249),
+        }
         tags |= dict.fromkeys([b"rTRC", b"gTRC", b"bTRC"], curve)
     else:
         tags |= {b"kTRC": curve} if space == "GRAY" else {b"A2B0": ink_table()}
@@ -32,7 +36,14 @@ def main(space: str, path: str) -> None:
         table += name + struct.pack(">II", start + len(data), len(body))
         data += body + bytes(-len(body) % 4)
     kind = b"prtrCMYKLab " if space == "CMYK" else b"mntr" + space.ljust(4).encode() + b"XYZ "
-    header = struct.pack(">I4xI", start + len(data), 0x02100000) + kind + bytes(12) + b"acsp" + bytes(28) + white[8:]
+    header = (
+        struct.pack(">I4xI", start + len(data), 0x02100000)
+        + kind
+        + bytes(12)
+        + b"acsp"
+        + bytes(28)
+        + white[8:]
+    )
     Path(path).write_bytes(header.ljust(128, b"\0") + struct.pack(">I", len(tags)) + table + data)
 
 
