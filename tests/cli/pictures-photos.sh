@@ -107,6 +107,12 @@ test_jpeg_xl() {
     expect_close opaque.png out.png 30
 }
 
+test_tga_of_grey_and_alpha() {
+    printf '\0\0\3\0\0\0\0\0\0\0\0\0\2\0\1\0\20\50\100\200\300\377' >in.tga
+    pass --strict in.tga out.png
+    expect_equal "$(convert out.png rgba:- | od -An -tu1 | xargs)" '64 64 64 128 192 192 192 255'
+}
+
 test_pbm() {
     photo -monochrome in.pbm
     pass --strict in.pbm out.pbm

@@ -11,7 +11,7 @@ static void convert_plainly(AVFrame *frame)
 {
     for (ptrdiff_t y = 0; y < frame->height; y++) {
         uint8_t *bytes = frame->data[0] + y * frame->linesize[0];
-        uint16_t *words = (uint16_t *)(void *)bytes;
+        uint16_t *words = (void *)bytes;
         for (ptrdiff_t x = 0; x < (ptrdiff_t)4 * frame->width; x += 4) {
             for (ptrdiff_t i = x; i < x + 3; i++) {
                 if (frame->format == AV_PIX_FMT_RGBA)

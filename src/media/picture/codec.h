@@ -70,6 +70,8 @@ typedef struct {
      * It checks the size before it takes memory. It is called again while there are frames left.
      */
     bool (*read)(PictureReading *reading, AVFrame *frame, Error *error);
+    /* Optional: puts right what libav has decoded. */
+    void (*mend_frame)(const PictureFile *file, AVFrame *frame);
     /* Optional: frees the state, whether or not all frames were read. */
     void (*end_reading)(void *state);
     /* Optional: whether the file is an animation that `read` decodes. */

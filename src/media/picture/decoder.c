@@ -160,6 +160,8 @@ static bool set_orientation(AVFrame *frame, int exif_orientation, Error *error)
 bool picture_decoder_describe(PictureDecoder *decoder, AVFrame *frame, Error *error)
 {
     PictureFile *file = decoder->reading.file;
+    if (file->type->codec->mend_frame)
+        file->type->codec->mend_frame(file, frame);
     if ((file->premultiplied && !picture_divide_by_alpha(file, frame, !file->animated, error)) ||
         (!decoder->is_settled && !settle_file(file, frame, error)))
         return false;

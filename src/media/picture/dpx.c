@@ -100,7 +100,7 @@ static void join(MemoryFile *file, const AVPacket *own, const AVPacket *encoded,
     set_word(header, AT_FILE_SIZE, file->size);
     if (!writing->orientation)
         AV_WN16(header + AT_ORIENTATION, 0);
-    memcpy(header + AT_ELEMENT_COUNT, big_endian ? "\0\1" : "\1\0", 2);
+    AV_WB16(header + AT_ELEMENT_COUNT, big_endian ? 1 : 1 << 8);
     set_word(header, AT_SIZE, frame->width);
     set_word(header, AT_SIZE + 4, frame->height);
     header[AT_DESCRIPTOR] = encoded->data[AT_DESCRIPTOR];

@@ -118,7 +118,7 @@ void picture_output_settle(PictureOutput *output, const PictureFile *origin, enu
     const bool same_light = format_is_float(output->source_format) == format_is_float(format);
     const bool can_state = is_exr || codec == AV_CODEC_ID_NONE ||
                            (output->type && codec == AV_CODEC_ID_TIFF) ||
-                           (output->own && format_planes(format) != PLANES_YUV);
+                           (output->own && codec != AV_CODEC_ID_TARGA && format_planes(format) != PLANES_YUV);
     const bool was_premultiplied = origin && origin->premultiplied && format_has_alpha(output->source_format);
     output->reshaped = origin && (shape->width != origin->width || shape->height != origin->height ||
                                   (upright && origin->orientation > 1));

@@ -16,6 +16,7 @@ static const PictureType types[] = {
     {"PNG", "png", CODED(PNG, "png"), FRAMED_BY_LIBAV, &picture_codec_png, NULL},
     {"APNG", "apng", CODED(APNG, "apng"), FRAMED_WHOLE, &picture_codec_apng, NULL},
     {"DPX", "dpx", CODED(DPX, "dpx"), FRAMED_BY_LIBAV, &picture_codec_dpx, NULL},
+    {"TGA", "tga", CODED(TARGA, "targa"), FRAMED_BY_LIBAV, &picture_codec_tga, NULL},
     {"JPEG", "jpg,jpeg,jfif,jpe,jif,mpo", CODED(MJPEG, "mjpeg"), FRAMED_WHOLE_IF_NAMED,
      IF(HAVE_LIBJPEG, jpeg), "libjpeg"},
     {"TIFF", "tif,tiff", CODED(TIFF, "tiff"), FRAMED_WHOLE, IF(HAVE_LIBTIFF, tiff), "libtiff"},

@@ -34,6 +34,6 @@ bool picture_type_check(const PictureType *type, Error *error);
 
 extern const PictureCodec picture_codec_png, picture_codec_apng, picture_codec_jpeg, picture_codec_tiff,
     picture_codec_exr, picture_codec_webp, picture_codec_avif, picture_codec_heif, picture_codec_gif,
-    picture_codec_dpx, picture_codec_jxl;
+    picture_codec_dpx, picture_codec_tga, picture_codec_jxl;
 
 #endif

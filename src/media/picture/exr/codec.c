@@ -32,7 +32,7 @@ static bool check_sizes(const ExrFile *exr, Error *error)
 static void point_at_component(ExrPlanes *planes, int index, const AVFrame *frame, int component)
 {
     const Samples samples = frame_samples(frame, component);
-    planes->planes[index] = (float *)(void *)samples.origin;
+    planes->planes[index] = (void *)samples.origin;
     planes->strides[index] = samples.step_y / (ptrdiff_t)sizeof(float);
 }
 
@@ -127,7 +127,7 @@ static bool read_motion(ExrFile *exr, PictureReading *reading, const AVFrame *fr
     if (display.right - display.left + 1 != frame->width || display.bottom - display.top + 1 != frame->height)
         return FAIL(error, "the EXR's layer %s has another size than its colours", layer.name);
     for (int i = 0; i < 2; i++) {
-        layer.planes.planes[i] = (float *)(void *)motion->data + i * count;
+        layer.planes.planes[i] = (void *)(motion->data + i * count * sizeof(float));
         layer.planes.strides[i] = frame->width;
     }
     return read_layer(exr, &layer, error);

@@ -44,18 +44,18 @@ typedef struct {
     double sums[3];
     uint32_t pixels;
     uint8_t place; /* in the palette */
-} Cell;
+} ColourCell;
 
 /* The cells that share one colour of the palette. */
 typedef struct {
-    Cell **cells;
+    ColourCell **cells;
     int count;
     double mean[3];
     int axis;      /* the component in which they differ most, */
     double spread; /* and their pixels' squared error in it */
-} Box;
+} ColourBox;
 
-static Cell *cell_of(Cell *cells, uint32_t colour)
+static ColourCell *cell_of(ColourCell *cells, uint32_t colour)
 {
     size_t index = 0;
     for (int shift = 16; shift >= 0; shift -= 8)
@@ -63,9 +63,9 @@ static Cell *cell_of(Cell *cells, uint32_t colour)
     return &cells[index];
 }
 
-static Box measure_box(Cell **cells, int count)
+static ColourBox measure_box(ColourCell **cells, int count)
 {
-    Box box = {.cells = cells, .count = count};
+    ColourBox box = {.cells = cells, .count = count};
     for (int axis = 0; axis < 3; axis++) {
         double pixels = 0;
         double sum = 0;
@@ -86,34 +86,34 @@ static Box measure_box(Cell **cells, int count)
 }
 
 /* Cuts a box at its mean, and returns the upper part. */
-static Box split_box(Box *box)
+static ColourBox split_box(ColourBox *box)
 {
-    Cell **cells = box->cells;
+    ColourCell **cells = box->cells;
     int lower = 0;
     for (int i = 0; i < box->count; i++) {
         if (cells[i]->sums[box->axis] / cells[i]->pixels <= box->mean[box->axis]) {
-            FFSWAP(Cell *, cells[i], cells[lower]);
+            FFSWAP(ColourCell *, cells[i], cells[lower]);
             lower++;
         }
     }
-    const Box upper = measure_box(cells + lower, box->count - lower);
+    const ColourBox upper = measure_box(cells + lower, box->count - lower);
     *box = measure_box(cells, lower);
     return upper;
 }
 
 /* The box with the largest error is cut until the palette is full. Its first colour is transparent. */
-static void choose_colours(Palette *palette, Cell **used, int used_count)
+static void choose_colours(Palette *palette, ColourCell **used, int used_count)
 {
-    Box boxes[AVPALETTE_COUNT] = {[1] = measure_box(used, used_count)};
+    ColourBox boxes[AVPALETTE_COUNT] = {[1] = measure_box(used, used_count)};
     for (palette->count = 2; palette->count < AVPALETTE_COUNT; palette->count++) {
-        Box *worst = &boxes[1];
+        ColourBox *worst = &boxes[1];
         for (int i = 2; i < palette->count; i++)
             worst = boxes[i].spread > worst->spread ? &boxes[i] : worst;
         boxes[palette->count] = split_box(worst);
     }
     palette->colours[0] = 0;
     for (int place = 1; place < palette->count; place++) {
-        const Box *box = &boxes[place];
+        const ColourBox *box = &boxes[place];
         palette->colours[place] =
             0xffU << 24 | lrint(box->mean[0]) << 16 | lrint(box->mean[1]) << 8 | lrint(box->mean[2]);
         for (int i = 0; i < box->count; i++)
@@ -124,8 +124,8 @@ static void choose_colours(Palette *palette, Cell **used, int used_count)
 /* Without dither, which would put noise back, and make it crawl from frame to frame. */
 bool palette_fit(Palette *palette, const AVFrame *frame, Error *error)
 {
-    Cell *cells = memory_new_sparse(CELL_COUNT * sizeof *cells, error);
-    Cell **used = cells ? memory_new_sparse(CELL_COUNT * sizeof *used, error) : NULL;
+    ColourCell *cells = memory_new_sparse(CELL_COUNT * sizeof *cells, error);
+    ColourCell **used = cells ? memory_new_sparse(CELL_COUNT * sizeof *used, error) : NULL;
     if (!used) {
         free(cells);
         return false;
@@ -134,7 +134,7 @@ bool palette_fit(Palette *palette, const AVFrame *frame, Error *error)
     for (ptrdiff_t y = 0; y < frame->height; y++) {
         const uint32_t *row = (const void *)(frame->data[0] + y * frame->linesize[0]);
         for (int x = 0; x < frame->width; x++) {
-            Cell *cell = cell_of(cells, row[x]);
+            ColourCell *cell = cell_of(cells, row[x]);
             if (row[x] && !cell->pixels++)
                 used[used_count++] = cell;
             for (int axis = 0; axis < 3; axis++)

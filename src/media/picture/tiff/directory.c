@@ -13,14 +13,14 @@ enum { TYPE_OFFSET = 2, COUNT_OFFSET = 4, MOST_ENTRY_BYTES = 20, MOST_ENTRIES = 
 typedef struct {
     unsigned tag;
     uint8_t bytes[MOST_ENTRY_BYTES];
-} Entry;
+} TiffEntry;
 
 typedef struct {
     TiffBytes from;
     MemoryFile *to;
     size_t word;   /* of `to` */
     size_t budget; /* values do not overlap, so together they are no longer than their file */
-} Copy;
+} TiffCopy;
 
 /* 0 outside the file. */
 static uint64_t number_at(TiffBytes file, uint64_t at, size_t bytes)
@@ -31,7 +31,7 @@ static uint64_t number_at(TiffBytes file, uint64_t at, size_t bytes)
     return number;
 }
 
-static void store_number(const Copy *copy, uint8_t *at, size_t bytes, uint64_t number)
+static void store_number(const TiffCopy *copy, uint8_t *at, size_t bytes, uint64_t number)
 {
     for (size_t i = 0; i < bytes; i++, number >>= 8)
         at[tiff_is_big_endian(copy->from) ? bytes - 1 - i : i] = (uint8_t)number;
@@ -85,7 +85,7 @@ static size_t append(MemoryFile *file, const void *bytes, size_t size)
 }
 
 /* False for a value that is unsound, or that leads to a directory of unknown meaning. */
-static bool copy_value(Copy *copy, size_t at, Entry *entry)
+static bool copy_value(TiffCopy *copy, size_t at, TiffEntry *entry)
 {
     const TiffBytes from = copy->from;
     const size_t word = word_of(from);
@@ -112,7 +112,7 @@ static bool copy_value(Copy *copy, size_t at, Entry *entry)
 }
 
 /* Keeps the entries in the order of their tags. */
-static void insert(Entry *entries, size_t *count, Entry entry)
+static void insert(TiffEntry *entries, size_t *count, TiffEntry entry)
 {
     size_t place = 0;
     while (place < *count && entries[place].tag < entry.tag)
@@ -132,13 +132,13 @@ static bool leads_to_directory(unsigned tag, int nesting)
  * its offset. `entries` has room for MOST_ENTRIES more at each level.
  */
 /* NOLINTNEXTLINE(misc-no-recursion): MOST_NESTING bounds it */
-static size_t copy_directory(Copy *copy, uint64_t directory, TagChoice *is_chosen, Entry *entries,
+static size_t copy_directory(TiffCopy *copy, uint64_t directory, TagChoice *is_chosen, TiffEntry *entries,
                              size_t count, int nesting)
 {
     const TiffBytes from = copy->from;
     for (size_t i = 0, at = 0; (at = entry_at(from, directory, i)) && copy->budget; i++) {
         copy->budget--;
-        Entry entry = {.tag = number_at(from, at, 2)};
+        TiffEntry entry = {.tag = number_at(from, at, 2)};
         if (is_chosen && !is_chosen(entry.tag))
             continue;
         if (nesting < MOST_NESTING && leads_to_directory(entry.tag, nesting)) {
@@ -165,13 +165,13 @@ static size_t copy_directory(Copy *copy, uint64_t directory, TagChoice *is_chose
 
 bool tiff_directory_copy(MemoryFile *to, TiffBytes from, TagChoice *is_chosen, Error *error)
 {
-    Entry *entries = memory_new((size_t)(MOST_NESTING + 2) * MOST_ENTRIES, sizeof *entries, error);
+    TiffEntry *entries = memory_new((size_t)(MOST_NESTING + 2) * MOST_ENTRIES, sizeof *entries, error);
     if (!entries)
         return false;
     if (!to->size)
         append(to, tiff_is_big_endian(from) ? "MM\0*\0\0\0\0" : "II*\0\0\0\0\0", 8);
     const TiffBytes before = {to->bytes, to->size};
-    Copy copy = {from, to, word_of(before), 2 * from.size};
+    TiffCopy copy = {from, to, word_of(before), 2 * from.size};
     size_t count = 0;
     for (size_t at = 0; (at = entry_at(before, first_directory(before), count)); count++) {
         entries[count].tag = number_at(before, at, 2);

@@ -79,12 +79,11 @@ static void copy_unusual_samples(const TiffReading *tiff, Samples to, const uint
             const size_t index = layout->is_planar ? (size_t)x : (size_t)x * layout->channels + channel;
             const Samples pixel = samples_part(to, x, y, 1, 1);
             if (layout->is_float) {
-                samples_copy(
-                    pixel,
-                    samples_of_floats(&(float){(float)((const double *)(const void *)tile)[index]}, 1, 1, 1));
+                samples_copy(pixel,
+                             samples_of_floats(&(float){(float)((const double *)tile)[index]}, 1, 1, 1));
                 continue;
             }
-            const uint16_t code = layout->depth == 32 ? ((const uint32_t *)(const void *)tile)[index] >> 16
+            const uint16_t code = layout->depth == 32 ? ((const uint32_t *)tile)[index] >> 16
                                                       : bits_at(tile, index * layout->depth, layout->depth);
             const int depth = tiff->photometric == PHOTOMETRIC_PALETTE ? 8 : FFMIN(layout->depth, 16);
             samples_copy(pixel, samples_of_plane(&code, sizeof code, 1, 1, depth, sizeof code));
