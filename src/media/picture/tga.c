@@ -7,6 +7,7 @@
 
 /* From Truevision's specification 2.0. */
 enum { AT_KIND = 2, KIND_GREY = 3, KIND_PACKED_GREY = 11, FOOTER_BYTES = 26, AT_ALPHA_MEANING = 494 };
+enum { AT_DESCRIPTOR = 17, ALPHA_BITS_MASK = 15 };
 enum { ALPHA_STRAIGHT = 3, ALPHA_PREMULTIPLIED = 4 };
 
 /* The extension area tells it. Without one, a fourth channel is alpha. */
@@ -24,6 +25,10 @@ static bool read_tga(PictureReading *reading, AVFrame *frame, Error *error)
 {
     (void)frame, (void)error;
     reading->file->lossless = true;
+    /* Programs disagree on whether that bit is set for transparent pixels or for opaque ones. */
+    if (reading->size > AT_DESCRIPTOR && (reading->data[AT_DESCRIPTOR] & ALPHA_BITS_MASK) == 1 &&
+        alpha_meaning(reading->file->packet) >= ALPHA_STRAIGHT)
+        picture_file_add_extra(reading->file, EXTRA_LOST, "the TGA's single bit of alpha is dropped");
     reading->file->premultiplied = alpha_meaning(reading->file->packet) == ALPHA_PREMULTIPLIED;
     return true;
 }
