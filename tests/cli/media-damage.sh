@@ -28,6 +28,8 @@ test_cuts_and_zeros_at_many_places() {
     for file in "$(recordings)"/*; do
         damage-sweep "$file" 1 $count
     done
+    # Only now and then does damage begin between a GIF's frames.
+    damage-sweep "$(recordings)/a.gif" 2 $((count * 6))
 }
 
 test_a_cut_off_recording_gives_its_whole_frames() {
@@ -55,6 +57,12 @@ test_a_hole_is_told_with_its_place() {
     expect_same frame_times in.mkv out.mkv
     refuse 1 'missing before frame 30' --strict in.mkv strict.mkv
     pass --strict --frames 20 in.mkv before.mkv
+}
+
+test_zeros_in_a_fragments_index() {
+    cp "$(recordings)/fragments.mp4" in.mp4
+    dd if=/dev/zero of=in.mp4 bs=1 seek="$(grep -abo traf in.mp4 | sed -n '3s/:.*//p')" count=64 conv=notrunc status=none
+    refuse 1 'missing' --strict in.mp4 out.mkv
 }
 
 expect_silence() {

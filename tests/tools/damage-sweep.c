@@ -2,7 +2,8 @@
  * damage-sweep FILE SEED COUNT
  *
  * Reads COUNT copies of FILE, each cut, zeroed to its end or given a hole at a random place. It prints those
- * that lose frames without a word, and fails if there are any, or if FILE itself has a loss.
+ * that lose frames without a word, and fails if there are any, or if FILE itself has a loss. A file
+ * that was written to a pipe must be called piped.EXTENSION.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@
 #include "media/losses.h"
 #include "media/read/reader.h"
 
-enum { MOST_BYTES = 64 << 20, TRANSPORT_PACKET = 188 };
+enum { MOST_BYTES = 64 << 20 };
 
 typedef enum { CUT, ZEROED_TAIL, HOLE, ALIGNED_HOLE, DAMAGE_KINDS } DamageKind;
 
@@ -56,9 +57,6 @@ static Damage draw_damage(AVLFG *random, DamageKind kind, size_t size)
     size_t start = av_lfg_get(random) % size;
     if (kind == ALIGNED_HOLE)
         start -= start % block;
-    /* A transport stream that is cut between two packets is a shorter one, and nothing can tell. */
-    if (kind == CUT && start % TRANSPORT_PACKET == 0)
-        start++;
     return (Damage){kind, start, kind >= HOLE && start + block < size ? start + block : size};
 }
 
@@ -75,6 +73,15 @@ static bool write_damaged(const char *path, const char *bytes, size_t size, Dama
     }
     const bool written = !ferror(file);
     return !fclose(file) && written;
+}
+
+/* A file that states no length and is cut between two packets is a shorter one, and nothing can tell. */
+static bool is_cut_between_packets(const char *copy, const char *bytes, size_t size, Damage damage)
+{
+    const bool states_no_length = strstr(copy, "piped.") || strstr(copy, ".ts") || strstr(copy, ".mpg");
+    damage.start++;
+    return damage.kind == CUT && states_no_length && write_damaged(copy, bytes, size, damage) &&
+           read_all(copy).has_warned;
 }
 
 static bool sweep(const char *path, const char *copy, uint32_t seed, int count, Error *error)
@@ -97,7 +104,8 @@ static bool sweep(const char *path, const char *copy, uint32_t seed, int count, 
         const Reading reading = read_all(copy);
         refused += reading.has_failed;
         told += reading.has_warned && !reading.has_failed;
-        if (reading.has_failed || reading.has_warned || reading.frames >= whole.frames)
+        if (reading.has_failed || reading.has_warned || reading.frames >= whole.frames ||
+            is_cut_between_packets(copy, bytes, size, damage))
             continue;
         silent++;
         printf("%s: %s from %zu to %zu of %zu: %" PRId64 " of %" PRId64 " frames, and no word\n", path,

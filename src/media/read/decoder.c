@@ -114,8 +114,11 @@ static Decoded receive_libav(Decoder *decoder, AVFrame *frame, Error *cause)
     decoder->has_packet = code == AVERROR(EAGAIN);
     if (code >= 0 || decoder->has_packet)
         code = avcodec_receive_frame(decoder->context, frame);
-    if (code == AVERROR(EAGAIN) || code == AVERROR_EOF)
-        return code == AVERROR_EOF || decoder->ended ? DECODED_END : DECODED_NOTHING;
+    if (code == AVERROR(EAGAIN) || (code == AVERROR_EOF && decoder->ended))
+        return decoder->ended ? DECODED_END : DECODED_NOTHING;
+    /* A decoder can take damage for the end of its stream, as GIF's does. */
+    if (code == AVERROR_EOF)
+        avcodec_flush_buffers(decoder->context);
     Decoded decoded = DECODED_FRAME;
     if (code < 0) {
         libav_error(cause, code, &decoder->log, "cannot decode it");

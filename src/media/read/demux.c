@@ -363,6 +363,9 @@ bool demuxer_read(Demuxer *demuxer, AVPacket *packet, bool *ended, Error *error)
     int code = 0;
     *ended = demuxer->whole && !demuxer->whole->size;
     if (demuxer->whole) {
+        /* A GIF does not count its frames, and its decoder passes over stray bytes. */
+        if (*ended && bytes_equal(demuxer->file, 0, "GIF8") && !file_ends_whole(demuxer->file))
+            demuxer->gap = CUT_SHORT;
         av_packet_move_ref(packet, demuxer->whole);
         return true;
     }

@@ -9,6 +9,8 @@ typedef int64_t UnitEnd(const AVFormatContext *format, FileBytes file, int64_t a
 static int64_t avi_chunk_end(const AVFormatContext *format, FileBytes file, int64_t at)
 {
     (void)format;
+    if (file.size - at < RIFF_HEADER_BYTES)
+        return at + RIFF_HEADER_BYTES;
     if (bytes_equal(file, at, "RIFF") || bytes_equal(file, at, "LIST"))
         return at + RIFF_HEADER_BYTES + 4;
     for (int i = 0; i < 4; i++) {
@@ -124,7 +126,7 @@ ChainState file_chain_follow(const AVFormatContext *format, FileBytes file, int6
         return CHAIN_WHOLE;
     /* libav gives the place of a chunk's contents. */
     const int header = unit_end == avi_chunk_end ? RIFF_HEADER_BYTES : 0;
-    for (int64_t at = FFMAX(from - header, 0); at < to - header;) {
+    for (int64_t at = FFMAX(from - header, 0); at < (to == file.size ? to : to - header);) {
         const int64_t end = unit_end(format, file, at);
         const int64_t fault_end = at + format->packet_size + ZERO_RUN;
         if (end <= at && bytes_have_zeros(file, at - ZERO_RUN, fault_end + ZERO_RUN, ZERO_RUN))

@@ -7,6 +7,9 @@
 
 enum { HEAD_BYTES = 4096 };
 
+/* The index of an MP4's fragment never has as many zeros in a row. libav passes over one that is zeroed. */
+enum { FRAGMENT_ZERO_RUN = 48 };
+
 /* The place after `bytes` among the file's first, or 0. */
 static int64_t find_in_head(FileBytes file, const char *bytes, size_t count)
 {
@@ -29,7 +32,8 @@ static bool mp4_ends_whole(FileBytes file)
              file_part_find(file, mp4_box_at, box.start, box.end, MKBETAG('m', 'v', 'e', 'x')).type);
         if (!box.type)
             return !has_fragments;
-        if (is_fragment && box.end == file.size)
+        if (is_fragment &&
+            (box.end == file.size || bytes_have_zeros(file, box.start, box.end, FRAGMENT_ZERO_RUN)))
             return false;
         if (box.end > file.size)
             return !has_fragments && box.type != MKBETAG('m', 'd', 'a', 't');
@@ -103,14 +107,18 @@ static int64_t gif_palette_bytes(FileBytes file, int64_t flags_at)
     return flags & 0x80 ? 3 << ((flags & 7) + 1) : 0;
 }
 
-/* GIF89a, 15 to 27: pictures and extensions are chains of short blocks, and a trailer ends the file. */
+/* GIF89a, 15 to 27: pictures and extensions are chains of short blocks, and a trailer ends the file. Other
+ * data may follow that, but if the file ends with a second trailer, the first was none. */
 static bool gif_ends_whole(FileBytes file)
 {
     enum { EXTENSION = 0x21, PICTURE = 0x2c, TRAILER = 0x3b };
     for (int64_t at = 13 + gif_palette_bytes(file, 10);;) {
+        /* Some writers end a chain twice. */
+        at += !bytes_big_endian(file, at, 1);
         const uint64_t kind = bytes_big_endian(file, at, 1);
         if (kind != EXTENSION && kind != PICTURE)
-            return kind == TRAILER;
+            return kind == TRAILER &&
+                   (at == file.size - 1 || bytes_big_endian(file, file.size - 2, 2) != TRAILER);
         at += kind == EXTENSION ? 2 : 11 + gif_palette_bytes(file, at + 9);
         for (int64_t size = 1; size; at += 1 + size)
             size = (int64_t)bytes_big_endian(file, at, 1);
