@@ -80,6 +80,9 @@ test_apng_is_put_together() {
         pass --strict --pix-fmt $format -c png in.png out.nut
         expect_same frame_sums frames.nut out.nut
     done
+    pass --hashes hashes.txt in.png out.png
+    grep -q '^2 8334 ' hashes.txt # the times that baselines of earlier releases hold
+    expect_same frame_times in.png out.png
     head -c -40 in.png >short.png
     pass short.png out.nut
     expect_log 'frame 5 is damaged'

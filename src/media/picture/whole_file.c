@@ -81,6 +81,12 @@ bool whole_file_load(AVIOContext *io, int fd, AVPacket *packet, Error *error)
     return true;
 }
 
+/* Delays are rounded, so a rate that is all but whole is taken to be so. */
+static AVRational find_rate(double rate)
+{
+    return av_d2q(fabs(rate - round(rate)) < 5e-4 * rate ? round(rate) : rate, UINT16_MAX);
+}
+
 bool whole_file_set_clock(const AVPacket *packet, AVStream *stream)
 {
     const PictureType *type = picture_type_of_codec(stream->codecpar->codec_id);
@@ -91,7 +97,7 @@ bool whole_file_set_clock(const AVPacket *packet, AVStream *stream)
     stream->nb_frames = clock.frame_count;
     if (clock.duration > 0) {
         const double seconds = (double)clock.duration * av_q2d(clock.time_base);
-        stream->avg_frame_rate = stream->r_frame_rate = av_d2q(clock.frame_count / seconds, UINT16_MAX);
+        stream->avg_frame_rate = stream->r_frame_rate = find_rate(clock.frame_count / seconds);
     }
     return true;
 }

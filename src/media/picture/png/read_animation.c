@@ -9,7 +9,7 @@
 #include "media/pixel/alpha.h"
 #include "media/pixel/pixel_format.h"
 
-enum { IHDR_BYTES = 13, CONTROL_BYTES = 26, FINEST_TICKS = 1000000 };
+enum { IHDR_BYTES = 13, CONTROL_BYTES = 26, TICKS_PER_SECOND = 100000 };
 enum { DISPOSE_TO_NOTHING = 1, DISPOSE_TO_PREVIOUS = 2, BLEND_OVER = 1 };
 
 #define DAMAGED "the animated PNG is damaged or cut short"
@@ -17,7 +17,6 @@ enum { DISPOSE_TO_NOTHING = 1, DISPOSE_TO_PREVIOUS = 2, BLEND_OVER = 1 };
 typedef struct {
     PngChunk control; /* the next frame's fcTL */
     AVFrame *canvas, *part;
-    AnimationClock clock;
     int64_t time;
 } ApngReading;
 
@@ -29,32 +28,24 @@ static bool next_control(const uint8_t *data, size_t size, PngChunk *chunk)
     return false;
 }
 
-/* Browsers show a frame without a delay for a tenth of a second. */
-static AVRational delay_of(PngChunk control)
+/* The clock, and the length of a frame without a delay, are libav's, since baselines hold the times. */
+static int64_t ticks_of(PngChunk control)
 {
-    const AVRational delay = {AV_RB16(control.data + 20), AV_RB16(control.data + 22)};
-    return !delay.num ? (AVRational){1, 10} : (AVRational){delay.num, delay.den ? delay.den : 100};
-}
-
-static int64_t ticks_of(PngChunk control, AVRational time_base)
-{
-    return FFMAX(1, av_rescale_q(1, delay_of(control), time_base));
+    const int over = AV_RB16(control.data + 20);
+    const int under = AV_RB16(control.data + 22);
+    return over ? av_rescale(over, TICKS_PER_SECOND, under ? under : 100)
+                : av_rescale(1, TICKS_PER_SECOND, 15);
 }
 
 /* A file that stops before its end has one frame more, so that reading comes to the damage and tells of it.
  */
 bool find_apng_clock(const uint8_t *data, size_t size, AnimationClock *clock)
 {
-    *clock = (AnimationClock){.time_base = {1, 1}};
+    *clock = (AnimationClock){.time_base = {1, TICKS_PER_SECOND}};
     PngChunk chunk = {0};
-    for (; next_control(data, size, &chunk); clock->frame_count++) {
-        const int64_t ticks = clock->time_base.den;
-        const int64_t common = ticks / av_gcd(ticks, delay_of(chunk).den) * delay_of(chunk).den;
-        clock->time_base.den = (int)FFMIN(common, FINEST_TICKS);
-    }
+    for (; next_control(data, size, &chunk); clock->frame_count++)
+        clock->duration += ticks_of(chunk);
     clock->frame_count += !chunk.name || !chunk_is_one_of(&chunk, "IEND");
-    for (chunk = (PngChunk){0}; next_control(data, size, &chunk);)
-        clock->duration += ticks_of(chunk, clock->time_base);
     return clock->frame_count > 1;
 }
 
@@ -129,8 +120,9 @@ static bool start(PictureReading *reading, Error *error)
     ApngReading *state = reading->state = memory_new(1, sizeof *state, error);
     if (!state || !read_png_chunks(reading, error))
         return false;
-    reading->file->animated = find_apng_clock(reading->data, reading->size, &state->clock);
-    reading->frames_left = state->clock.frame_count;
+    AnimationClock clock;
+    reading->file->animated = find_apng_clock(reading->data, reading->size, &clock);
+    reading->frames_left = clock.frame_count;
     state->canvas = av_frame_alloc();
     state->part = av_frame_alloc();
     return libav_had_memory(state->canvas && state->part, error);
@@ -149,7 +141,7 @@ bool read_apng(PictureReading *reading, AVFrame *frame, Error *error)
     const bool read = libav_had_memory(!png.failed, error) && decode_png(reading, png, state->part, error) &&
                       add_part(state, reading, frame, error);
     av_free(png.bytes);
-    const int64_t ticks = ticks_of(state->control, state->clock.time_base);
+    const int64_t ticks = ticks_of(state->control);
     picture_set_time(frame, state->time, ticks);
     state->time += ticks;
     reading->frames_left--;

@@ -21,12 +21,18 @@ static void write_animation_control(ApngWriting *state, int plays)
     write_png_chunk(&state->file, "acTL", NULL, control, sizeof control);
 }
 
+/* A simple fraction such as 1/24, if it is within the rounding of an APNG's times as they were read. */
+static AVRational delay_of(FrameSpan span)
+{
+    const double seconds = (double)(span.end - span.start) * av_q2d(span.time_base);
+    const AVRational simple = av_d2q(seconds, 1000);
+    return fabs(av_q2d(simple) - seconds) <= 0.5e-5 ? simple : av_d2q(fmin(seconds, UINT16_MAX), UINT16_MAX);
+}
+
 /* The zeros say that the frame covers the whole picture, and replaces what was there. */
 static void write_frame_control(ApngWriting *state, const AVFrame *frame, FrameSpan span)
 {
-    AVRational delay;
-    av_reduce(&delay.num, &delay.den, (span.end - span.start) * span.time_base.num, span.time_base.den,
-              UINT16_MAX);
+    const AVRational delay = delay_of(span);
     uint8_t control[22] = {0};
     AV_WB32(control, frame->width);
     AV_WB32(control + 4, frame->height);
