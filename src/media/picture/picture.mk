@@ -17,11 +17,13 @@ obj/%.o: $(SRCDIR)/%.cpp obj/settings
 	@mkdir -p $(@D)
 	$(CC) $(call as_cxx,$(ALL_CFLAGS)) -MMD -MP -c -o $@ $<
 
+# The two checks that are left out object to the C headers that it shares.
 obj/%.lint: $(SRCDIR)/%.cpp $(SRCDIR)/.clang-tidy
 	@mkdir -p $(@D)
 	$(CLANG_FORMAT) --dry-run -Werror $<
 	$(CC) $(call as_cxx,$(ALL_CFLAGS)) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	$(CLANG_TIDY) --quiet $< -- $(call as_cxx,$(BASE_FLAGS)) -fno-caret-diagnostics
+	$(CLANG_TIDY) --quiet --checks=-performance-enum-size,-readability-implicit-bool-conversion $< \
+		-- $(call as_cxx,$(BASE_FLAGS)) -fno-caret-diagnostics
 	@touch $@
 
 lint: $(CXX_SOURCES:%.cpp=obj/%.lint)

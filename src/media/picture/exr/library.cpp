@@ -166,7 +166,7 @@ class Band
 /* From the top, or from the bottom if the part is stored that way. */
 std::vector<Box2i> bands_of(const Imf::Header &header)
 {
-    const Box2i data = header.dataWindow();
+    const Box2i &data = header.dataWindow();
     const int rows =
         header.hasTileDescription() ? static_cast<int>(header.tileDescription().ySize) : BAND_ROWS;
     std::vector<Box2i> bands;
@@ -205,7 +205,7 @@ struct ExrFile {
     void read_luma_chroma(const ExrPlanes &planes, const Band &band)
     {
         const std::string prefix = prefix_of(planes);
-        const Box2i rows = band.rows();
+        const Box2i &rows = band.rows();
         if (!converter)
             converter =
                 std::make_unique<Imf::RgbaInputFile>(second_stream, prefix.substr(0, prefix.size() - 1), 0);
