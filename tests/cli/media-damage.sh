@@ -12,11 +12,16 @@ recordings() {
     if [ ! -d "$SCRATCH/whole" ]; then
         mkdir "$SCRATCH/whole"
         cd "$SCRATCH/whole" || exit
-        ff "${CLIP[@]}" -g 25 -movflags faststart a.mp4 -g 25 -movflags frag_keyframe+empty_moov fragments.mp4 \
-            -g 25 -c:a aac a.mkv -g 25 -deadline realtime -cpu-used 8 a.webm -g 25 -c:v libx264 a.ts \
-            a.avi a.flv a.wmv a.ogv a.gif a.mpg a.nut -ar 48000 a.mxf
+        # The same bytes on every machine.
+        local output words outputs=()
+        for output in '-movflags faststart a.mp4' '-movflags frag_keyframe+empty_moov fragments.mp4' '-c:a aac a.mkv' \
+            '-deadline good -cpu-used 5 a.webm' '-c:v libx264 a.ts' a.{avi,flv,wmv,ogv,gif,mpg,nut} '-ar 48000 a.mxf'; do
+            read -ra words <<<"$output"
+            outputs+=(-bitexact -threads 1 -g 25 "${words[@]}")
+        done
+        ff "${CLIP[@]}" "${outputs[@]}"
         for pair in mkv:matroska avi:avi flv:flv wmv:asf; do
-            ff -i "a.${pair%:*}" -c copy -f "${pair#*:}" - >"piped.${pair%:*}"
+            ff -i "a.${pair%:*}" -c copy -bitexact -f "${pair#*:}" - >"piped.${pair%:*}"
         done
     fi
     echo "$SCRATCH/whole"

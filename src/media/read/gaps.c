@@ -143,6 +143,10 @@ const char *gap_at_end(GapWatch *watch)
     if (libav_log_take_damage(watch->log, INT64_MAX) ||
         (is_container(watch, "avi") && skips_index_entries(watch, INT64_MAX)))
         return UNREADABLE;
+    /* Only an index follows NUT's last packet. */
+    if (is_container(watch, "nut") && watch->packets_end &&
+        bytes_have_zeros(file, watch->packets_end, file.size, ZERO_RUN))
+        return UNREADABLE;
     const bool ends_in_zeros =
         file.size > watch->packets_end && bytes_have_zeros(file, file.size - ZERO_RUN, file.size, ZERO_RUN);
     const bool is_suspect = ends_in_zeros || watch->doubts_length ||
