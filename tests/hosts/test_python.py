@@ -47,6 +47,7 @@ def test_the_built_in_model_is_the_default():
     assert hashes(packed(process(frames))) == program_hashes(packed(frames), "rgb24")
 
 
+@pytest.mark.slow
 def test_options_have_the_programs_names(model):
     frames = pictures(1)
     flags = [
@@ -71,6 +72,7 @@ def test_options_have_the_programs_names(model):
     assert hashes(packed(results)) == program_hashes(packed(frames), "rgb24", "-m", model, *flags)
 
 
+@pytest.mark.slow
 def test_each_kind_of_array_has_the_programs_hashes(model):
     bytes_, words, tens = pictures(1), pictures(1, depth=16), pictures(1, depth=10)
     floats = [frame.astype("f4") / 30000 for frame in words]
@@ -100,6 +102,7 @@ def test_the_layout_in_memory_does_not_matter(model):
 
 
 @pytest.mark.parametrize("kind", ["f2", "f8"])
+@pytest.mark.slow
 def test_other_floats_are_near_float32(model, kind):
     frame = (pictures(1)[0] / 255).astype(kind)
     result = process([frame], model=model)[0]
@@ -151,6 +154,7 @@ def test_other_threads_run_meanwhile(model):
     assert during > 0
 
 
+@pytest.mark.slow
 def test_two_streams_run_on_two_threads(model):
     frames = pictures(2)
     with ThreadPoolExecutor(2) as pool:

@@ -74,6 +74,7 @@ def test_preroll_bounds_a_seek_and_says_that_it_is_not_exact(model, messages):
     assert any(level == vs.MESSAGE_TYPE_WARNING and "not exact" in line for level, line in messages)
 
 
+@pytest.mark.slow
 def test_formats_and_colour_properties_are_the_programs(model):
     hdr = ["--in-matrix", "bt2020nc", "--in-transfer", "smpte2084", "--in-primaries", "bt2020"]
     seen = set()
@@ -91,6 +92,7 @@ def test_formats_and_colour_properties_are_the_programs(model):
     assert len(seen) == 5
 
 
+@pytest.mark.slow
 def test_rgb_grey_and_floats_are_the_programs(model):
     words = pattern(1, depth=16)
     floats = [[plane.astype("f4") / 65535 for plane in planes] for planes in words]
@@ -108,6 +110,7 @@ def test_rgb_grey_and_floats_are_the_programs(model):
 
 
 @pytest.mark.parametrize("clip_format", [vs.YUV444PS, vs.YUV444PH])
+@pytest.mark.slow
 def test_float_yuv_is_near_16_bits(model, clip_format):
     source = clip_of(pattern(1, depth=16), vs.YUV444P16)
     wanted = filtered(source, model=str(model))
@@ -118,6 +121,7 @@ def test_float_yuv_is_near_16_bits(model, clip_format):
     assert np.abs(got - wanted).mean() < np.abs(wanted - source).mean() / 2
 
 
+@pytest.mark.slow
 def test_options_have_the_programs_names(model):
     frames = pattern(1)
     flags = ["--color-strength", "0", "--intensity", "0.7", "--scene-cut", "0.5", "--no-auto-mask"]

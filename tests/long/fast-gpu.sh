@@ -73,7 +73,7 @@ test_a_suite_with_a_tolerance() {
     for route in "${ROUTES[@]}"; do
         nrtool regress check --route "$route" suite.json | tee cases.txt
         grep -q '^passed .* from "ada" to "fast"' cases.txt
-        expect_failure 1 'cases failed' nrtool regress check --route "$route" --model builtin@1 suite.json
+        expect_failure 1 'cases failed' nrtool regress check --route "$route" --model synthetic suite.json
     done
 }
 

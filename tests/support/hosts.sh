@@ -19,11 +19,11 @@ sysconfig.get_config_vars()["LDLIBRARY"] = "libpython3.12.so"
 runpy.run_module("vapoursynth", run_name="__main__")' config
 }
 
-# run_cases FOLDER FILE[::CASE]...
+# run_cases FOLDER FILE[::CASE]...: leaves out those that are marked as slow, unless MARKS says otherwise.
 run_cases() {
     local cases=("${@:2}")
     PATH=$1/bin:$PATH "$1/bin/pytest" -q -p no:cacheprovider -W error --tb=short --basetemp "$PWD/pytest" \
-        "${cases[@]/#/$SOURCE/tests/hosts/}"
+        -o markers=slow -m "${MARKS-not slow}" "${cases[@]/#/$SOURCE/tests/hosts/}"
 }
 
 # pip builds the checkout's last commit, and not what has changed since.
