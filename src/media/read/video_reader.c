@@ -207,7 +207,8 @@ static bool read_packet(VideoReader *reader, AVPacket *packet)
         at->gap = demuxer->gap;
         at->gap_time = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
     }
-    reader->has_second_layer |= packet_has_second_layer(demuxer->video->codecpar, packet);
+    if (!demuxer_is_pictures(demuxer)) /* the packet of a HEIC is its whole file */
+        reader->has_second_layer |= packet_has_second_layer(demuxer->video->codecpar, packet);
     decoder_send(reader->decoder, packet);
     return false;
 }
