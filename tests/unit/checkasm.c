@@ -199,7 +199,7 @@ static void bench(uint32_t seed)
     printf("microseconds for a call on up to %d rows\n", MAX_ROWS);
     for (size_t i = 0; i < COUNT_OF(kernel_list); i++) {
         printf("%-12s", kernel_list[i].name);
-        for (int level = CPU_PLAIN; level <= (int)cpu_level(); level++) {
+        for (int level = CPU_PLAIN; level <= CPU_AVX512 && level <= (int)cpu_level(); level++) {
             CpuKernels table;
             cpu_kernels_init(&table, (CpuLevel)level);
             printf("  %s %8.2f", table.name,
