@@ -18,6 +18,13 @@ describe() {
         '-ICC_Profile<=wide.icc' "${@:2}"
 }
 
+test_transparency_that_libpng_ignores_is_a_loss() {
+    ff -f lavfi -i testsrc2=s=16x16:d=0.04 -frames:v 1 -vf 'format=rgba,colorkey=red,split[a][b];[a]palettegen[p];[b][p]paletteuse' in.png
+    pass --strict in.png out.png
+    perl -0777 -pe 's/(....PLTE.*?)(....tRNS.*?)(....IDAT)/$2$1$3/s' in.png >swapped.png
+    expect_failure 1 'its transparency is lost' pass --strict swapped.png out.png
+}
+
 test_no_tag_is_lost() {
     photo in.png
     avifenc -j 1 -s 10 in.png in.avif

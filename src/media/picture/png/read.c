@@ -116,10 +116,15 @@ bool read_png_chunks(PictureReading *reading, Error *error)
 {
     PictureFile *file = reading->file;
     file->lossless = true;
+    bool has_transparency = false;
     for (PngChunk chunk = {0}; next_png_chunk(reading->data, reading->size, &chunk);) {
         const bool is_xmp =
             chunk.size >= sizeof XMP_KEYWORD && !memcmp(chunk.data, XMP_KEYWORD, sizeof XMP_KEYWORD);
-        if (chunk_is_one_of(&chunk, "eXIf")) {
+        has_transparency |= chunk_is_one_of(&chunk, "tRNS");
+        if (chunk_is_one_of(&chunk, "PLTE") && has_transparency) {
+            picture_file_add_extra(file, EXTRA_LOST,
+                                   "its transparency is lost: the tRNS chunk must follow PLTE");
+        } else if (chunk_is_one_of(&chunk, "eXIf")) {
             if (!picture_tags_add(&file->tags, TAG_EXIF, chunk.data, chunk.size, error))
                 return false;
         } else if (chunk_is_one_of(&chunk, "pHYs") && chunk.size == 9 &&
