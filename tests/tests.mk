@@ -1,11 +1,13 @@
-# Tests and lint. `make check TESTS='unit/plan cli/model'` picks tests; JOBS says how many run at a time.
+# Tests and lint. `make check TESTS='unit/plan cli/model'` picks tests, and EXCEPT leaves some out.
+# JOBS says how many run at a time.
 
 SUPPORT_OBJECTS = $(patsubst %.c,obj/%.o,$(call found,tests/support/*.c))
 TEST_TOOLS = $(call programs_of,tests/tools/*.c)
 TEST_PROGRAMS = $(call programs_of,tests/unit/*.c tests/long/*.c) $(TEST_TOOLS)
 JOBS = 2
 
-tests_of = $(filter $(if $(TESTS),$(foreach test,$(TESTS),tests/$(test).%),%),$(call found,$(1)))
+test_files = $(foreach test,$(1),tests/$(test).sh tests/$(test).c)
+tests_of = $(filter-out $(call test_files,$(EXCEPT)),$(filter $(if $(TESTS),$(call test_files,$(TESTS)),%),$(call found,$(1))))
 QUICK_TESTS = $(call tests_of,tests/cli/*.sh tests/unit/*.c)
 LONG_TESTS = $(call tests_of,tests/long/*.sh tests/long/*.c)
 compiled = $(patsubst %.c,obj/%,$(filter %.c,$(1)))
@@ -84,6 +86,9 @@ PYTHON_SOURCES = $(addprefix $(SRCDIR)/,$(foreach directory,packaging scripts sr
 PYTHON_FILES = $(PYTHON_SOURCES) $(addprefix $(SRCDIR)/,$(call below,tests,*.py))
 SCRIPTS = $(shell cd $(SRCDIR) && grep -rlE '^.(!/.*[ /](ba)?sh$$| shellcheck shell=)' configure .ci \
 	$(call found,examples packaging ptx scripts tests train))
+
+# The analyser follows paths, which a test has few of, and takes most of the time.
+obj/tests/%.lint: CLANG_TIDY += '--checks=-clang-analyzer-*'
 
 # One file: make obj/src/lib/net/plan.lint
 obj/%.lint: $(SRCDIR)/%.c $(SRCDIR)/.clang-tidy | $(SHADERS)

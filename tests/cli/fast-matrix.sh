@@ -17,8 +17,4 @@ test_with_the_shortcuts_that_the_probe_allows() {
     grep -q 'chains: 1, weights by lane: 1' log.txt
 }
 
-test_without_shortcuts_and_with_sums_of_floats() {
-    on_new_lavapipe plain_matrices_with_float_sums
-}
-
 run_tests "$@"

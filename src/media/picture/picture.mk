@@ -13,9 +13,10 @@ CXX_SOURCES = $(filter-out $(LEFT_OUT),src/media/picture/exr/library.cpp)
 PROGRAM_OBJECTS += $(CXX_SOURCES:%.cpp=obj/%.o)
 as_cxx = -std=c++17 $(filter-out -std=% -Wstrict-prototypes -Wmissing-prototypes,$(1))
 
+# UBSan's check of virtual calls needs a runtime that a C program is not linked with.
 obj/%.o: $(SRCDIR)/%.cpp obj/settings
 	@mkdir -p $(@D)
-	$(CC) $(call as_cxx,$(ALL_CFLAGS)) -MMD -MP -c -o $@ $<
+	$(CC) $(call as_cxx,$(ALL_CFLAGS)) $(if $(SANITIZE),-fno-sanitize=vptr) -MMD -MP -c -o $@ $<
 
 # The two checks that are left out object to the C headers that it shares.
 obj/%.lint: $(SRCDIR)/%.cpp $(SRCDIR)/.clang-tidy
