@@ -72,4 +72,30 @@ test_finished_outputs_are_not_made_again() {
     expect_failure 0 'skipped' plain --resume -c ffv1 --plan plan.json --chunk 0 shots.mkv chunk-0.mkv
 }
 
+test_work_on_linear_input_keeps_its_white() {
+    skip_if_sanitized
+    ff -f lavfi -i testsrc2=s=96x64:d=0.12 -pix_fmt gbrpf32le -f rawvideo in.raw
+    local input=(--raw 96x64:gbrpf32le --in-transfer linear --scene-cut off)
+    job() { filter -m ../shallow -y -c rawvideo --hashes h.txt "${input[@]}" "$@" in.raw out.nut; }
+    job --frames 1 --paper-white 50 && mv h.txt scaled.txt
+    job && mv h.txt plain.txt
+    [ "$(frame_lines scaled.txt)" != "$(frame_lines -m 1 plain.txt)" ]
+
+    nrtool split "${input[@]}" --frames 1 in.raw new.json --chunks 1
+    jq 'del(.allows_fast)' new.json >old.json
+    job --paper-white 50 --plan old.json --chunk 0
+    expect_equal "$(frame_lines h.txt)" "$(frame_lines -m 1 plain.txt)"
+
+    # A missing motion file stops the job. Its checkpoint is then made like an old one with the option.
+    local state=out.nut.nrfilter-resume/checkpoint.json motion=(--motion-in flow%d.flo)
+    make_flows 3
+    job "${motion[@]}" && mv h.txt plain.txt
+    rm flow2.flo
+    expect_failure 1 flow2.flo job "${motion[@]}" --resume --checkpoint 0
+    make_flows 3
+    jq 'del(.pieces) | .frame_options |= "--paper-white=50 " + .' $state >old.json && mv old.json $state
+    job "${motion[@]}" --resume --paper-white 50
+    expect_same frame_lines h.txt plain.txt
+}
+
 run_tests "$@"

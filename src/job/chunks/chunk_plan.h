@@ -21,7 +21,7 @@ typedef struct {
     SourceSettings source;
     int edition;            /* of the built-in model, so that chunks from before and after an upgrade join */
     char default_model[32]; /* that edition's name, in a plan that was read */
-    bool allows_fast;       /* else its chunks keep to exact routes */
+    bool allows_fast;       /* else it is from before the fast routes, and keeps that release's frames */
     IndexList cuts;
     Chunk *chunks;
     int chunk_count;

@@ -19,8 +19,9 @@ typedef struct {
     int64_t dropped_frames;
     FrameMark last_frame; /* the source of the last frame written */
     char history_hash[SHA256_HEX_SIZE];
-    bool is_complete; /* only the joining is left */
-    cJSON *tree;      /* holds the texts and the losses of one that was read */
+    bool leaves_linear_white; /* begun when --paper-white did not scale linear input, and so it goes on */
+    bool is_complete;         /* only the joining is left */
+    cJSON *tree;              /* holds the texts and the losses of one that was read */
 } Checkpoint;
 
 /* `name` is for messages. Clear the checkpoint afterwards, even if this fails. */

@@ -54,6 +54,12 @@ static FilterOptions choose_options(const Job *job, const Engine *engine)
         .queue_depth = job->report.expected_frames == 1 ? 1 : settings->queue_depth};
     if (job->report.resumed_at)
         keep_to_checkpoint(&job->resume->checkpoint, &options);
+    /* Stored work that was begun when --paper-white left linear input alone must end as it began. */
+    const bool leaves_linear_white =
+        job->chunk ? !job->plan.allows_fast
+                   : job->report.resumed_at && job->resume->checkpoint.leaves_linear_white;
+    if (leaves_linear_white && job->format.transfer == TRANSFER_LINEAR)
+        options.look.paper_white = look_defaults().paper_white;
     return options;
 }
 
