@@ -80,8 +80,13 @@ bool route_check_native_noise(const RouteTraits *traits, Error *error)
     return true;
 }
 
-static bool could_serve(const RouteTraits *traits, const Device *device, const RouteRequest *request)
+static bool could_serve(RouteKind kind, const Device *device, const RouteRequest *request)
 {
+    const RouteTraits *traits = &routes[kind];
+    if (request->passed_over & 1U << kind)
+        return false;
+    if (route_is_fast(kind) && !request->allows_fast)
+        return false;
     if (request->needs_native_noise && !traits->has_native_noise)
         return false;
     if (request->needs_arithmetic && !(traits->arithmetics & 1U << request->arithmetic))
@@ -97,8 +102,7 @@ int route_candidates(const Device *device, const RouteRequest *request, RouteKin
     int count = 0;
     for (size_t place = 0; place < COUNT_OF(fastest_first); place++) {
         const RouteKind kind = fastest_first[place];
-        if (!could_serve(&routes[kind], device, request) || request->passed_over & 1U << kind ||
-            (route_is_fast(kind) && !request->allows_fast))
+        if (!could_serve(kind, device, request))
             continue;
         kinds[count++] = kind;
         if (!routes[kind].is_on_gpu)
