@@ -12,9 +12,7 @@ nrtool devices >"$SCRATCH/devices.txt"
 mapfile -t ROUTES < <(awk '/^device/ && (count++ || /; software/) { exit } /^  (matrix|half): yes/ { print $1 }' "$SCRATCH/devices.txt" | tr -d :)
 exec 5>&1
 
-figure() { echo "figure: $*" >&5; }
 need_gpu() { [ ${#ROUTES[@]} -gt 0 ] || skip "there is no GPU with a fast route"; }
-expect_true() { awk "BEGIN { exit !($1) }" || fail "not true: $1"; }
 
 # psnr A B [FIRST END]: over all planes of those frames.
 psnr() {

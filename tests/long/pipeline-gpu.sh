@@ -10,11 +10,9 @@ export NRFILTER_MODEL=$SCRATCH/model
 REAL_CLIP=${NRFILTER_TEST_CLIP:-$CLIPS/cockatoo.mp4}
 exec 5>&1
 
-figure() { echo "figure: $*" >&5; }
 tensor() { nrfilter -q --route tensor "$@"; }
 to_nowhere() { tensor "$@" /dev/null -f yuv4mpegpipe; }
 calculate() { awk "BEGIN { printf \"%.3f\", $1 }"; }
-expect_true() { awk "BEGIN { exit !($1) }" || fail "not true: $1"; }
 
 # number KEY FILE
 number() { sed -n "s/.*\"$1\":[[:space:]]*\([-+.e0-9]*\).*/\1/p" "$2"; }

@@ -49,6 +49,10 @@ video_sums() { ff -i "$1" -map 0:v -fps_mode passthrough -f framemd5 - | grep -v
 sound_sums() { ff -i "$1" -map 0:a -c copy -f framemd5 - | grep -v '^#' | cut -d, -f5,6; }
 video_times() { ffprobe -v error -select_streams v -show_entries frame=pts_time -of default=nw=1:nk=1 "$1"; }
 
+# For a test that measures. It must have kept its standard output as descriptor 5, since a case's is hidden.
+figure() { echo "figure: $*" >&5; }
+expect_true() { awk "BEGIN { exit !($1) }" || fail "not true: $1"; }
+
 # expect_files NAME...: the folder holds these, in order, and nothing else but stderr.txt.
 expect_files() {
     expect_equal "$(find . -mindepth 1 -maxdepth 1 ! -name stderr.txt -printf '%P\n' | LC_ALL=C sort | xargs)" "$*"
