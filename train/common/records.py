@@ -1,8 +1,10 @@
 """Weights as the model's records hold them (docs/models.md).
 
-The live part of a model is the records of its live blocks, end to end, and then blend_scale.
+The live part of a model is the records of its live blocks, end to end, and then blend_scale. Of the fifth
+level, it leaves out the records that are all zero.
 """
 
+import functools
 import hashlib
 import json
 from collections.abc import Iterator
@@ -12,29 +14,89 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from .network import DECODER, ENCODER, HEAD_CHANNELS, HIDDEN, POST, PRE, SIDE, TOKENS, Weights
+from .network import (
+    DECODER,
+    ENCODER,
+    HEAD_CHANNELS,
+    HIDDEN,
+    POST,
+    PRE,
+    SIDE,
+    TOKENS,
+    Block,
+    Weights,
+)
 
 Shape = tuple[int, ...]
+Parts = list[tuple[str, Shape]]
 Indices = NDArray[np.int64]
 
-MATRICES = ("w1", "w2", "w3", "qkv", "proj", "up", "down")
+MATRICES = ("w0", "w1", "w2", "w3", "qkv", "proj", "up", "down")
 # The blocks that have more than one record.
 LAYERS = {9: 4, 10: 5, 20: 4, 21: 4} | dict.fromkeys(range(11, 19), 5)
 LARGEST_RECORD = 4096 * 1024 + 2048
+SLICED, SLICES = (
+    512,
+    8,
+)  # the fifth level's channels, and the slices of its feed-forward
+# With five levels, the ViT's exit only passes the skip on. Its record is zeros and then these scales.
+EXIT, EXIT_RECORD = 19, bytes(2 * SLICED**2) + np.ones(SLICED, "<f2").tobytes()
+# The first block of the fifth level has no feed-forward, so that the live part is less than 12 MB.
+UNUSED = tuple((ENCODER[4][0], name) for name in ("w0", "w1", "w2", "w3"))
 PAD: tuple[str, Shape] = ("pad", (8,))
-E4M3_MAGNITUDES = np.array([c / 512 if c < 8 else (8 + c % 8) * 2.0 ** (c // 8 - 10) for c in range(127)])
+E4M3_MAGNITUDES = np.array(
+    [c / 512 if c < 8 else (8 + c % 8) * 2.0 ** (c // 8 - 10) for c in range(127)]
+)
 
 
 def live_blocks(levels: int) -> dict[int, int]:
     """Their numbers in order, with their channels."""
-    inner = {b: HEAD_CHANNELS << level for level in range(levels) for b in ENCODER[level] + DECODER[level]}
+    inner = {
+        b: HEAD_CHANNELS << level
+        for level in range(levels)
+        for b in ENCODER[level] + DECODER[level]
+    }
     return dict(sorted({PRE: HEAD_CHANNELS, POST: HEAD_CHANNELS, **inner}.items()))
 
 
-def record_parts(block: int) -> list[tuple[str, Shape]]:
-    c = live_blocks(len(ENCODER))[block]
+def sliced_records(block: int) -> dict[int, Parts]:
+    c, heads, width = SLICED, SLICED // HEAD_CHANNELS, SLICED // SLICES
+    records: dict[int, Parts] = {
+        0: [
+            ("w0", (c, c)),
+            ("w1", (SLICES, width, 4 * width)),
+            ("w2", (SLICES, 4 * width, width)),
+        ],
+        1: [("w3", (c, c)), ("ffn_scale", (c,))],
+        2: [
+            ("qkv", (c, 3 * c)),
+            ("prior", (heads, TOKENS, TOKENS)),
+            ("temperature", (heads,)),
+        ],
+        3: [("proj", (c, c)), ("attn_scale", (c,))],
+    }
+    if (block, "w0") in UNUSED:
+        del records[0]
+    return records
+
+
+def live_records(block: int) -> dict[int, Parts]:
+    """The parts of each, by its layer."""
+    channels = live_blocks(len(ENCODER))[block]
+    return (
+        sliced_records(block)
+        if channels == SLICED
+        else {0: single_record(block, channels)}
+    )
+
+
+def block_parts(block: int) -> Parts:
+    return [part for parts in live_records(block).values() for part in parts]
+
+
+def single_record(block: int, c: int) -> Parts:
     heads = c // HEAD_CHANNELS
-    parts: list[tuple[str, Shape]] = [("w1", (heads, c, HIDDEN)), ("w2", (heads, HIDDEN, HEAD_CHANNELS))]
+    parts: Parts = [("w1", (heads, c, HIDDEN)), ("w2", (heads, HIDDEN, HEAD_CHANNELS))]
     if heads > 1:
         parts.append(("w3", (c, c)))
     if block == PRE:
@@ -43,20 +105,32 @@ def record_parts(block: int) -> list[tuple[str, Shape]]:
         parts += [PAD, ("ffn_scale", (c,)), ("up_scale", (c,)), ("skip_scale", (c,))]
     elif block in [first for first, _ in DECODER]:
         pad = [PAD] if heads == 1 else []
-        parts += [("up", (2 * c, c)), *pad, ("ffn_scale", (c,)), *pad, ("skip_scale", (c,))]
+        parts += [
+            ("up", (2 * c, c)),
+            *pad,
+            ("ffn_scale", (c,)),
+            *pad,
+            ("skip_scale", (c,)),
+        ]
     else:
         parts += [PAD, ("ffn_scale", (c,)), PAD]
-    parts += [("qkv", (c, 3 * c)), ("prior", (heads, TOKENS, TOKENS)), ("temperature", (heads,))]
+    parts += [
+        ("qkv", (c, 3 * c)),
+        ("prior", (heads, TOKENS, TOKENS)),
+        ("temperature", (heads,)),
+    ]
     parts += [("proj", (c, c)), ("attn_scale", (c,))]
-    parts.append(("down", (c, 2 * c)) if block in [last for _, last in ENCODER] else PAD)
+    parts.append(
+        ("down", (c, 2 * c)) if block in [last for _, last in ENCODER] else PAD
+    )
     return [*parts, ("head", (c, 4))] if block == POST else parts
 
 
 def live_parts(levels: int) -> Iterator[tuple[int, str, Shape]]:
     # These lead to the dead levels and back, so they stay zero.
-    dead = ((ENCODER[levels - 1][1], "down"), (DECODER[levels - 1][0], "up"))
+    dead = ((ENCODER[levels - 1][1], "down"), (DECODER[levels - 1][0], "up"), *UNUSED)
     for block in live_blocks(levels):
-        for name, shape in record_parts(block):
+        for name, shape in block_parts(block):
             if name != "pad" and (block, name) not in dead:
                 yield block, name, shape
 
@@ -67,6 +141,7 @@ def tile_order(token: Indices) -> Indices:
     return y // 4 * 32 + x // 4 * 16 + y % 4 * 4 + x % 4
 
 
+@functools.cache
 def places(name: str, shape: Shape) -> tuple[Indices, int]:
     """Where a part stores each of its values, and for how many it has room."""
     size = int(np.prod(shape))
@@ -95,20 +170,24 @@ def stored_type(name: str) -> str:
 
 def to_e4m3(values: NDArray[np.float32]) -> NDArray[np.uint8]:
     """The codes of values that are rounded already."""
-    return (np.searchsorted(E4M3_MAGNITUDES, np.abs(values)) + 0x80 * (values < 0)).astype(np.uint8)
+    return (
+        np.searchsorted(E4M3_MAGNITUDES, np.abs(values)) + 0x80 * (values < 0)
+    ).astype(np.uint8)
 
 
 def from_e4m3(codes: NDArray[np.uint8]) -> NDArray[np.float32]:
-    return np.asarray(E4M3_MAGNITUDES[codes & 0x7F] * np.where(codes & 0x80, -1, 1), np.float32)
+    return np.asarray(
+        E4M3_MAGNITUDES[codes & 0x7F] * np.where(codes & 0x80, -1, 1), np.float32
+    )
 
 
-def pack_record(weights: Weights, block: int) -> bytes:
+def pack_record(block: Block, parts: Parts) -> bytes:
     record = b""
-    for name, shape in record_parts(block):
+    for name, shape in parts:
         place, size = places(name, shape)
         stored = np.zeros(size, stored_type(name))
-        if name in weights[block]:
-            values = weights[block][name].detach().float().cpu().numpy()
+        if name in block:
+            values = block[name].detach().float().cpu().numpy()
             stored[place] = to_e4m3(values) if name in MATRICES else values
         record += stored.tobytes()
     return record
@@ -118,19 +197,25 @@ def unpack(live: bytes) -> Weights:
     """The length tells how many levels are live."""
     for levels in range(1, len(ENCODER) + 1):
         blocks = live_blocks(levels)
-        if sum(len(pack_record({block: {}}, block)) for block in blocks) + 2 == len(live):
+        if sum(len(pack_record({}, block_parts(block))) for block in blocks) + 2 == len(
+            live
+        ):
             break
     else:
         raise ValueError(f"{len(live)} bytes are not the live part of a model")
     weights: Weights = {block: {} for block in blocks}
     wanted, offset = set(live_parts(levels)), 0
     for block in blocks:
-        for name, shape in record_parts(block):
+        for name, shape in block_parts(block):
             place, size = places(name, shape)
             stored = np.frombuffer(live, stored_type(name), size, offset)
             offset += stored.nbytes
             if (block, name, shape) in wanted:
-                values = from_e4m3(stored[place]) if name in MATRICES else stored[place].astype(np.float32)
+                values = (
+                    from_e4m3(stored[place])
+                    if name in MATRICES
+                    else stored[place].astype(np.float32)
+                )
                 weights[block][name] = torch.from_numpy(values)
     return weights
 
@@ -138,17 +223,26 @@ def unpack(live: bytes) -> Weights:
 def export(weights: Weights, signal: str, directory: Path) -> None:
     """Writes a directory for `nrfilter --model`. Its model/live.bin has the form of the files in models/."""
     blocks = [block for block in live_blocks(len(ENCODER)) if block in weights]
-    records = {f"block{block}.layer0.layer": pack_record(weights, block) for block in blocks}
+    records = {
+        f"block{block}.layer{layer}.layer": pack_record(weights[block], parts)
+        for block in blocks
+        for layer, parts in live_records(block).items()
+    }
     records[f"block{POST}.layer0.blend_scale"] = np.ones(1, "<f2").tobytes()
     stages = {"live": b"".join(records.values()), "zeros": bytes(LARGEST_RECORD)}
     slices, offset = [], 0
     for name, record in records.items():
         slices.append((name, "live", offset, len(record)))
         offset += len(record)
-    for block in sorted(set(range(POST)) - set(blocks)):
-        slices += [
-            (f"block{block}.layer{n}.layer", "zeros", 0, LARGEST_RECORD) for n in range(LAYERS.get(block, 1))
-        ]
+    for block in range(POST):
+        for name in (
+            f"block{block}.layer{layer}.layer" for layer in range(LAYERS.get(block, 1))
+        ):
+            if block == EXIT and EXIT + 1 in weights:
+                stages["exit"] = EXIT_RECORD
+                slices.append((name, "exit", 0, len(EXIT_RECORD)))
+            elif name not in records:
+                slices.append((name, "zeros", 0, LARGEST_RECORD))
     manifest = {
         "totals": {"blockCount": POST + 1},
         "signal": signal,
