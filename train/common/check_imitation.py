@@ -9,17 +9,7 @@ import torch
 
 from . import frames, records
 from .network import Network, Weights
-from .video import (
-    BT601,
-    Codes,
-    Format,
-    estimate_motion,
-    ffmpeg,
-    from_planar,
-    raw_output,
-    run,
-    to_planar,
-)
+from .video import BT601, Codes, Format, estimate_motion, ffmpeg, from_planar, raw_output, run, to_planar
 
 SIDE = 320  # a field without padding
 FORM = Format(BT601)
@@ -33,16 +23,11 @@ def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
     network, history, results = Network(), torch.zeros(1, SIDE, SIDE, 3), []
     for picture, motion in zip(clip, vectors, strict=True):
         source, coding, moves = (
-            torch.tensor(field)[None].float()
-            for field in (picture, FORM.coding, motion)
+            torch.tensor(field)[None].float() for field in (picture, FORM.coding, motion)
         )
-        batch = frames.Batch(
-            source, coding, moves, torch.ones(1, SIDE, SIDE, 4), source, torch.zeros(1)
-        )
+        batch = frames.Batch(source, coding, moves, torch.ones(1, SIDE, SIDE, 4), source, torch.zeros(1))
         view = frames.look(batch, history)
-        history, codes, _ = frames.compose(
-            network(view.features, weights).head, view, batch
-        )
+        history, codes, _ = frames.compose(network(view.features, weights).head, view, batch)
         results.append(codes[0].round().clamp(0, 255).byte().numpy())
     return np.stack(results)
 
@@ -55,37 +40,22 @@ def main() -> None:
     weights = records.unpack(options.live.read_bytes())
     scene = f"testsrc2=s={SIDE}x{SIDE},eq=contrast=0.6:saturation=0.4,scroll=h=0.01,noise=alls=16:allf=t"
     clip = from_planar(
-        ffmpeg(["-f", "lavfi", "-i", scene, "-frames:v", "2", *raw_output("yuv420p")]),
-        SIDE,
-        SIDE,
+        ffmpeg(["-f", "lavfi", "-i", scene, "-frames:v", "2", *raw_output("yuv420p")]), SIDE, SIDE
     )
     with tempfile.TemporaryDirectory() as model:
         records.export(weights, "display", Path(model))
         if Path(model, "model/live.bin").read_bytes() != options.live.read_bytes():
-            parser.exit(
-                1, "the weights changed when they were read and exported again\n"
-            )
+            parser.exit(1, "the weights changed when they were read and exported again\n")
         raw = ["--raw", f"{SIDE}x{SIDE}:yuv420p", "--in-matrix", "smpte170m", "-", "-"]
         data = run(
-            [
-                str(options.build.absolute() / "nrfilter"),
-                "--route",
-                "cpu",
-                "--model",
-                model,
-                *raw,
-            ],
+            [str(options.build.absolute() / "nrfilter"), "--route", "cpu", "--model", model, *raw],
             to_planar(clip),
         )
     exact = from_planar(data, SIDE, SIDE).astype(np.float32)
     with torch.no_grad():
-        difference = np.square(exact - imitate(clip, weights, options.build)).mean(
-            (1, 2, 3)
-        )
+        difference = np.square(exact - imitate(clip, weights, options.build)).mean((1, 2, 3))
     agreement = 10 * np.log10(np.square(exact - clip).mean((1, 2, 3)) / difference)
-    print(
-        "the difference lies below the change by", *(f"{db:.1f} dB" for db in agreement)
-    )
+    print("the difference lies below the change by", *(f"{db:.1f} dB" for db in agreement))
     parser.exit(0 if agreement.min() >= LEAST_AGREEMENT_DB else 1)
 
 

@@ -14,17 +14,10 @@ from .recipe import Design
 TOLERANCE = 0.02
 
 
-def outputs_and_gradients(
-    network: Network, raw: torch.Tensor, block: Block, phase: int
-) -> Block:
-    inputs = {
-        name: tensor.detach().requires_grad_()
-        for name, tensor in {"raw": raw, **block}.items()
-    }
+def outputs_and_gradients(network: Network, raw: torch.Tensor, block: Block, phase: int) -> Block:
+    inputs = {name: tensor.detach().requires_grad_() for name, tensor in {"raw": raw, **block}.items()}
     out, excess = network.block(inputs["raw"], inputs, phase)
-    pull = torch.randn(out.shape, generator=torch.Generator().manual_seed(1)).to(
-        out.device
-    )
+    pull = torch.randn(out.shape, generator=torch.Generator().manual_seed(1)).to(out.device)
     cost = (out * pull).sum() + excess.float().square().sum()
     gradients = torch.autograd.grad(cost, list(inputs.values()))
     return {"out": out, "excess": excess, **dict(zip(inputs, gradients, strict=True))}
@@ -34,10 +27,7 @@ def main() -> None:
     on_gpu = torch.cuda.is_available()
     device = torch.device("cuda" if on_gpu else "cpu")
     torch.manual_seed(1)
-    weights, failed = (
-        Parameters(Design(len(ENCODER), ()), device).weights(torch.float32),
-        False,
-    )
+    weights, failed = Parameters(Design(len(ENCODER), ()), device).weights(torch.float32), False
     for phase, (_, number) in enumerate(DECODER):
         block = weights[number]
         size = (8, 64, 72) if on_gpu else (1, 8, 16)
@@ -45,14 +35,8 @@ def main() -> None:
         raw = Network().rounded(raw) if phase else raw
         wanted = outputs_and_gradients(Network(), raw, block, (3 - phase) % 4)
         got = outputs_and_gradients(FusedNetwork(), raw, block, (3 - phase) % 4)
-        errors = {
-            name: ((got[name] - value).norm() / value.norm()).item()
-            for name, value in wanted.items()
-        }
-        print(
-            f"{raw.shape[3]} channels:",
-            ", ".join(f"{name} {error:.4f}" for name, error in errors.items()),
-        )
+        errors = {name: ((got[name] - value).norm() / value.norm()).item() for name, value in wanted.items()}
+        print(f"{raw.shape[3]} channels:", ", ".join(f"{name} {error:.4f}" for name, error in errors.items()))
         failed |= not all(error < TOLERANCE for error in errors.values())
     sys.exit("the kernels differ from the definition" if failed else None)
 

@@ -28,22 +28,13 @@ class Progress(NamedTuple):
     step: int  # done so far
 
 
-def save(
-    path: Path, progress: Progress, optimiser: Optimiser, *, compact: bool
-) -> None:
+def save(path: Path, progress: Progress, optimiser: Optimiser, *, compact: bool) -> None:
     arrays = {name: tensor.cpu().numpy() for name, tensor in optimiser.state().items()}
     if compact:
-        matrices, vectors = np.split(
-            arrays.pop("values"), [optimiser.parameters.matrix_size]
-        )
+        matrices, vectors = np.split(arrays.pop("values"), [optimiser.parameters.matrix_size])
         arrays["matrices"] = to_e4m3(nearest_e4m3(torch.from_numpy(matrices)).numpy())
         arrays["vectors"] = vectors
-        arrays["spread"] = (
-            torch.from_numpy(arrays.pop("variance"))
-            .bfloat16()
-            .view(torch.int16)
-            .numpy()
-        )
+        arrays["spread"] = torch.from_numpy(arrays.pop("variance")).bfloat16().view(torch.int16).numpy()
         del arrays["mean"]
     partial = path.with_suffix(".part")
     with partial.open("wb") as file:
@@ -61,17 +52,11 @@ def read(path: Path) -> tuple[Progress, dict[str, NDArray[Any]]]:
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise ValueError(f"{path}: not a checkpoint") from error
     if (version := header.pop("version")) != VERSION:
-        raise ValueError(
-            f"{path}: a checkpoint of version {version}; this program reads version {VERSION}"
-        )
+        raise ValueError(f"{path}: a checkpoint of version {version}; this program reads version {VERSION}")
     if "matrices" in arrays:
-        arrays["values"] = np.concatenate(
-            [from_e4m3(arrays.pop("matrices")), arrays.pop("vectors")]
-        )
+        arrays["values"] = np.concatenate([from_e4m3(arrays.pop("matrices")), arrays.pop("vectors")])
         arrays["mean"] = np.zeros_like(arrays["values"])
-        arrays["variance"] = (
-            torch.from_numpy(arrays.pop("spread")).view(torch.bfloat16).float().numpy()
-        )
+        arrays["variance"] = torch.from_numpy(arrays.pop("spread")).view(torch.bfloat16).float().numpy()
     return Progress(**header), arrays
 
 

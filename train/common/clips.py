@@ -38,21 +38,15 @@ class Crops(NamedTuple):
 class Ring:
     """The newest clips. A step needs more than can be made in its time, so each is used several times."""
 
-    def __init__(
-        self, shape: tuple[int, ...], slots: int, device: torch.device
-    ) -> None:
-        self.pixels = torch.empty(
-            max(slots, 2 * MARGIN), *shape, dtype=torch.float16, device=device
-        )
+    def __init__(self, shape: tuple[int, ...], slots: int, device: torch.device) -> None:
+        self.pixels = torch.empty(max(slots, 2 * MARGIN), *shape, dtype=torch.float16, device=device)
         self.labels: dict[int, Label] = {}  # by slot
         self.count = 0
 
     def add(self, pixels: Tensor, label: Label) -> None:
         slot = self.count % len(self.pixels)
         self.pixels[slot].copy_(pixels)
-        if (
-            pixels.is_cuda
-        ):  # that copy is only queued, and crops are read on another stream
+        if pixels.is_cuda:  # that copy is only queued, and crops are read on another stream
             torch.cuda.current_stream().synchronize()
         self.labels[slot] = label
         self.count += 1
@@ -61,20 +55,12 @@ class Ring:
         return max(self.count - len(self.pixels) + MARGIN, 0)
 
 
-def excerpt(
-    random: Generator, frames: int, is_stills: bool
-) -> Iterator[tuple[int, bool, bool]]:
+def excerpt(random: Generator, frames: int, is_stills: bool) -> Iterator[tuple[int, bool, bool]]:
     """For each crop: its frame, whether it has a past, and whether that is moved by the frame's vectors."""
     first = 0 if random.random() < 0.88 else int(random.integers(frames - 1))
-    last = (
-        frames
-        if random.random() < 0.85
-        else min(first + int(random.integers(2, 10)), frames)
-    )
+    last = frames if random.random() < 0.85 else min(first + int(random.integers(2, 10)), frames)
     has_history = not is_stills and random.random() < 0.97
-    repeats = (
-        0.25 if random.random() < 0.04 else 0
-    )  # as a change of frame rate leaves them, or --warmup
+    repeats = 0.25 if random.random() < 0.04 else 0  # as a change of frame rate leaves them, or --warmup
     is_static = random.random() < 0.02  # as --history static
     yield first, has_history and random.random() < 0.08, False  # a cut that was missed
     frame = first
@@ -93,9 +79,7 @@ def follow(ring: Ring, random: Generator) -> Iterator[tuple[Floats, ...]]:
         for frame, has_past, is_moved in excerpt(random, frames, label.is_stills):
             if number < ring.oldest():
                 break
-            place = np.array(
-                [number % slots * frames + frame, has_past, is_moved], np.float32
-            )
+            place = np.array([number % slots * frames + frame, has_past, is_moved], np.float32)
             yield place, label.coding, label.notes, dice
 
 
@@ -118,31 +102,19 @@ def orientations(count: int, side: int, is_turned: bool) -> tuple[Tensor, Tensor
 def gather(clips: Tensor, places: Tensor, orders: Tensor, turns: Tensor) -> Tensor:
     frame, has_past, is_moved = places[:, :, None, None].unbind(1)
     pixels = clips.flatten(0, 3)[frame.long() * orders[0].numel() + orders].float()
-    vectors = (pixels[..., VECTORS, None] * turns[:, None, None]).sum(3) * is_moved[
-        ..., None
-    ]
+    vectors = (pixels[..., VECTORS, None] * turns[:, None, None]).sum(3) * is_moved[..., None]
     vectors = torch.where(has_past[..., None] > 0, vectors, float(NO_PAST))
-    return torch.cat(
-        [pixels[..., : VECTORS.start], vectors, pixels[..., VECTORS.stop :]], 3
-    )
+    return torch.cat([pixels[..., : VECTORS.start], vectors, pixels[..., VECTORS.stop :]], 3)
 
 
-def crops(
-    ring: Ring, batch: int, random: Generator, *, is_turned: bool
-) -> Iterator[Crops]:
+def crops(ring: Ring, batch: int, random: Generator, *, is_turned: bool) -> Iterator[Crops]:
     """Endless, once the ring has a clip. `is_turned` shows each clip mirrored and turned in eight ways."""
     device = ring.pixels.device
-    orders, turns = (
-        table.to(device)
-        for table in orientations(batch, ring.pixels.shape[2], is_turned)
-    )
-    groups = [
-        [follow(ring, random) for _ in range(batch)] for _ in range(STREAM_GROUPS)
-    ]
+    orders, turns = (table.to(device) for table in orientations(batch, ring.pixels.shape[2], is_turned))
+    groups = [[follow(ring, random) for _ in range(batch)] for _ in range(STREAM_GROUPS)]
     for streams in itertools.cycle(groups):
         fields = zip(*map(next, streams), strict=True)
         places, *others = (
-            torch.from_numpy(np.stack(field)).to(device, non_blocking=True)
-            for field in fields
+            torch.from_numpy(np.stack(field)).to(device, non_blocking=True) for field in fields
         )
         yield Crops(gather(ring.pixels, places, orders, turns), *others)

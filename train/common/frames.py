@@ -9,7 +9,9 @@ NO_PAST = -32768  # a motion vector that leads out of any picture
 
 
 class Batch(NamedTuple):
-    source: Tensor  # codes at the scale of 8 bits, with each of subsampled chroma repeated over its 2x2 pixels
+    source: (
+        Tensor  # codes at the scale of 8 bits, with each of subsampled chroma repeated over its 2x2 pixels
+    )
     coding: Tensor  # [picture][...]: video.Format.coding
     vectors: Tensor  # to the past, in sixteenths of a pixel
     controls: Tensor  # lanes 11 to 14 of the features: see `control_lanes`
@@ -23,20 +25,14 @@ class Coding(NamedTuple):
     to_rgb: Tensor  # [plane][colour]
     to_codes: Tensor  # its inverse
     zero: Tensor  # [plane]: the codes of black
-    taps: (
-        Tensor  # [y, x][3]: what turns the repeated chroma into bilinear interpolation
-    )
+    taps: Tensor  # [y, x][3]: what turns the repeated chroma into bilinear interpolation
     inverse_taps: Tensor  # [y, x][5]: what undoes that, at the first pixel of each 2x2
 
 
 def unpacked(coding: Tensor) -> Coding:
     to_rgb, to_codes, zero, taps, inverse = coding.split([9, 9, 3, 6, 10], 1)
     return Coding(
-        to_rgb.view(-1, 3, 3),
-        to_codes.view(-1, 3, 3),
-        zero,
-        taps.view(-1, 2, 3),
-        inverse.view(-1, 2, 5),
+        to_rgb.view(-1, 3, 3), to_codes.view(-1, 3, 3), zero, taps.view(-1, 2, 3), inverse.view(-1, 2, 5)
     )
 
 
@@ -89,10 +85,7 @@ def sample_past(history: Tensor, vectors: Tensor) -> tuple[Tensor, Tensor]:
     """The past, and where there is one."""
     count, height, width, _ = history.shape
     x = vectors[..., 0].long() + 16 * torch.arange(width, device=history.device)
-    y = (
-        vectors[..., 1].long()
-        + 16 * torch.arange(height, device=history.device)[:, None]
-    )
+    y = vectors[..., 1].long() + 16 * torch.arange(height, device=history.device)[:, None]
     has_past = (x >= -8) & (x <= 16 * width - 8) & (y >= -8) & (y <= 16 * height - 8)
     (columns, across), (rows, down) = catmull_rom(x, width), catmull_rom(y, height)
     pictures = torch.arange(count, device=history.device).view(-1, 1, 1, 1, 1)
@@ -130,9 +123,7 @@ def truncated(x: Tensor) -> Tensor:
 class Result(NamedTuple):
     history: Tensor
     codes: Tensor  # before they are rounded
-    overshoot: (
-        Tensor  # for each picture, the mean square of what the composition clamps away
-    )
+    overshoot: Tensor  # for each picture, the mean square of what the composition clamps away
     view: View
     decoded: list[Tensor]  # as network.Pass has them
     extras: dict[str, Tensor]  # the weights that the design lists for training only
@@ -144,19 +135,11 @@ def compose(head: Tensor, view: View, batch: Batch) -> tuple[Tensor, Tensor, Ten
     # No leak: some noise on black 4:2:0 cannot be cancelled, and would drive the head down without end.
     neural = unclamped.clamp(0, 1)
     overshoot = (unclamped - neural).square().mean((1, 2, 3))
-    neural = truncated(
-        neural + head[..., 3:].sigmoid() * view.has_past * (view.past - neural)
-    )
-    change = filter_chroma(
-        transformed(neural - view.proxy, form.to_codes), form.inverse_taps
-    )
+    neural = truncated(neural + head[..., 3:].sigmoid() * view.has_past * (view.past - neural))
+    change = filter_chroma(transformed(neural - view.proxy, form.to_codes), form.inverse_taps)
     quads = change[..., 1:].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
     is_subsampled = (form.taps[:, 0, 1] < 1).view(-1, 1, 1, 1, 1, 1)
-    chroma = (
-        torch.where(is_subsampled, quads[:, :, :1, :, :1], quads)
-        .flatten(3, 4)
-        .flatten(1, 2)
-    )
+    chroma = torch.where(is_subsampled, quads[:, :, :1, :, :1], quads).flatten(3, 4).flatten(1, 2)
     return neural, batch.source + torch.cat([change[..., :1], chroma], 3), overshoot
 
 

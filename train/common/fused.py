@@ -18,30 +18,22 @@ FORWARD_PROGRAMS, BACKWARD_PROGRAMS = 132 * 12, 132 * 2
 def window_layout(x: Tensor, phase: int) -> tuple[int, int, int, int, int]:
     """The number of windows, the tensor's height and width, and the grid's shift."""
     (count, height, width, _), (left, top) = x.shape, SHIFTS[phase]
-    windows = (
-        count * math.ceil((height + top) / SIDE) * math.ceil((width + left) / SIDE)
-    )
+    windows = count * math.ceil((height + top) / SIDE) * math.ceil((width + left) / SIDE)
     return windows, height, width, left, top
 
 
 def room_for_sums(programs: int, weights: Sequence[Tensor]) -> Tensor:
-    return weights[0].new_empty(
-        programs, sum(weight.numel() for weight in weights), dtype=torch.float32
-    )
+    return weights[0].new_empty(programs, sum(weight.numel() for weight in weights), dtype=torch.float32)
 
 
 def gradients(sums: Tensor, weights: Sequence[Tensor]) -> list[Tensor]:
     pieces = sums.sum(0).split([weight.numel() for weight in weights])
-    return [
-        piece.view_as(weight) for piece, weight in zip(pieces, weights, strict=True)
-    ]
+    return [piece.view_as(weight) for piece, weight in zip(pieces, weights, strict=True)]
 
 
 def launch_pointwise(x: Tensor, gradient: Tensor | None, activate: bool) -> Tensor:
     out = torch.empty_like(x)
-    kernels.pointwise[(math.ceil(x.numel() / 1024),)](
-        x, gradient, out, x.numel(), activate
-    )
+    kernels.pointwise[(math.ceil(x.numel() / 1024),)](x, gradient, out, x.numel(), activate)
     return out
 
 
@@ -54,9 +46,7 @@ class Pointwise(torch.autograd.Function):
 
     @staticmethod
     def backward(saved: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return launch_pointwise(
-            saved.saved_tensors[0], gradient.contiguous(), saved.activate
-        ), None
+        return launch_pointwise(saved.saved_tensors[0], gradient.contiguous(), saved.activate), None
 
 
 class Attention(torch.autograd.Function):
@@ -67,9 +57,7 @@ class Attention(torch.autograd.Function):
         saved.layout = (*window_layout(t, phase), heads)
         mixed = t.new_empty(*t.shape[:3], heads * HEAD_CHANNELS)
         programs = min(FORWARD_PROGRAMS // heads, saved.layout[0])
-        kernels.attention[programs, heads](
-            t, *weights, None, mixed, None, *saved.layout
-        )
+        kernels.attention[programs, heads](t, *weights, None, mixed, None, *saved.layout)
         return mixed
 
     @staticmethod
@@ -78,9 +66,7 @@ class Attention(torch.autograd.Function):
         heads = len(weights[0])
         programs = min(BACKWARD_PROGRAMS // heads, saved.layout[0])
         dt, sums = torch.empty_like(t), room_for_sums(programs, weights)
-        kernels.attention[programs, heads](
-            t, *weights, dmixed.contiguous(), dt, sums, *saved.layout
-        )
+        kernels.attention[programs, heads](t, *weights, dmixed.contiguous(), dt, sums, *saved.layout)
         return None, dt, *gradients(sums, weights)
 
 
@@ -90,9 +76,7 @@ class NarrowFeedForward(torch.autograd.Function):
         saved.save_for_backward(raw, *weights)
         saved.tiles = raw.numel() // (TOKENS * HEAD_CHANNELS)
         y = torch.empty_like(raw)
-        kernels.feed_forward[(min(FORWARD_PROGRAMS, saved.tiles),)](
-            raw, *weights, y, saved.tiles
-        )
+        kernels.feed_forward[(min(FORWARD_PROGRAMS, saved.tiles),)](raw, *weights, y, saved.tiles)
         return y
 
     @staticmethod
@@ -100,17 +84,13 @@ class NarrowFeedForward(torch.autograd.Function):
         raw, *weights = saved.saved_tensors
         programs = min(BACKWARD_PROGRAMS, saved.tiles)
         draw, sums = torch.empty_like(raw), room_for_sums(programs, weights)
-        kernels.feed_forward_back[(programs,)](
-            raw, *weights, dy.contiguous(), draw, sums, saved.tiles
-        )
+        kernels.feed_forward_back[(programs,)](raw, *weights, dy.contiguous(), draw, sums, saved.tiles)
         return draw, *gradients(sums, weights)
 
 
 class NarrowAttention(torch.autograd.Function):
     @staticmethod
-    def forward(
-        saved: Any, phase: int, y: Tensor, *weights: Tensor
-    ) -> tuple[Tensor, Tensor]:
+    def forward(saved: Any, phase: int, y: Tensor, *weights: Tensor) -> tuple[Tensor, Tensor]:
         saved.layout = window_layout(y, phase)
         out, rms = torch.empty_like(y), y.new_empty(y.shape[:3], dtype=torch.float32)
         kernels.narrow_attention[(min(FORWARD_PROGRAMS, saved.layout[0]),)](
@@ -122,37 +102,17 @@ class NarrowAttention(torch.autograd.Function):
     @staticmethod
     def backward(saved: Any, dout: Tensor, drms: Tensor) -> tuple[Tensor | None, ...]:
         y, out, qkv, proj, scale, prior, temperature = saved.saved_tensors
-        tiles, others = (
-            y.numel() // (TOKENS * HEAD_CHANNELS),
-            (qkv, proj, scale, temperature),
-        )
+        tiles, others = y.numel() // (TOKENS * HEAD_CHANNELS), (qkv, proj, scale, temperature)
         programs = min(BACKWARD_PROGRAMS, tiles)
-        total, dy, middle = (
-            torch.empty_like(y),
-            torch.empty_like(y),
-            y.new_empty(4 * y.numel()),
-        )
-        prior_sums, sums = (
-            room_for_sums(programs, [prior]),
-            room_for_sums(programs, others),
-        )
+        total, dy, middle = torch.empty_like(y), torch.empty_like(y), y.new_empty(4 * y.numel())
+        prior_sums, sums = room_for_sums(programs, [prior]), room_for_sums(programs, others)
         kernels.penalty_back[(tiles,)](out, drms.contiguous(), dout.contiguous(), total)
         kernels.narrow_mix_back[(programs,)](
             y, qkv, proj, prior, temperature, total, middle, prior_sums, *saved.layout
         )
-        kernels.narrow_tokens_back[(programs,)](
-            y, qkv, scale, temperature, total, middle, dy, sums, tiles
-        )
+        kernels.narrow_tokens_back[(programs,)](y, qkv, scale, temperature, total, middle, dy, sums, tiles)
         dqkv, dproj, dscale, dtemperature = gradients(sums, others)
-        return (
-            None,
-            dy,
-            dqkv,
-            dproj,
-            dscale,
-            *gradients(prior_sums, [prior]),
-            dtemperature,
-        )
+        return None, dy, dqkv, dproj, dscale, *gradients(prior_sums, [prior]), dtemperature
 
 
 class FusedNetwork(Network):
@@ -163,19 +123,12 @@ class FusedNetwork(Network):
         return Pointwise.apply(x.contiguous(), True)
 
     def attention(self, t: Tensor, block: Block, phase: int) -> Tensor:
-        return Attention.apply(
-            phase, t.contiguous(), block["prior"], block["temperature"]
-        )
+        return Attention.apply(phase, t.contiguous(), block["prior"], block["temperature"])
 
     def block(self, raw: Tensor, block: Block, phase: int) -> tuple[Tensor, Tensor]:
         if raw.shape[3] > HEAD_CHANNELS:
             return super().block(raw, block, phase)
-        y = NarrowFeedForward.apply(
-            raw.contiguous(), block["w1"], block["w2"], block["ffn_scale"]
-        )
-        weights = (
-            block[name]
-            for name in ("qkv", "proj", "attn_scale", "prior", "temperature")
-        )
+        y = NarrowFeedForward.apply(raw.contiguous(), block["w1"], block["w2"], block["ffn_scale"])
+        weights = (block[name] for name in ("qkv", "proj", "attn_scale", "prior", "temperature"))
         out, rms = NarrowAttention.apply(phase, y, *weights)
         return out, (rms - LARGEST_RMS).relu()

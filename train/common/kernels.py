@@ -23,9 +23,7 @@ def nearest(x: Tile) -> Tile:
 def slope(x: Tile) -> Tile:
     """Of `nearest`, as network.rounded defines it. The root is faster than a division."""
     ratio = tl.abs(nearest(x)) * tl.rsqrt(x * x)
-    return tl.where(
-        tl.abs(x) > 0.001953125, tl.where(tl.abs(x) <= 448.0, ratio, 0.0), 1.0
-    )
+    return tl.where(tl.abs(x) > 0.001953125, tl.where(tl.abs(x) <= 448.0, ratio, 0.0), 1.0)
 
 
 @triton.jit
@@ -33,9 +31,7 @@ def activated(x: Tile) -> tuple[Tile, Tile]:
     """The rounded activation, and its slope."""
     bounded = tl.clamp(x, -4.0, 4.0)
     gate = bounded * (0.447265625 - 0.055908203125 * tl.abs(bounded)) + 0.89453125
-    return nearest(x * gate), slope(x * gate) * (
-        gate + x * (0.447265625 - 0.11181640625 * tl.abs(bounded))
-    )
+    return nearest(x * gate), slope(x * gate) * (gate + x * (0.447265625 - 0.11181640625 * tl.abs(bounded)))
 
 
 @triton.jit
@@ -44,9 +40,7 @@ def grid(rows: tl.constexpr, columns: tl.constexpr) -> Tile:
 
 
 @triton.jit
-def pointwise(
-    x_at: Tile, gradient_at: Tile, out_at: Tile, size: int, activate: tl.constexpr
-) -> None:
+def pointwise(x_at: Tile, gradient_at: Tile, out_at: Tile, size: int, activate: tl.constexpr) -> None:
     """Rounds, after the activation if asked to. With a gradient, it takes that back through the same."""
     at = tl.program_id(0) * 1024 + tl.arange(0, 1024)
     x = tl.load(x_at + at, at < size).to(tl.float32)
@@ -60,9 +54,7 @@ def pointwise(
 
 
 @triton.jit
-def feed_forward(
-    raw_at: Tile, w1_at: Tile, w2_at: Tile, scale_at: Tile, y_at: Tile, tiles: int
-) -> None:
+def feed_forward(raw_at: Tile, w1_at: Tile, w2_at: Tile, scale_at: Tile, y_at: Tile, tiles: int) -> None:
     w1, w2 = tl.load(w1_at + grid(32, 128)), tl.load(w2_at + grid(128, 32))
     scale = tl.load(scale_at + grid(1, 32)).to(tl.float32)
     for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
@@ -73,9 +65,7 @@ def feed_forward(
 
 
 @triton.jit
-def experts_back(
-    x: Tile, dy: Tile, w1: Tile, w2: Tile, dw1: Tile, dw2: Tile
-) -> tuple[Tile, Tile, Tile]:
+def experts_back(x: Tile, dy: Tile, w1: Tile, w2: Tile, dw1: Tile, dw2: Tile) -> tuple[Tile, Tile, Tile]:
     """For some of the hidden channels: the gradient of x, and the sums with this tile's share added."""
     hidden, steepness = activated(tl.dot(x, w1))
     dhidden = (tl.dot(dy, tl.trans(w2)) * steepness).to(w1.dtype)
@@ -85,14 +75,7 @@ def experts_back(
 
 @triton.jit
 def feed_forward_back(
-    raw_at: Tile,
-    w1_at: Tile,
-    w2_at: Tile,
-    scale_at: Tile,
-    dy_at: Tile,
-    draw_at: Tile,
-    sums: Tile,
-    tiles: int,
+    raw_at: Tile, w1_at: Tile, w2_at: Tile, scale_at: Tile, dy_at: Tile, draw_at: Tile, sums: Tile, tiles: int
 ) -> None:
     """A row of `sums` holds the gradients of w1, w2 and the scale.
 
@@ -110,9 +93,7 @@ def feed_forward_back(
         raw, dy = tl.load(raw_at + at).to(tl.float32), tl.load(dy_at + at)
         x = nearest(raw).to(dy.dtype)
         dx_low, dw1_low, dw2_low = experts_back(x, dy, w1_low, w2_low, dw1_low, dw2_low)
-        dx_high, dw1_high, dw2_high = experts_back(
-            x, dy, w1_high, w2_high, dw1_high, dw2_high
-        )
+        dx_high, dw1_high, dw2_high = experts_back(x, dy, w1_high, w2_high, dw1_high, dw2_high)
         tl.store(draw_at + at, (dx_low + dx_high) * slope(raw) + dy * scale)
         dscale += dy * raw
     sums += tl.program_id(0) * (2 * 4096 + 32)
@@ -124,17 +105,13 @@ def feed_forward_back(
 
 
 @triton.jit
-def window_tokens(
-    window: int, height: int, width: int, left: int, top: int
-) -> tuple[Tile, Tile]:
+def window_tokens(window: int, height: int, width: int, left: int, top: int) -> tuple[Tile, Tile]:
     """Columns of the 64 tokens' places in the tensor, and of whether they lie inside it."""
     across, down = (width + left + 7) // 8, (height + top + 7) // 8
     x = window % across * 8 - left + grid(64, 1) % 8
     y = window // across % down * 8 - top + grid(64, 1) // 8
     picture = window // (across * down)
-    return (picture * height + y) * width + x, (x >= 0) & (x < width) & (y >= 0) & (
-        y < height
-    )
+    return (picture * height + y) * width + x, (x >= 0) & (x < width) & (y >= 0) & (y < height)
 
 
 @triton.jit
@@ -152,15 +129,11 @@ def shares_of(q: Tile, k: Tile, prior: Tile) -> tuple[Tile, Tile]:
     e = bits.to(tl.float32, bitcast=True)
     inverse_total = (1.0 / tl.sum(e, 1))[:, None]
     power = (bits & 0x7F800000).to(tl.float32, bitcast=True)
-    return e * inverse_total, tl.where(
-        bounded == exponent, power * (1.4375 * inverse_total), 0.0
-    )
+    return e * inverse_total, tl.where(bounded == exponent, power * (1.4375 * inverse_total), 0.0)
 
 
 @triton.jit
-def attend(
-    q: Tile, k: Tile, v: Tile, prior: Tile, temperature: Tile, dtype: tl.constexpr
-) -> Tile:
+def attend(q: Tile, k: Tile, v: Tile, prior: Tile, temperature: Tile, dtype: tl.constexpr) -> Tile:
     queries = nearest(q * inverse_length(q) * temperature).to(dtype)
     shares, _ = shares_of(queries, nearest(k * inverse_length(k)).to(dtype), prior)
     return nearest(tl.dot(nearest(shares).to(dtype), nearest(v).to(dtype))).to(dtype)
@@ -168,13 +141,7 @@ def attend(
 
 @triton.jit
 def mix_back(
-    q: Tile,
-    k: Tile,
-    v: Tile,
-    prior: Tile,
-    temperature: Tile,
-    dmixed: Tile,
-    dtype: tl.constexpr,
+    q: Tile, k: Tile, v: Tile, prior: Tile, temperature: Tile, dmixed: Tile, dtype: tl.constexpr
 ) -> tuple[Tile, Tile, Tile, Tile, Tile]:
     """What `attend` gives; then the gradients of the rounded queries, keys and values, and of the prior."""
     queries = nearest(q * inverse_length(q) * temperature).to(dtype)
@@ -185,17 +152,8 @@ def mix_back(
     dmixed = (dmixed * slope(mixed)).to(dtype)
     dshares = tl.dot(dmixed, tl.trans(values)) * slope(shares)
     dscores = (dshares - tl.sum(dshares * shares, 1)[:, None]) * steepness
-    dqueries, dkeys = (
-        tl.dot(dscores.to(dtype), keys),
-        tl.dot(tl.trans(dscores.to(dtype)), queries),
-    )
-    return (
-        nearest(mixed).to(dtype),
-        dqueries,
-        dkeys,
-        tl.dot(tl.trans(parts), dmixed),
-        dscores,
-    )
+    dqueries, dkeys = tl.dot(dscores.to(dtype), keys), tl.dot(tl.trans(dscores.to(dtype)), queries)
+    return nearest(mixed).to(dtype), dqueries, dkeys, tl.dot(tl.trans(parts), dmixed), dscores
 
 
 @triton.jit
@@ -207,17 +165,7 @@ def unit_back(v: Tile, length: Tile, drounded: Tile) -> tuple[Tile, Tile]:
     return (dscaled - unit * dlength[:, None]) * (inverse_length(v) * length), dlength
 
 
-@triton.jit(
-    do_not_specialize=[
-        "temperature_at",
-        "windows",
-        "height",
-        "width",
-        "left",
-        "top",
-        "heads",
-    ]
-)
+@triton.jit(do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top", "heads"])
 def attention(
     t_at: Tile,
     prior_at: Tile,
@@ -236,29 +184,19 @@ def attention(
     and a row of `sums` holds those of all priors and then of all temperatures."""
     head = tl.program_id(1)
     dtype: tl.constexpr = t_at.dtype.element_ty
-    prior, temperature = (
-        tl.load(prior_at + head * 4096 + grid(64, 64)),
-        tl.load(temperature_at + head),
-    )
+    prior, temperature = tl.load(prior_at + head * 4096 + grid(64, 64)), tl.load(temperature_at + head)
     dprior, dtemperature = tl.zeros((64, 64), tl.float32), tl.zeros((64,), tl.float32)
     for window in range(tl.program_id(0), windows, tl.num_programs(0)):
         tokens, inside = window_tokens(window, height, width, left, top)
-        at, mixed_at = (
-            (tokens * heads + head) * 96 + grid(1, 32),
-            (tokens * heads + head) * 32 + grid(1, 32),
-        )
+        at, mixed_at = (tokens * heads + head) * 96 + grid(1, 32), (tokens * heads + head) * 32 + grid(1, 32)
         q = tl.load(t_at + at, inside, 0.0).to(tl.float32)
         k = tl.load(t_at + at + 32, inside, 0.0).to(tl.float32)
         v = tl.load(t_at + at + 64, inside, 0.0).to(tl.float32)
         if dmixed_at is None:
-            tl.store(
-                out_at + mixed_at, attend(q, k, v, prior, temperature, dtype), inside
-            )
+            tl.store(out_at + mixed_at, attend(q, k, v, prior, temperature, dtype), inside)
         else:
             dmixed = tl.load(dmixed_at + mixed_at, inside, 0.0)
-            _, dqueries, dkeys, dvalues, dscores = mix_back(
-                q, k, v, prior, temperature, dmixed, dtype
-            )
+            _, dqueries, dkeys, dvalues, dscores = mix_back(q, k, v, prior, temperature, dmixed, dtype)
             dq, dtemperatures = unit_back(q, temperature, dqueries)
             dk = unit_back(k, 1.0, dkeys)[0]
             tl.store(out_at + at, dq, inside)
@@ -282,9 +220,7 @@ def root_mean_square(out: Tile) -> Tile:
     return tl.sqrt(tl.sum(out * out, 1) / 32 + 1e-12)[:, None]
 
 
-@triton.jit(
-    do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top"]
-)
+@triton.jit(do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top"])
 def narrow_attention(
     y_at: Tile,
     qkv_at: Tile,
@@ -309,9 +245,7 @@ def narrow_attention(
         tokens, inside = window_tokens(window, height, width, left, top)
         y = tl.load(y_at + tokens * 32 + grid(1, 32), inside, 0.0).to(tl.float32)
         x = nearest(y).to(proj.dtype)
-        mixed = attend(
-            tl.dot(x, wq), tl.dot(x, wk), tl.dot(x, wv), prior, temperature, proj.dtype
-        )
+        mixed = attend(tl.dot(x, wq), tl.dot(x, wk), tl.dot(x, wv), prior, temperature, proj.dtype)
         out = tl.dot(mixed, proj) + y * scale
         tl.store(out_at + tokens * 32 + grid(1, 32), out, inside)
         tl.store(rms_at + tokens, root_mean_square(out), inside)
@@ -327,9 +261,7 @@ def penalty_back(out_at: Tile, drms_at: Tile, dout_at: Tile, total_at: Tile) -> 
     tl.store(total_at + at, tl.load(dout_at + at) + out * pull)
 
 
-@triton.jit(
-    do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top"]
-)
+@triton.jit(do_not_specialize=["temperature_at", "windows", "height", "width", "left", "top"])
 def narrow_mix_back(
     y_at: Tile,
     qkv_at: Tile,
@@ -359,13 +291,7 @@ def narrow_mix_back(
         x = nearest(tl.load(y_at + at, inside, 0.0).to(tl.float32)).to(proj.dtype)
         dmixed = tl.dot(tl.load(dout_at + at, inside, 0.0), tl.trans(proj))
         mixed, dqueries, dkeys, dvalues, dscores = mix_back(
-            tl.dot(x, wq),
-            tl.dot(x, wk),
-            tl.dot(x, wv),
-            prior,
-            temperature,
-            dmixed,
-            proj.dtype,
+            tl.dot(x, wq), tl.dot(x, wk), tl.dot(x, wv), prior, temperature, dmixed, proj.dtype
         )
         dprior += dscores
         tl.store(middle, mixed, inside)
@@ -395,10 +321,7 @@ def narrow_tokens_back(
     dwv, dproj = tl.zeros((32, 32), tl.float32), tl.zeros((32, 32), tl.float32)
     dscale, dtemperature = tl.zeros((64, 32), tl.float32), tl.zeros((64,), tl.float32)
     for tile in range(tl.program_id(0), tiles, tl.num_programs(0)):
-        at, middle = (
-            tile * 2048 + grid(64, 32),
-            middle_at + (tile * 64 + grid(64, 1)) * 128 + grid(1, 32),
-        )
+        at, middle = tile * 2048 + grid(64, 32), middle_at + (tile * 64 + grid(64, 1)) * 128 + grid(1, 32)
         y, dout = tl.load(y_at + at).to(tl.float32), tl.load(dout_at + at)
         x = nearest(y).to(wq.dtype)
         dq, dtemperatures = unit_back(tl.dot(x, wq), temperature, tl.load(middle + 32))
@@ -410,9 +333,7 @@ def narrow_tokens_back(
         dproj = tl.dot(tl.trans(tl.load(middle)), dout, dproj)
         dwq, dwk = tl.dot(tl.trans(x), dq, dwq), tl.dot(tl.trans(x), dk, dwk)
         dwv = tl.dot(tl.trans(x), dv, dwv)
-        dx = tl.dot(
-            dq, tl.trans(wq), tl.dot(dk, tl.trans(wk), tl.dot(dv, tl.trans(wv)))
-        )
+        dx = tl.dot(dq, tl.trans(wq), tl.dot(dk, tl.trans(wk), tl.dot(dv, tl.trans(wv))))
         tl.store(dy_at + at, dx * slope(y) + dout * scale)
     sums += tl.program_id(0) * (4096 + 32 + 1)
     tl.store(sums + third_of_qkv(0), dwq)

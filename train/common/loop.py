@@ -41,36 +41,24 @@ def paces(stage: Stage, step: int) -> Paces:
     return Paces(rate, LARGE_WEIGHT * left**2)
 
 
-def schedule(
-    recipe: Recipe, progress: Progress, options: argparse.Namespace
-) -> list[Stage]:
+def schedule(recipe: Recipe, progress: Progress, options: argparse.Namespace) -> list[Stage]:
     whole, done, stages = sum(stage.steps for stage in recipe.stages), 0, list[Stage]()
     for stage in recipe.stages:
         done += stage.steps
-        steps = done * (progress.steps or whole) // whole - sum(
-            earlier.steps for earlier in stages
-        )
+        steps = done * (progress.steps or whole) // whole - sum(earlier.steps for earlier in stages)
         batch, side = options.batch or stage.batch, options.side or stage.side
-        stages.append(
-            stage._replace(
-                steps=steps, batch=batch, side=side, pace=stage.pace * progress.pace
-            )
-        )
+        stages.append(stage._replace(steps=steps, batch=batch, side=side, pace=stage.pace * progress.pace))
     return stages
 
 
 class Run:
     """Begins, or goes on from the checkpoint in the output directory, or else from the one named."""
 
-    def __init__(
-        self, recipe: Recipe, options: argparse.Namespace, device: torch.device
-    ) -> None:
+    def __init__(self, recipe: Recipe, options: argparse.Namespace, device: torch.device) -> None:
         self.recipe, self.options, self.device = recipe, options, device
         self.deadline = time.monotonic() + options.seconds
         self.interrupted = threading.Event()
-        self.progress = Progress(
-            recipe.name, options.seed or 1, options.steps, options.pace or 1.0, step=0
-        )
+        self.progress = Progress(recipe.name, options.seed or 1, options.steps, options.pace or 1.0, step=0)
         torch.manual_seed(self.progress.seed)
         self.parameters = Parameters(recipe.design, device)
         self.optimiser = Optimiser(self.parameters)
@@ -79,18 +67,14 @@ class Run:
         elif options.resume_from:
             self.resume(options.resume_from)
         elif (options.output / "manifest.json").exists():
-            raise ValueError(
-                f"{options.output} holds a model, but no checkpoint to go on from"
-            )
+            raise ValueError(f"{options.output} holds a model, but no checkpoint to go on from")
         elif options.start_from:
             self.parameters.adopt(records.unpack(options.start_from.read_bytes()))
 
     def resume(self, path: Path) -> None:
         self.progress, arrays = checkpoint.read(path)
         if self.progress.recipe != self.recipe.name:
-            raise ValueError(
-                f"{path} is a checkpoint of {self.progress.recipe}, not of {self.recipe.name}"
-            )
+            raise ValueError(f"{path} is a checkpoint of {self.progress.recipe}, not of {self.recipe.name}")
         for name in ("seed", "steps", "pace"):
             if getattr(self.options, name) not in (None, getattr(self.progress, name)):
                 raise ValueError(f"{path} was begun with another --{name}")
@@ -111,24 +95,16 @@ class Run:
         output = self.options.output
         checkpoint.save(output / FULL, self.progress, self.optimiser, compact=False)
         checkpoint.save(output / COMPACT, self.progress, self.optimiser, compact=True)
-        records.export(
-            self.parameters.weights(torch.float32), self.recipe.design.signal, output
-        )
+        records.export(self.parameters.weights(torch.float32), self.recipe.design.signal, output)
 
     def report(self, stage: Stage) -> None:
         cases = self.recipe.held_out(stage, self.device)
-        scores = [
-            "{} {:.2f} > {:.2f}".format(name, *score(self.parameters, clips))
-            for name, clips in cases
-        ]
+        scores = ["{} {:.2f} > {:.2f}".format(name, *score(self.parameters, clips)) for name, clips in cases]
         if scores:
             self.say("held out, dB before > after: " + ", ".join(scores))
 
     def train_stage(self, stage: Stage, first: int) -> None:
-        seed = [
-            self.progress.seed,
-            self.progress.step,
-        ]  # so that a resumed run sees new clips
+        seed = [self.progress.seed, self.progress.step]  # so that a resumed run sees new clips
         with closing(self.recipe.batches(stage, seed, self.device)) as batches:
             stepper = Stepper(self.recipe, self.optimiser, next(batches))
             self.say(f"stage {stage.name}, up to step {first + stage.steps}")
@@ -147,13 +123,9 @@ class Run:
                     steps = self.progress.step - logged_step
                     loss, penalty = (stepper.totals / steps).tolist()
                     if not math.isfinite(loss):
-                        raise RuntimeError(
-                            "the loss is not finite; go on from the last checkpoint"
-                        )
+                        raise RuntimeError("the loss is not finite; go on from the last checkpoint")
                     each = (time.monotonic() - logged_time) / steps
-                    self.say(
-                        f"loss {loss:.4f}, penalty {penalty:.2g}, {1000 * each:.1f} ms a step"
-                    )
+                    self.say(f"loss {loss:.4f}, penalty {penalty:.2g}, {1000 * each:.1f} ms a step")
                     stepper.totals.zero_()
                     logged_step, logged_time = self.progress.step, time.monotonic()
                 if is_last or self.progress.step % self.options.report_every == 0:
@@ -173,9 +145,7 @@ class Run:
                 self.train_stage(stage, first)
             first += stage.steps
         self.say(
-            "done"
-            if self.progress.step >= first
-            else f"paused; the same command goes on to step {first}"
+            "done" if self.progress.step >= first else f"paused; the same command goes on to step {first}"
         )
 
     def interrupt(self, number: int, _: object) -> None:
@@ -197,59 +167,31 @@ def command_line(description: str | None) -> argparse.ArgumentParser:
     """The options of every recipe, to which it adds its own."""
     parser = argparse.ArgumentParser(description=description)
     add, count, amount = parser.add_argument, positive(int), positive(float)
-    add(
-        "output",
-        type=Path,
-        help="gets the model, its checkpoints and the log; a run there is continued",
-    )
+    add("output", type=Path, help="gets the model, its checkpoints and the log; a run there is continued")
     add("--build", type=Path, default=Path("build"), help="where nrfilter was built")
     add("--steps", type=count, help="scale the schedule to this many steps")
     add("--seconds", type=amount, default=math.inf, help="pause after this long")
     start = parser.add_mutually_exclusive_group().add_argument
+    start("--resume-from", type=Path, metavar="CHECKPOINT", help="go on from this, if the output has none")
     start(
-        "--resume-from",
-        type=Path,
-        metavar="CHECKPOINT",
-        help="go on from this, if the output has none",
-    )
-    start(
-        "--start-from",
-        type=Path,
-        metavar="WEIGHTS",
-        help="begin with a file of models/, or a model/live.bin",
+        "--start-from", type=Path, metavar="WEIGHTS", help="begin with a file of models/, or a model/live.bin"
     )
     add("--pace", type=amount, help="scales the learning rates (default: 1)")
     add("--seed", type=count, help="of the first weights and of the clips (default: 1)")
     add("--batch", type=count, help="crops in a step (default: the stage's)")
-    add(
-        "--side",
-        type=int,
-        choices=range(64, 513, 64),
-        help="of a crop (default: the stage's)",
-    )
-    add(
-        "--report-every",
-        type=count,
-        default=10000,
-        metavar="STEPS",
-        help="save and score (default: 10000)",
-    )
+    add("--side", type=int, choices=range(64, 513, 64), help="of a crop (default: the stage's)")
+    add("--report-every", type=count, default=10000, metavar="STEPS", help="save and score (default: 10000)")
     return parser
 
 
-def main(
-    parser: argparse.ArgumentParser, make_recipe: Callable[[argparse.Namespace], Recipe]
-) -> None:
+def main(parser: argparse.ArgumentParser, make_recipe: Callable[[argparse.Namespace], Recipe]) -> None:
     options = parser.parse_intermixed_args()
     torch.set_num_threads(min(torch.get_num_threads(), 2))
     try:
         recipe = make_recipe(options)
         device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         if device.type == "cpu":
-            print(
-                f"{parser.prog}: PyTorch finds no GPU, so a step takes seconds",
-                file=sys.stderr,
-            )
+            print(f"{parser.prog}: PyTorch finds no GPU, so a step takes seconds", file=sys.stderr)
         Run(recipe, options, device).train()
     except (OSError, RuntimeError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")

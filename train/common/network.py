@@ -35,9 +35,7 @@ def rounded(x: Tensor) -> Tensor:
     """Its gradient is Q(x) / x. With a gradient of 1, activations grow until training diverges."""
     fixed = x.detach().float()
     nearest = nearest_e4m3(fixed)
-    slope = torch.where(fixed.abs() > 2.0**-9, nearest / fixed, 1.0) * (
-        fixed.abs() <= LARGEST_E4M3
-    )
+    slope = torch.where(fixed.abs() > 2.0**-9, nearest / fixed, 1.0) * (fixed.abs() <= LARGEST_E4M3)
     return (nearest + (x - fixed) * slope).to(x.dtype)
 
 
@@ -57,12 +55,7 @@ def to_windows(x: Tensor, phase: int) -> Tensor:
     left, top = SHIFTS[phase]
     padding = (0, 0, left, -(x.shape[2] + left) % SIDE, top, -(x.shape[1] + top) % SIDE)
     x = functional.pad(x, padding) if any(padding) else x
-    return (
-        x.unflatten(2, (-1, SIDE))
-        .unflatten(1, (-1, SIDE))
-        .transpose(2, 3)
-        .reshape(-1, TOKENS, x.shape[3])
-    )
+    return x.unflatten(2, (-1, SIDE)).unflatten(1, (-1, SIDE)).transpose(2, 3).reshape(-1, TOKENS, x.shape[3])
 
 
 def from_windows(windows: Tensor, shape: torch.Size, phase: int) -> Tensor:
@@ -70,9 +63,7 @@ def from_windows(windows: Tensor, shape: torch.Size, phase: int) -> Tensor:
     count, height, width, _ = shape
     rows = (height + top + SIDE - 1) // SIDE
     x = windows.reshape(count, rows, -1, SIDE, SIDE, windows.shape[2]).transpose(2, 3)
-    return x.reshape(count, rows * SIDE, -1, windows.shape[2])[
-        :, top : top + height, left : left + width
-    ]
+    return x.reshape(count, rows * SIDE, -1, windows.shape[2])[:, top : top + height, left : left + width]
 
 
 def pool(x: Tensor) -> Tensor:
@@ -88,9 +79,7 @@ def thin_product(x: Tensor, matrix: Tensor) -> Tensor:
 def block_diagonal(matrices: Tensor) -> Tensor:
     """One matrix that does the work of each expert's on its own slice."""
     experts, inputs, _ = matrices.shape
-    diagonal = torch.eye(experts, dtype=matrices.dtype, device=matrices.device)[
-        :, None, :, None
-    ]
+    diagonal = torch.eye(experts, dtype=matrices.dtype, device=matrices.device)[:, None, :, None]
     return (matrices[:, :, None] * diagonal).reshape(experts * inputs, -1)
 
 
@@ -115,18 +104,11 @@ class Network:
         return rounded(x * gate).to(x.dtype)
 
     def attention(self, t: Tensor, block: Block, phase: int) -> Tensor:
-        q, k, v = (
-            to_windows(t, phase)
-            .unflatten(2, (-1, 3, HEAD_CHANNELS))
-            .permute(3, 0, 2, 1, 4)
-            .unbind(0)
-        )
+        q, k, v = to_windows(t, phase).unflatten(2, (-1, 3, HEAD_CHANNELS)).permute(3, 0, 2, 1, 4).unbind(0)
         q = rounded(unit(q) * block["temperature"][:, None, None])
         e = window_exp(q @ rounded(unit(k)).transpose(2, 3) + block["prior"])
         mixed = rounded(rounded(e / e.sum(-1, keepdim=True)) @ rounded(v.float()))
-        return from_windows(mixed.transpose(1, 2).flatten(2), t.shape, phase).to(
-            t.dtype
-        )
+        return from_windows(mixed.transpose(1, 2).flatten(2), t.shape, phase).to(t.dtype)
 
     def experts(self, x: Tensor, block: Block) -> Tensor:
         """The feed-forward of a block of more than 32 channels."""
@@ -134,31 +116,19 @@ class Network:
             hidden = self.rounded(x @ block["w0"]) @ block_diagonal(block["w1"])
         else:
             hidden = x @ block["w1"].transpose(0, 1).flatten(1)
-        return (
-            self.rounded(self.activation(hidden) @ block_diagonal(block["w2"]))
-            @ block["w3"]
-        )
+        return self.rounded(self.activation(hidden) @ block_diagonal(block["w2"])) @ block["w3"]
 
     def block(self, raw: Tensor, block: Block, phase: int) -> tuple[Tensor, Tensor]:
         """The output, and by how much each token's root mean square is too large."""
         channels, residual = raw.shape[3], raw * block["ffn_scale"]
         if channels == HEAD_CHANNELS:
-            y = (
-                self.activation(self.rounded(raw) @ block["w1"][0]) @ block["w2"][0]
-                + residual
-            )
+            y = self.activation(self.rounded(raw) @ block["w1"][0]) @ block["w2"][0] + residual
             t = self.rounded(y) @ block["qkv"]
         else:  # `raw` is rounded already
-            y = self.rounded(
-                self.experts(raw, block) + residual if "w1" in block else residual
-            )
+            y = self.rounded(self.experts(raw, block) + residual if "w1" in block else residual)
             t = y @ block["qkv"]
-        out = torch.addcmul(
-            self.attention(t, block, phase) @ block["proj"], y, block["attn_scale"]
-        )
-        return out, (
-            torch.linalg.vector_norm(out, dim=3) * channels**-0.5 - LARGEST_RMS
-        ).relu()
+        out = torch.addcmul(self.attention(t, block, phase) @ block["proj"], y, block["attn_scale"])
+        return out, (torch.linalg.vector_norm(out, dim=3) * channels**-0.5 - LARGEST_RMS).relu()
 
     def descend(self, out: Tensor) -> tuple[Tensor, Tensor]:
         """The skip, and the pool."""
@@ -179,9 +149,7 @@ class Network:
 
         pre, post = weights[PRE], weights[POST]
         levels = sum(first in weights for first, _ in ENCODER)
-        outer_skip, x = self.descend(
-            run(thin_product(features, pre["adapter"]).to(pre["w1"].dtype), PRE, 0)
-        )
+        outer_skip, x = self.descend(run(thin_product(features, pre["adapter"]).to(pre["w1"].dtype), PRE, 0))
         skips, decoded = [], list[Tensor]()
         for first, last in ENCODER[:levels]:
             skip, pooled = self.descend(run(self.rounded(run(x, first, 0)), last, 1))
@@ -197,11 +165,5 @@ class Network:
             x = self.rounded(run(self.rounded(x) if skips else x, first, 2))
             x = self.rounded(run(x, last, 3))
             decoded.insert(0, x)
-        out = run(
-            self.merge(outer_skip, post["skip_scale"], x * post["up_scale"]), POST, 1
-        )
-        return Pass(
-            thin_product(out.float(), post["head"]),
-            torch.stack(penalties).sum(),
-            decoded,
-        )
+        out = run(self.merge(outer_skip, post["skip_scale"], x * post["up_scale"]), POST, 1)
+        return Pass(thin_product(out.float(), post["head"]), torch.stack(penalties).sum(), decoded)

@@ -22,12 +22,7 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     x = x.bfloat16() if x.is_cuda else x
     for _ in range(5):
         gram = x @ x.transpose(1, 2)
-        x = torch.baddbmm(
-            x,
-            torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315),
-            x,
-            beta=3.4445,
-        )
+        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
     return x.float()
 
 
@@ -36,27 +31,15 @@ class Stack:
 
     def __init__(self, matrices: list[Tensor]) -> None:
         """Each matrix holds the places of its values in the flat vector."""
-        self.shape = (
-            len(matrices),
-            min(matrices[0].shape),
-            max(max(matrix.shape) for matrix in matrices),
-        )
-        room = torch.arange(math.prod(self.shape), device=matrices[0].device).view(
-            self.shape
-        )
+        self.shape = (len(matrices), min(matrices[0].shape), max(max(matrix.shape) for matrix in matrices))
+        room = torch.arange(math.prod(self.shape), device=matrices[0].device).view(self.shape)
         places, scales = [], []
         for number, matrix in enumerate(matrices):
             inputs, outputs = matrix.shape
-            place = (
-                room[number, :, :outputs]
-                if inputs <= outputs
-                else room[number, :, :inputs].T
-            )
+            place = room[number, :, :outputs] if inputs <= outputs else room[number, :, :inputs].T
             places.append(place.flatten())
             scales.append(
-                torch.full_like(
-                    places[-1], math.sqrt(max(1, outputs / inputs)), dtype=torch.float32
-                )
+                torch.full_like(places[-1], math.sqrt(max(1, outputs / inputs)), dtype=torch.float32)
             )
         self.sources = torch.cat([matrix.flatten() for matrix in matrices])
         self.places, self.scales = torch.cat(places), torch.cat(scales)
@@ -64,9 +47,7 @@ class Stack:
     def orthogonalise(self, flat: Tensor) -> None:
         stack = flat.new_zeros(self.shape)
         stack.view(-1).scatter_(0, self.places, flat[self.sources])
-        flat.scatter_(
-            0, self.sources, orthogonalised(stack).flatten()[self.places] * self.scales
-        )
+        flat.scatter_(0, self.sources, orthogonalised(stack).flatten()[self.places] * self.scales)
 
 
 class Optimiser:
@@ -78,9 +59,7 @@ class Optimiser:
         by_side: dict[int, list[Tensor]] = {}
         places = torch.arange(parameters.matrix_size, device=values.device)
         for part in parameters.pieces(places, parameters.groups.matrices):
-            by_side.setdefault(min(part.shape[-2:]), []).extend(
-                part.view(-1, *part.shape[-2:])
-            )
+            by_side.setdefault(min(part.shape[-2:]), []).extend(part.view(-1, *part.shape[-2:]))
         self.stacks = [Stack(matrices) for matrices in by_side.values()]
         self.mean = torch.zeros_like(values)
         self.variance = torch.zeros_like(values[parameters.matrix_size :])
@@ -116,9 +95,7 @@ class Optimiser:
         ahead[:split] *= is_free
         for stack in self.stacks:
             stack.orthogonalise(ahead)
-        values[:split] -= (
-            MUON_RATE * rate * is_free * (ahead[:split] + MUON_DECAY * values[:split])
-        )
+        values[:split] -= MUON_RATE * rate * is_free * (ahead[:split] + MUON_DECAY * values[:split])
         self.variance.lerp_(gradient[split:].square(), 0.01)
         spread = (self.variance / (1 - 0.99**self.steps)).sqrt() + 1e-10
         values[split:] -= ADAM_RATE * rate * ahead[split:] / spread

@@ -17,19 +17,9 @@ EXTRAS = -1  # stands for a block's number, for the weights that exist only in t
 GAINS = {"prior": 3.0, "offsets": 8.0, "temperature": 6.0}
 HEAD_GAINS = (0.25, 0.25, 0.25, 2.0)
 # A matrix starts at this over the root of its inputs.
-SPREADS = {
-    "w0": 1.0,
-    "w1": 0.7,
-    "w2": 0.3,
-    "w3": 0.7,
-    "proj": 0.3,
-    "up": 0.5,
-    "down": 0.7,
-}
+SPREADS = {"w0": 1.0, "w1": 0.7, "w2": 0.3, "w3": 0.7, "proj": 0.3, "up": 0.5, "down": 0.7}
 OFFSETS = 2 * SIDE - 1
-OPPONENT_COLOURS = torch.tensor(
-    [[0.33, 0.33, 0.33], [0.7, 0.0, -0.7], [0.4, -0.8, 0.4]]
-)
+OPPONENT_COLOURS = torch.tensor([[0.33, 0.33, 0.33], [0.7, 0.0, -0.7], [0.4, -0.8, 0.4]])
 CONTROL_LANES = {"tone": 11, "structure": 12}
 PICTURE_QUANTITIES = 7
 
@@ -43,30 +33,18 @@ def adapter_basis(design: Design) -> Tensor:
     basis[4:7, 4:7] = 192 * OPPONENT_COLOURS.T
     basis[7:10, 4:7] = -192 * OPPONENT_COLOURS.T
     for quantity, lane in enumerate(lanes, PICTURE_QUANTITIES):
-        basis[lane, quantity], basis[3, quantity] = (
-            1,
-            -1,
-        )  # so a control at its default adds nothing
+        basis[lane, quantity], basis[3, quantity] = 1, -1  # so a control at its default adds nothing
     return basis
 
 
 def first_adapter(shape: Shape) -> Tensor:
     """E4M3 is finest near zero, so each channel starts with one quantity, and crosses zero at its own level."""
     adapter = 0.02 * torch.randn(shape)
-    quantities = (
-        [1] * 12
-        + [2, 3] * 4
-        + [*range(PICTURE_QUANTITIES, shape[0])]
-        + [4, 5, 6, 4] * 3
-    )
-    strengths = (0.4 + 0.3 * torch.rand(HEAD_CHANNELS)) * torch.randn(
-        HEAD_CHANNELS
-    ).sign()
+    quantities = [1] * 12 + [2, 3] * 4 + [*range(PICTURE_QUANTITIES, shape[0])] + [4, 5, 6, 4] * 3
+    strengths = (0.4 + 0.3 * torch.rand(HEAD_CHANNELS)) * torch.randn(HEAD_CHANNELS).sign()
     adapter[quantities[:HEAD_CHANNELS], torch.arange(HEAD_CHANNELS)] = strengths
     adapter[0, :12] = strengths[:12] * torch.linspace(-1.6, 1.9, 12)
-    adapter[0, 12:20] = strengths[12:20] * torch.tensor(
-        [0, 0, -0.5, -0.3, 0.5, 0.3, -0.2, 0.1]
-    )
+    adapter[0, 12:20] = strengths[12:20] * torch.tensor([0, 0, -0.5, -0.3, 0.5, 0.3, -0.2, 0.1])
     return adapter
 
 
@@ -86,10 +64,7 @@ def first_value(block: int, name: str, shape: Shape) -> Tensor:
     if name == "head":
         return 0.003 * torch.randn(shape)
     return torch.full(
-        shape,
-        {"prior": 0.0, "temperature": 2.0, "skip_scale": 0.7, "up_scale": 0.7}.get(
-            name, 1.0
-        ),
+        shape, {"prior": 0.0, "temperature": 2.0, "skip_scale": 0.7, "up_scale": 0.7}.get(name, 1.0)
     )
 
 
@@ -108,9 +83,7 @@ class Groups(NamedTuple):
     matrices: list[Part]
     scales: list[Part]
     priors: list[Part]
-    offsets: list[
-        Part
-    ]  # a prior is the sum of a table of its own and of one by the offset from query to key
+    offsets: list[Part]  # a prior is the sum of a table of its own and of one by the offset from query to key
     others: list[Part]
 
 
@@ -125,13 +98,7 @@ def grouped(design: Design, quantities: int) -> Groups:
             groups.priors.append((block, name, shape))
             groups.offsets.append((block, "offsets", (shape[0], OFFSETS**2)))
         else:
-            groups.others.append(
-                (
-                    block,
-                    name,
-                    (quantities, HEAD_CHANNELS) if name == "adapter" else shape,
-                )
-            )
+            groups.others.append((block, name, (quantities, HEAD_CHANNELS) if name == "adapter" else shape))
     groups.others.extend((EXTRAS, name, shape) for name, shape in design.extras)
     return groups
 
@@ -142,21 +109,15 @@ class Parameters:
         self.groups = grouped(design, self.basis.shape[1])
         self.parts = [part for group in self.groups for part in group]
         self.matrix_size = size_of(self.groups.matrices)
-        self.gains = self.per_value(
-            [GAINS.get(name, 1.0) for _, name, _ in self.parts], device
-        )
+        self.gains = self.per_value([GAINS.get(name, 1.0) for _, name, _ in self.parts], device)
         is_residual = [name in ("ffn_scale", "attn_scale") for _, name, _ in self.parts]
-        self.limits = self.per_value(
-            [1.0 if flag else 8.0 for flag in is_residual], device
-        )
+        self.limits = self.per_value([1.0 if flag else 8.0 for flag in is_residual], device)
         first = torch.cat([first_value(*part).flatten() for part in self.parts])
         self.values = (first.to(device) / self.gains).requires_grad_()
         self.head_gains = torch.tensor(HEAD_GAINS, device=device)
         y, x = torch.arange(TOKENS) // SIDE, torch.arange(TOKENS) % SIDE
         offset = (y[:, None] - y + SIDE - 1) * OFFSETS + x[:, None] - x + SIDE - 1
-        self.by_offset = (
-            (torch.arange(OFFSETS**2)[:, None] == offset.flatten()).float().to(device)
-        )
+        self.by_offset = (torch.arange(OFFSETS**2)[:, None] == offset.flatten()).float().to(device)
 
     def per_value(self, per_part: list[float], device: torch.device) -> Tensor:
         sizes = torch.tensor([math.prod(shape) for _, _, shape in self.parts])
@@ -165,10 +126,7 @@ class Parameters:
     @staticmethod
     def pieces(flat: Tensor, parts: list[Part]) -> list[Tensor]:
         pieces = flat.split([math.prod(shape) for _, _, shape in parts])
-        return [
-            piece.view(shape)
-            for piece, (_, _, shape) in zip(pieces, parts, strict=True)
-        ]
+        return [piece.view(shape) for piece, (_, _, shape) in zip(pieces, parts, strict=True)]
 
     def weights(self, dtype: torch.dtype, rounded_from: Tensor | float = 0) -> Weights:
         """With the matrices rounded to E4M3 and the scales to bfloat16, and both held in `dtype`.
@@ -176,24 +134,17 @@ class Parameters:
         Training leaves the values below `rounded_from` unrounded, since each flip of a rounding is noise.
         """
         groups = self.groups
-        matrices, scales, priors, offsets, others = (self.values * self.gains).split(
-            [*map(size_of, groups)]
-        )
+        matrices, scales, priors, offsets, others = (self.values * self.gains).split([*map(size_of, groups)])
         fixed = matrices.detach()
         rounded = torch.where(fixed.abs() < rounded_from, fixed, nearest_e4m3(fixed))
         weights: Weights = {}
         for flat, parts in (
             (replaced(matrices, rounded).to(dtype), groups.matrices),
             (scales.bfloat16().to(dtype), groups.scales),
-            (
-                priors + (offsets.view(-1, OFFSETS**2) @ self.by_offset).flatten(),
-                groups.priors,
-            ),
+            (priors + (offsets.view(-1, OFFSETS**2) @ self.by_offset).flatten(), groups.priors),
             (others, groups.others),
         ):
-            for (block, name, _), piece in zip(
-                parts, self.pieces(flat, parts), strict=True
-            ):
+            for (block, name, _), piece in zip(parts, self.pieces(flat, parts), strict=True):
                 weights.setdefault(block, {})[name] = piece
         adapter = (self.basis[:, :, None] * weights[PRE]["adapter"]).sum(1)
         head = weights[POST]["head"] * self.head_gains
@@ -204,15 +155,11 @@ class Parameters:
     def adopt(self, weights: Weights) -> None:
         """The inverse of `weights`. A level that they lack keeps its first values, and starts with no effect."""
         values = (self.values * self.gains).detach().cpu()
-        for (block, name, _), piece in zip(
-            self.parts, self.pieces(values, self.parts), strict=True
-        ):
+        for (block, name, _), piece in zip(self.parts, self.pieces(values, self.parts), strict=True):
             if block not in weights:
                 continue
             if name == "adapter":
-                piece.copy_(
-                    self.basis.cpu().double().pinverse() @ weights[block][name].double()
-                )
+                piece.copy_(self.basis.cpu().double().pinverse() @ weights[block][name].double())
             elif name == "head":
                 piece.copy_(weights[block][name] / torch.tensor(HEAD_GAINS))
             elif name in weights[block]:

@@ -15,9 +15,7 @@ class Design(NamedTuple):
     levels: int  # live below the full-size blocks: 3 reach 128 channels, 4 reach 256, and 5 reach 512
     controls: tuple[Literal["tone", "structure"], ...]  # that the network may read
     signal: Literal["display", "coded"] = "display"  # how it wants HDR: docs/frame.md
-    extras: tuple[
-        tuple[str, tuple[int, ...]], ...
-    ] = ()  # names and shapes of weights for training only
+    extras: tuple[tuple[str, tuple[int, ...]], ...] = ()  # names and shapes of weights for training only
     memory: int = 0  # channels that the loss keeps from one frame to the next
 
 
@@ -37,14 +35,10 @@ class Recipe(Protocol):
     design: Design
     stages: tuple[Stage, ...]
 
-    def batches(
-        self, stage: Stage, seed: list[int], device: torch.device
-    ) -> Generator[Batch, None, None]:
+    def batches(self, stage: Stage, seed: list[int], device: torch.device) -> Generator[Batch, None, None]:
         """Endless. Each crop's history is the result for the same crop clips.STREAM_GROUPS batches earlier."""
 
-    def held_out(
-        self, stage: Stage, device: torch.device
-    ) -> Iterator[tuple[str, Iterator[Batch]]]:
+    def held_out(self, stage: Stage, device: torch.device) -> Iterator[tuple[str, Iterator[Batch]]]:
         """Named cases that are never trained on, each as the successive frames of some clips."""
 
     def loss(self, result: Result, batch: Batch) -> tuple[Tensor, Tensor]:

@@ -14,18 +14,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from .network import (
-    DECODER,
-    ENCODER,
-    HEAD_CHANNELS,
-    HIDDEN,
-    POST,
-    PRE,
-    SIDE,
-    TOKENS,
-    Block,
-    Weights,
-)
+from .network import DECODER, ENCODER, HEAD_CHANNELS, HIDDEN, POST, PRE, SIDE, TOKENS, Block, Weights
 
 Shape = tuple[int, ...]
 Parts = list[tuple[str, Shape]]
@@ -35,44 +24,27 @@ MATRICES = ("w0", "w1", "w2", "w3", "qkv", "proj", "up", "down")
 # The blocks that have more than one record.
 LAYERS = {9: 4, 10: 5, 20: 4, 21: 4} | dict.fromkeys(range(11, 19), 5)
 LARGEST_RECORD = 4096 * 1024 + 2048
-SLICED, SLICES = (
-    512,
-    8,
-)  # the fifth level's channels, and the slices of its feed-forward
+SLICED, SLICES = 512, 8  # the fifth level's channels, and the slices of its feed-forward
 # With five levels, the ViT's exit only passes the skip on. Its record is zeros and then these scales.
 EXIT, EXIT_RECORD = 19, bytes(2 * SLICED**2) + np.ones(SLICED, "<f2").tobytes()
 # The first block of the fifth level has no feed-forward, so that the live part is less than 12 MB.
 UNUSED = tuple((ENCODER[4][0], name) for name in ("w0", "w1", "w2", "w3"))
 PAD: tuple[str, Shape] = ("pad", (8,))
-E4M3_MAGNITUDES = np.array(
-    [c / 512 if c < 8 else (8 + c % 8) * 2.0 ** (c // 8 - 10) for c in range(127)]
-)
+E4M3_MAGNITUDES = np.array([c / 512 if c < 8 else (8 + c % 8) * 2.0 ** (c // 8 - 10) for c in range(127)])
 
 
 def live_blocks(levels: int) -> dict[int, int]:
     """Their numbers in order, with their channels."""
-    inner = {
-        b: HEAD_CHANNELS << level
-        for level in range(levels)
-        for b in ENCODER[level] + DECODER[level]
-    }
+    inner = {b: HEAD_CHANNELS << level for level in range(levels) for b in ENCODER[level] + DECODER[level]}
     return dict(sorted({PRE: HEAD_CHANNELS, POST: HEAD_CHANNELS, **inner}.items()))
 
 
 def sliced_records(block: int) -> dict[int, Parts]:
     c, heads, width = SLICED, SLICED // HEAD_CHANNELS, SLICED // SLICES
     records: dict[int, Parts] = {
-        0: [
-            ("w0", (c, c)),
-            ("w1", (SLICES, width, 4 * width)),
-            ("w2", (SLICES, 4 * width, width)),
-        ],
+        0: [("w0", (c, c)), ("w1", (SLICES, width, 4 * width)), ("w2", (SLICES, 4 * width, width))],
         1: [("w3", (c, c)), ("ffn_scale", (c,))],
-        2: [
-            ("qkv", (c, 3 * c)),
-            ("prior", (heads, TOKENS, TOKENS)),
-            ("temperature", (heads,)),
-        ],
+        2: [("qkv", (c, 3 * c)), ("prior", (heads, TOKENS, TOKENS)), ("temperature", (heads,))],
         3: [("proj", (c, c)), ("attn_scale", (c,))],
     }
     if (block, "w0") in UNUSED:
@@ -83,11 +55,7 @@ def sliced_records(block: int) -> dict[int, Parts]:
 def live_records(block: int) -> dict[int, Parts]:
     """The parts of each, by its layer."""
     channels = live_blocks(len(ENCODER))[block]
-    return (
-        sliced_records(block)
-        if channels == SLICED
-        else {0: single_record(block, channels)}
-    )
+    return sliced_records(block) if channels == SLICED else {0: single_record(block, channels)}
 
 
 def block_parts(block: int) -> Parts:
@@ -105,24 +73,12 @@ def single_record(block: int, c: int) -> Parts:
         parts += [PAD, ("ffn_scale", (c,)), ("up_scale", (c,)), ("skip_scale", (c,))]
     elif block in [first for first, _ in DECODER]:
         pad = [PAD] if heads == 1 else []
-        parts += [
-            ("up", (2 * c, c)),
-            *pad,
-            ("ffn_scale", (c,)),
-            *pad,
-            ("skip_scale", (c,)),
-        ]
+        parts += [("up", (2 * c, c)), *pad, ("ffn_scale", (c,)), *pad, ("skip_scale", (c,))]
     else:
         parts += [PAD, ("ffn_scale", (c,)), PAD]
-    parts += [
-        ("qkv", (c, 3 * c)),
-        ("prior", (heads, TOKENS, TOKENS)),
-        ("temperature", (heads,)),
-    ]
+    parts += [("qkv", (c, 3 * c)), ("prior", (heads, TOKENS, TOKENS)), ("temperature", (heads,))]
     parts += [("proj", (c, c)), ("attn_scale", (c,))]
-    parts.append(
-        ("down", (c, 2 * c)) if block in [last for _, last in ENCODER] else PAD
-    )
+    parts.append(("down", (c, 2 * c)) if block in [last for _, last in ENCODER] else PAD)
     return [*parts, ("head", (c, 4))] if block == POST else parts
 
 
@@ -170,15 +126,11 @@ def stored_type(name: str) -> str:
 
 def to_e4m3(values: NDArray[np.float32]) -> NDArray[np.uint8]:
     """The codes of values that are rounded already."""
-    return (
-        np.searchsorted(E4M3_MAGNITUDES, np.abs(values)) + 0x80 * (values < 0)
-    ).astype(np.uint8)
+    return (np.searchsorted(E4M3_MAGNITUDES, np.abs(values)) + 0x80 * (values < 0)).astype(np.uint8)
 
 
 def from_e4m3(codes: NDArray[np.uint8]) -> NDArray[np.float32]:
-    return np.asarray(
-        E4M3_MAGNITUDES[codes & 0x7F] * np.where(codes & 0x80, -1, 1), np.float32
-    )
+    return np.asarray(E4M3_MAGNITUDES[codes & 0x7F] * np.where(codes & 0x80, -1, 1), np.float32)
 
 
 def pack_record(block: Block, parts: Parts) -> bytes:
@@ -197,9 +149,7 @@ def unpack(live: bytes) -> Weights:
     """The length tells how many levels are live."""
     for levels in range(1, len(ENCODER) + 1):
         blocks = live_blocks(levels)
-        if sum(len(pack_record({}, block_parts(block))) for block in blocks) + 2 == len(
-            live
-        ):
+        if sum(len(pack_record({}, block_parts(block))) for block in blocks) + 2 == len(live):
             break
     else:
         raise ValueError(f"{len(live)} bytes are not the live part of a model")
@@ -211,11 +161,7 @@ def unpack(live: bytes) -> Weights:
             stored = np.frombuffer(live, stored_type(name), size, offset)
             offset += stored.nbytes
             if (block, name, shape) in wanted:
-                values = (
-                    from_e4m3(stored[place])
-                    if name in MATRICES
-                    else stored[place].astype(np.float32)
-                )
+                values = from_e4m3(stored[place]) if name in MATRICES else stored[place].astype(np.float32)
                 weights[block][name] = torch.from_numpy(values)
     return weights
 
@@ -235,9 +181,7 @@ def export(weights: Weights, signal: str, directory: Path) -> None:
         slices.append((name, "live", offset, len(record)))
         offset += len(record)
     for block in range(POST):
-        for name in (
-            f"block{block}.layer{layer}.layer" for layer in range(LAYERS.get(block, 1))
-        ):
+        for name in (f"block{block}.layer{layer}.layer" for layer in range(LAYERS.get(block, 1))):
             if block == EXIT and EXIT + 1 in weights:
                 stages["exit"] = EXIT_RECORD
                 slices.append((name, "exit", 0, len(EXIT_RECORD)))

@@ -22,9 +22,7 @@ PENALTY_WEIGHT = 0.1
 STEPS_AHEAD = 3  # that the processor may queue for the GPU; less than clips.MARGIN
 
 
-def compiled(
-    function: Callable[Arguments, Value], device: torch.device
-) -> Callable[Arguments, Value]:
+def compiled(function: Callable[Arguments, Value], device: torch.device) -> Callable[Arguments, Value]:
     return torch.compile(function, dynamic=False) if device.type == "cuda" else function
 
 
@@ -43,11 +41,7 @@ class Stepper:
 
     def __init__(self, recipe: Recipe, optimiser: Optimiser, example: Batch) -> None:
         def judge(
-            head: Tensor,
-            decoded: list[Tensor],
-            extras: dict[str, Tensor],
-            view: View,
-            batch: Batch,
+            head: Tensor, decoded: list[Tensor], extras: dict[str, Tensor], view: View, batch: Batch
         ) -> tuple[Tensor, Tensor]:
             result = Result(*frames.compose(head, view, batch), view, decoded, extras)
             loss, memory = recipe.loss(result, batch)
@@ -58,9 +52,7 @@ class Stepper:
         self.network, self.dtype = network_for(device)
         self.look, self.judge = compiled(frames.look, device), compiled(judge, device)
         self.batch = Batch(*(field.clone() for field in example))
-        self.history = example.source.new_zeros(
-            *example.source.shape[:3], 3 + recipe.design.memory
-        )
+        self.history = example.source.new_zeros(*example.source.shape[:3], 3 + recipe.design.memory)
         self.histories = deque(self.history.clone() for _ in range(STREAM_GROUPS))
         self.paces = torch.zeros(2, device=device)
         self.totals = torch.zeros(2, device=device)  # of the loss and the penalty
@@ -72,20 +64,14 @@ class Stepper:
         view = self.look(self.batch, self.history)
         weights = parameters.weights(self.dtype, rounded_from=self.paces[1])
         head, penalty, decoded = self.network(view.features, weights)
-        loss, history = self.judge(
-            head, decoded, weights.get(EXTRAS, {}), view, self.batch
-        )
-        (gradient,) = torch.autograd.grad(
-            loss + PENALTY_WEIGHT * penalty, parameters.values
-        )
+        loss, history = self.judge(head, decoded, weights.get(EXTRAS, {}), view, self.batch)
+        (gradient,) = torch.autograd.grad(loss + PENALTY_WEIGHT * penalty, parameters.values)
         self.optimiser.step(gradient, self.paces)
         self.history.copy_(history)
         self.totals += torch.stack([loss, penalty]).detach()
 
     def recorded(self) -> torch.cuda.CUDAGraph:
-        before = {
-            name: tensor.clone() for name, tensor in self.optimiser.state().items()
-        }
+        before = {name: tensor.clone() for name, tensor in self.optimiser.state().items()}
         stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
         stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(stream):
@@ -122,17 +108,9 @@ def score(parameters: Parameters, clips: Iterator[Batch]) -> tuple[float, float]
     with torch.no_grad():
         weights = parameters.weights(dtype)
         for batch in clips:
-            view = frames.look(
-                batch, torch.zeros_like(batch.source) if history is None else history
-            )
-            history, codes, _ = frames.compose(
-                network(view.features, weights).head, view, batch
-            )
-            both = torch.stack(
-                [frames.error(batch.source, batch), frames.error(codes, batch)]
-            )
+            view = frames.look(batch, torch.zeros_like(batch.source) if history is None else history)
+            history, codes, _ = frames.compose(network(view.features, weights).head, view, batch)
+            both = torch.stack([frames.error(batch.source, batch), frames.error(codes, batch)])
             errors.append(both.square().mean((2, 3, 4)))
-    before, after = (
-        (-10 * (torch.stack(errors).mean(0) + 1e-10).log10()).mean(1).tolist()
-    )
+    before, after = (-10 * (torch.stack(errors).mean(0) + 1e-10).log10()).mean(1).tolist()
     return before, after

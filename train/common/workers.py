@@ -32,9 +32,7 @@ class Inherited:
     @classmethod
     def start(cls, slots: Samples) -> None:
         cls.slots = slots
-        signal.signal(
-            signal.SIGINT, signal.SIG_IGN
-        )  # the parent stops them, after its checkpoint
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops them, after its checkpoint
         os.setpgrp()  # which keeps the terminal's signal from their FFmpeg too
         os.nice(10)
         parent = os.getppid()
@@ -59,9 +57,7 @@ class Workers:
         fork = multiprocessing.get_context("fork")
         self.pool = ProcessPoolExecutor(count, fork, Inherited.start, (self.slots,))
 
-    def clips(
-        self, orders: Iterator[tuple[Maker, list[int]]]
-    ) -> Iterator[tuple[Tensor, Label]]:
+    def clips(self, orders: Iterator[tuple[Maker, list[int]]]) -> Iterator[tuple[Tensor, Label]]:
         """In the order of the makers and their seeds. Each is good until the next is asked for."""
         pending: deque[tuple[int, Future[Label]]] = deque()
 
@@ -82,9 +78,7 @@ class Workers:
 
 
 @contextmanager
-def feeding(
-    ring: Ring, clips: Iterator[tuple[Tensor, Label]]
-) -> Iterator[Callable[[], None]]:
+def feeding(ring: Ring, clips: Iterator[tuple[Tensor, Label]]) -> Iterator[Callable[[], None]]:
     """Adds a first clip, and the rest in the background. What it gives raises the error of a maker."""
     stop = threading.Event()
 
