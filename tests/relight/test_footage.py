@@ -39,10 +39,20 @@ class Controls(unittest.TestCase):
             self.assertTrue(control.min() == 0 and 1.8 < control.max() <= 2)
             self.assertGreater(control.std((1, 2)).max(), 0.3)
 
+    def test_a_mirror_turns_the_vectors_and_the_normals_too(self) -> None:
+        pixels = torch.rand(1, 4, 4, footage.PLANES).expand(2, -1, -1, -1)
+        dice = torch.ones(2, DICE)
+        dice[1, 10] = 0
+        batch = batch_of(Crops(pixels, torch.from_numpy(video.RGB.coding).expand(2, -1), dice[:, :0], dice))
+        for field, negated in ((batch.target, []), (batch.vectors, [0]), (batch.notes, [2])):
+            wanted = field[0].flip(1)
+            wanted[..., negated] *= -1
+            torch.testing.assert_close(field[1], wanted)
+
 
 class Clips(unittest.TestCase):
     def test_the_vectors_of_a_pan_lead_to_the_same_change(self) -> None:
-        plan = footage.Plan(STOCK, 64, False, 1, compressed_share=0, overlay=overlays.nothing)
+        plan = footage.Plan(STOCK, 64, 8, 0, 1, compressed_share=0, overlay=overlays.nothing)
         clip, _ = footage.make_clip(Studio(small_library(), BUILD, torch.device("cpu")), plan, [11])
         tone, vectors = clip[..., footage.TONE].float(), clip[1:, ..., footage.VECTORS]
         past, has_past = frames.sample_past(tone[:-1], vectors)

@@ -6,9 +6,11 @@ import torch
 from common import frames, video
 from relight import loss
 from relight.develop import HINTS
+from relight.recipe import FINISH, LESSONS
 from torch import Tensor
 
 SHAPE = (1, 64, 64, 3)
+WEIGHTS = LESSONS[FINISH.name].weights
 
 
 def shadow(left: int) -> Tensor:
@@ -31,7 +33,7 @@ class Costs(unittest.TestCase):
             return min(costs, key=costs.__getitem__)
 
         self.assertEqual(best_depth(0), 1)
-        self.assertGreater(best_depth(loss.Weights().boldness), 1)
+        self.assertGreater(best_depth(WEIGHTS.boldness), 1)
 
     def test_a_shadow_of_full_strength_is_not_timid_wherever_it_lies(self) -> None:
         self.assertEqual(loss.timidity(shadow(16), shadow(32)), 0)
@@ -65,6 +67,6 @@ class Costs(unittest.TestCase):
         for _ in range(80):
             result = frames.Result(*frames.compose(head, view, batch), view, decoded, extras)
             optimiser.zero_grad()
-            loss.loss(result, batch, loss.Weights())[0].backward()
+            loss.loss(result, batch, WEIGHTS)[0].backward()
             optimiser.step()
         self.assertLess(frames.error(result.codes, batch).abs().max(), 1 / 255)

@@ -6,33 +6,41 @@ from pathlib import Path
 
 from common import loop
 
-from relight import loss
 from relight.recipe import Relight
+
+
+def share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise argparse.ArgumentTypeError("must be from 0 to 1")
+    return float(text)
+
+
+def weight(text: str) -> float:
+    if not 0 <= float(text) < float("inf"):
+        raise argparse.ArgumentTypeError("must be 0 or more")
+    return float(text)
 
 
 def command_line() -> argparse.ArgumentParser:
     parser = loop.command_line(__doc__)
     parser.prog = "train/relight/run"
-    parser.add_argument("--assets", type=Path, metavar="PACK", help="from relight.pack (default: none)")
-    count, weights = loop.positive(int), loss.Weights()
+    add, count = parser.add_argument, loop.positive(int)
+    add("--assets", type=Path, metavar="PACK", help="from relight.pack (default: none)")
+    add("--memory", type=loop.positive(float), help="GiB of clips on the GPU (default: 60%% of what is free)")
+    workers = min(max(len(os.sched_getaffinity(0)) - 2, 1), 8)
     for name, kind, default, meaning in (
-        ("variety", count, 64, "textures and meshes that each rule makes"),
-        ("rounds", count, 3, "of 8 paths for each pixel of a target"),
-        ("reuse", count, 16, "crops that are taken for each new clip, if the workers keep up"),
-        ("compressed", float, 0.45, "share of the clips that go through H.264 or JPEG"),
-        ("workers", count, max(len(os.sched_getaffinity(0)) - 2, 1), "processes that prepare clips"),
-        ("memory", loop.positive(float), 24, "GiB of clips to keep on the GPU"),
-        ("boldness", float, weights.boldness, "weight of the cost for faint shading"),
-        ("steadiness", float, weights.steadiness, "weight of the cost for flicker"),
-        (
-            "keeping",
-            float,
-            weights.keeping,
-            "weight of the cost for changing skies, overlays and photographs",
-        ),
-        ("hints", float, weights.hints, "weight of the heads that guess the geometry"),
+        ("variety", count, 96, "textures and meshes that each rule makes"),
+        ("compressed", share, 0.35, "share of the clips that go through H.264 or JPEG"),
+        ("workers", count, workers, "processes that prepare clips"),
+        ("stills-share", share, None, "of the clips; the others are pans and moving scenes"),
+        ("rounds", count, None, "of 8 paths for each pixel of a target"),
+        ("reuse", count, None, "crops that are taken for each picture that is traced"),
+        ("boldness", weight, None, "weight of the cost for faint shading"),
+        ("steadiness", weight, None, "weight of the cost for flicker"),
+        ("keeping", weight, None, "weight of the cost for changing skies, overlays and photographs"),
+        ("hints", weight, None, "weight of the heads that guess the geometry"),
     ):
-        parser.add_argument(f"--{name}", type=kind, default=default, help=f"{meaning} (default: {default})")
+        add(f"--{name}", type=kind, default=default, help=f"{meaning} (default: {default or 'by stage'})")
     return parser
 
 

@@ -34,12 +34,14 @@ SCENE_ROUNDS = 16
 
 
 def save(picture: Tensor, path: Path) -> None:
-    Image.fromarray((255 * picture[0, 0]).round().byte().squeeze(2).cpu().numpy()).save(path)
+    Image.fromarray((255 * picture[0, 0]).round().byte().squeeze(2).cpu().numpy()).save(
+        path, compress_level=1
+    )
 
 
-def write_case(studio: Studio, library: Library, kind: Set, side: int, stem: Path) -> None:
+def write_case(studio: Studio, library: Library, kind: Set, side: int, use: str, stem: Path) -> None:
     brief = Brief(side, asset_share=kind.asset_share, overlay=kind.overlay)
-    shot = make_shot(f"unseen {kind.name} {stem.name}", library, brief)
+    shot = make_shot(f"{use} {kind.name} {stem.name}", library, brief)
     is_scene = kind.overlay is overlays.nothing
     if shot.overlay[..., 3].min() == 255:  # nothing of the scene shows
         Image.fromarray(shot.overlay[..., :3]).save(stem.with_suffix(".input.png"))
@@ -59,14 +61,21 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="keeps the compiled tracer")
     parser.add_argument("--count", type=positive(int), default=100, help="scenes in a set (default: 100)")
     parser.add_argument("--side", type=positive(int), default=512, help="of a picture (default: 512)")
+    parser.add_argument(
+        "--use",
+        choices=("validation", "test"),
+        default="validation",
+        help="make choices on the first (the default), and report the second",
+    )
     options = parser.parse_args()
     try:
-        library = Library(Stock(options.build, options.assets, UNSEEN, variety=min(options.count, 16)))
+        library = Library(Stock(options.build, options.assets, UNSEEN, min(options.count, 16), options.use))
         studio = Studio(library, options.build, best_device())
         for kind in SETS:
             (options.cases / kind.name).mkdir(parents=True)
             for number in range(math.ceil(kind.count_share * options.count)):
-                write_case(studio, library, kind, options.side, options.cases / kind.name / f"{number:03}")
+                stem = options.cases / kind.name / f"{number:03}"
+                write_case(studio, library, kind, options.side, options.use, stem)
     except (OSError, RuntimeError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
 

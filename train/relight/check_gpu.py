@@ -23,12 +23,12 @@ def differing_share(library: Library, on_cpu: Studio, on_gpu: Studio) -> float:
 
 
 def pairs_a_second(library: Library, studio: Studio) -> float:
-    shots = [make_shot(f"speed {n}", library, Brief(256)) for n in range(64)]
-    studio.render(shots[:4], rounds=3)
+    shots = [make_shot(f"speed {n}", library, Brief(512)) for n in range(64)]
+    studio.render(shots[:8], rounds=1)
     torch.cuda.synchronize()
     start = time.monotonic()
-    for first in range(0, len(shots), 4):
-        studio.render(shots[first : first + 4], rounds=3)
+    for first in range(0, len(shots), 8):
+        studio.render(shots[first : first + 8], rounds=1)
     torch.cuda.synchronize()
     return len(shots) / (time.monotonic() - start)
 
@@ -45,7 +45,7 @@ def main() -> None:
     share = differing_share(library, on_cpu, on_gpu)
     print(f"{100 * share:.2f}% of the samples differ from the CPU's by more than a code", flush=True)
     speed = pairs_a_second(library, on_gpu)
-    print(f"{speed:.0f} pairs a second at 256x256 and 24 paths a pixel, on {torch.cuda.get_device_name()}")
+    print(f"{speed:.0f} pairs a second at 512x512 and 8 paths a pixel, on {torch.cuda.get_device_name()}")
     parser.exit(0 if share <= MOST_DIFFERING_SHARE else 1)
 
 

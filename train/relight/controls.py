@@ -6,9 +6,9 @@ from common.clips import Crops
 from common.frames import Batch
 from torch import Tensor
 
-from relight.footage import NOTES, SOURCE, STRUCTURE, TONE, VECTORS
+from relight.footage import NOTES, RIGHTWARD, SOURCE, STRUCTURE, TONE, VECTORS
 
-DEFAULT_SHARE = 0.55  # of the clips have both controls at 1
+DEFAULT_SHARE = 0.65  # of the clips have both controls at 1
 MASKED_SHARE = 0.15  # have controls that vary over the picture
 
 
@@ -23,9 +23,15 @@ def control_map(dice: Tensor, is_default: Tensor, is_masked: Tensor, side: int) 
     )
 
 
+def mirrored(pixels: Tensor) -> Tensor:
+    planes = torch.arange(pixels.shape[3], device=pixels.device)
+    return pixels.flip(2) * torch.where((planes == VECTORS.start) | (planes == RIGHTWARD), -1, 1)
+
+
 def batch_of(crops: Crops) -> Batch:
-    """Dice of all ones give the default controls."""
-    pixels, dice = crops.pixels, crops.dice[:, None, None, None]
+    """Dice of all ones give the default controls, and no mirror."""
+    dice = crops.dice[:, None, None, None]
+    pixels = torch.where(dice[..., 10] < 0.5, mirrored(crops.pixels), crops.pixels)
     is_default, is_masked = dice[..., 0] > 1 - DEFAULT_SHARE, dice[..., 1] < MASKED_SHARE
     tone, structure = (
         control_map(dice[..., first : first + 4], is_default, is_masked, pixels.shape[1]) for first in (2, 6)

@@ -5,9 +5,13 @@ NAME.target.png should come near that. Any other should stay as it is: all of it
 """
 
 import argparse
+import itertools
 import math
+import os
 import statistics
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +19,8 @@ import numpy as np
 from common.video import Codes, run
 from PIL import Image
 
-Filter = Callable[[Codes], Codes]  # of [frame][y][x][RGB]
+# Of [frame][y][x][RGB], and of whether the frames are separate pictures.
+Filter = Callable[[Codes, bool], Codes]
 PANS, PAN_FRAMES = 5, 32  # for each set
 
 
@@ -37,12 +42,18 @@ def read_case(path: Path) -> Case:
 
 
 def nrfilter(build: Path, model: str) -> Filter:
-    def filtered(clip: Codes) -> Codes:
-        raw = f"{clip.shape[2]}x{clip.shape[1]}:rgb24"
-        command = [str(build.absolute() / "nrfilter"), "--model", model, "--raw", raw, "-", "-"]
+    def filtered(clip: Codes, is_stills: bool) -> Codes:
+        options = ["--raw", f"{clip.shape[2]}x{clip.shape[1]}:rgb24", *["--history", "off"] * is_stills]
+        command = [str(build.absolute() / "nrfilter"), "--model", model, *options, "-", "-"]
         return np.frombuffer(run(command, clip.tobytes()), np.uint8).reshape(clip.shape)
 
     return filtered
+
+
+def each_alone(pictures: list[Codes], apply: Filter) -> Iterator[Codes]:
+    """Those of one size share a process, since starting one takes far longer than a picture does."""
+    for _, alike in itertools.groupby(pictures, np.shape):
+        yield from apply(np.stack(list(alike)), True)
 
 
 def squared_error(a: Codes, b: Codes) -> float:
@@ -54,9 +65,10 @@ def decibels(error: float) -> float:
 
 
 def gain_rows(pairs: list[tuple[Codes, Codes]], apply: Filter) -> Iterator[tuple[str, str]]:
+    results = each_alone([source for source, _ in pairs], apply)
     scores = [
-        (decibels(squared_error(source, target)), decibels(squared_error(apply(source[None])[0], target)))
-        for source, target in pairs
+        (decibels(squared_error(source, target)), decibels(squared_error(result, target)))
+        for (source, target), result in zip(pairs, results, strict=True)
     ]
     before, after = (statistics.fmean(score[side] for score in scores) for side in (0, 1))
     better = sum(last > first for first, last in scores)
@@ -70,7 +82,7 @@ def pan_squares(picture: Codes, apply: Filter) -> tuple[float, float]:
     """The mean squares of the effect's change between frames, and of the effect, at one pixel a frame."""
     frames = min(PAN_FRAMES, picture.shape[1] // 2)
     clip = np.stack([picture[:, x : x + picture.shape[1] - frames] for x in range(frames)])
-    effect = apply(clip).astype(np.float32) - clip
+    effect = apply(clip, False).astype(np.float32) - clip
     return float(np.square(effect[1:, :, :-1] - effect[:-1, :, 1:]).mean()), float(np.square(effect).mean())
 
 
@@ -81,10 +93,11 @@ def pan_rows(pictures: list[Codes], apply: Filter) -> Iterator[tuple[str, str]]:
 
 def keeping_rows(cases: list[Case], apply: Filter) -> Iterator[tuple[str, str]]:
     errors, sizes = [], []
-    for source, _, kept in cases:
+    results = each_alone([case.source for case in cases], apply)
+    for (source, _, kept), result in zip(cases, results, strict=True):
         where = np.ones(source.shape, bool) if kept is None else kept > 127
         if where.any():
-            errors.append(squared_error(apply(source[None])[0][where], source[where]))
+            errors.append(squared_error(result[where], source[where]))
             sizes.append(where.sum())
     if errors:
         whole, worst = decibels(float(np.average(errors, weights=sizes))), decibels(max(errors))
@@ -105,6 +118,11 @@ def rows(cases: list[Case], apply: Filter) -> Iterator[tuple[str, str]]:
     yield from keeping_rows(keepers, apply)
 
 
+def table_of(folder: Path, apply: Filter) -> str:
+    cases = [read_case(path) for path in sorted(folder.glob("*.input.png"))]
+    return "".join(f"| {folder.name} | {measure} | {result} |\n" for measure, result in rows(cases, apply))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", help="as for nrfilter --model")
@@ -116,10 +134,11 @@ def main() -> None:
         parser.exit(1, f"{parser.prog}: {options.cases} has no SET/NAME.input.png\n")
     print("| set | measure | result |\n|---|---|---|")
     try:
-        for folder in folders:
-            cases = [read_case(path) for path in sorted(folder.glob("*.input.png"))]
-            for measure, result in rows(cases, nrfilter(options.build, options.model)):
-                print(f"| {folder.name} | {measure} | {result} |", flush=True)
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as threads:
+            for table in threads.map(
+                partial(table_of, apply=nrfilter(options.build, options.model)), folders
+            ):
+                print(table, end="", flush=True)
     except (OSError, RuntimeError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
 

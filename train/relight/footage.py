@@ -4,7 +4,7 @@ import itertools
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -25,12 +25,13 @@ from relight.studio import Studio
 SOURCE, TONE, VECTORS = clips.SOURCE, clips.TRUTH, clips.VECTORS
 STRUCTURE = slice(VECTORS.stop, VECTORS.stop + 3)
 NOTES = slice(STRUCTURE.stop, STRUCTURE.stop + 2 + HINTS)  # kept, known and hints, of develop.Pictures
+RIGHTWARD = NOTES.start + 2  # the hint that is the normal's first part
 PLANES = NOTES.stop
+TRACED = 0  # in a label's notes: how many pictures were traced for the clip
 
 # A pan over one picture costs one render, and is the exact case of a shift. So most clips are pans.
 MOVING_SHARE = 0.3
 PAN_SPEEDS = (0, 0, 1, 1, 1, 2, 3, 4)  # in pixels a frame, along each axis
-STILLS, FRAMES = 4, 8  # in a clip
 
 
 class Plan(NamedTuple):
@@ -38,34 +39,36 @@ class Plan(NamedTuple):
 
     stock: Stock
     side: int
-    is_stills: bool
+    frames: int
+    stills_share: float
     rounds: int
     compressed_share: float
     overlay: overlays.Kind | None = None  # else any
 
-    @property
-    def frames(self) -> int:
-        return STILLS if self.is_stills else FRAMES
+
+def kind_of(plan: Plan, seed: list[int]) -> Literal["stills", "moving", "pan"]:
+    dice = Dice(f"kind {seed}")
+    return "stills" if dice.chance(plan.stills_share) else "moving" if dice.chance(MOVING_SHARE) else "pan"
 
 
 def shots_for(plan: Plan, seed: list[int]) -> list[Shot]:
     """The part of a clip that only needs a CPU."""
     dice, library = Dice(f"clip {seed}"), library_of(plan.stock)
-    if plan.is_stills:
-        briefs = [Brief(plan.side, overlay=plan.overlay)] * STILLS
-    elif dice.chance(MOVING_SHARE):
+    if (kind := kind_of(plan, seed)) == "stills":
+        briefs = [Brief(plan.side, overlay=plan.overlay)] * plan.frames
+    elif kind == "moving":
         overlay = plan.overlay or dice.choice([overlays.nothing, overlays.display])
-        briefs = [Brief(plan.side, FRAMES, overlay=overlay)]
+        briefs = [Brief(plan.side, plan.frames, overlay=overlay)]
     else:
-        briefs = [Brief(plan.side + max(PAN_SPEEDS) * (FRAMES - 1), overlay=plan.overlay)]
+        briefs = [Brief(plan.side + max(PAN_SPEEDS) * (plan.frames - 1), overlay=plan.overlay)]
     return [make_shot(f"{seed} {number}", library, brief) for number, brief in enumerate(briefs)]
 
 
-def panned(picture: Tensor, side: int, dice: Dice) -> Tensor:
-    starts = []
+def panned(picture: Tensor, plan: Plan, dice: Dice) -> Tensor:
+    side, starts = plan.side, []
     for _ in range(2):
         speed = dice.choice(PAN_SPEEDS)
-        starts.append([speed * frame for frame in range(FRAMES)][:: dice.choice([1, -1])])
+        starts.append([speed * frame for frame in range(plan.frames)][:: dice.choice([1, -1])])
     return torch.stack([picture[y : y + side, x : x + side] for y, x in zip(*starts, strict=True)])
 
 
@@ -84,8 +87,8 @@ def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tupl
         pictures.hints,
     ]
     clip = torch.cat(planes, -1).flatten(0, 1).half()
-    if len(clip) == 1:
-        clip = panned(clip[0], plan.side, Dice(f"pan {seed}"))
+    if kind_of(plan, seed) == "pan":
+        clip = panned(clip[0], plan, Dice(f"pan {seed}"))
     return clip, clip[..., SOURCE].byte().cpu().numpy()
 
 
@@ -93,9 +96,9 @@ def deliver(plan: Plan, plain: Codes, delivered: Samples, seed: list[int]) -> La
     """Fills `delivered` with the source's codes and the vectors."""
     form, source = delivery.degraded(plain, Dice(f"delivery {seed}"), plan.compressed_share)
     delivered[..., :3], delivered[..., 3:] = source, 0
-    if not plan.is_stills:
+    if (kind := kind_of(plan, seed)) != "stills":
         delivered[1:, ..., 3:] = estimate_motion(source, form, plan.stock.build)
-    return Label(form.coding, np.zeros(0, np.float32), plan.is_stills)
+    return Label(form.coding, np.array([1 if kind == "pan" else plan.frames], np.float32), kind == "stills")
 
 
 def delivered_shape(plan: Plan) -> tuple[int, ...]:
@@ -117,10 +120,11 @@ def make_clip(studio: Studio, plan: Plan, seed: list[int]) -> tuple[Tensor, Labe
 def make_clips(
     studio: Studio, plan: Plan, seed: list[int], workers: Workers
 ) -> Iterator[tuple[Tensor, Label]]:
-    """Endless. The same as `make_clip` on numbered seeds, with the CPU's parts done ahead by the workers."""
+    """Endless. The same as `make_clip` on numbered seeds, with the CPU's parts done ahead by workers."""
     ahead = len(workers.slots)
     planned = deque(workers.pool.submit(shots_for, plan, [*seed, number]) for number in range(ahead))
     filmed: deque[Tensor] = deque()
+    yield make_clip(studio, plan, seed)  # at once, so that compiling need not wait for the queues to fill
 
     def orders() -> Iterator[tuple[Maker, list[int]]]:
         for number in itertools.count():

@@ -2,9 +2,11 @@
 
 import functools
 import io
+import multiprocessing
 import zipfile
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,6 +38,10 @@ def joined(arrays: list[Records], kind: np.dtype[np.void]) -> Records:
     return np.frombuffer(bytearray().join(array.tobytes() for array in arrays), kind)
 
 
+def texels_of(make: Callable[..., Image.Image], *arguments: object) -> Records:
+    return textures.with_mipmaps(make(*arguments))
+
+
 class Stock(NamedTuple):
     """Names a library, and is small enough to send to a worker."""
 
@@ -43,6 +49,7 @@ class Stock(NamedTuple):
     pack: Path | None
     half: str
     variety: int  # how many meshes and textures each rule makes
+    seed: str = ""  # of those
 
 
 class Library:
@@ -52,29 +59,26 @@ class Library:
         self.textures: dict[str, list[int]] = defaultdict(list)
         self.files: dict[str, list[bytes]] = defaultdict(list)  # photographs, sprites and fonts
         self.land_heights: list[Floats] = []
-        self.texels: list[Records] = []
+        self.texels: list[Future[Records]] = []
         self.nodes: list[Records] = []
         self.triangles: list[Records] = []
         self.faces: list[Records] = []
         self.node_count = self.triangle_count = 0
-        if stock.pack:
-            try:
-                with zipfile.ZipFile(stock.pack) as archive:
-                    self.add_packed(archive, stock.half)
-            except zipfile.BadZipFile as error:
-                raise ValueError(f"{stock.pack}: not a pack of assets: {error}") from error
-        self.add_made(Dice(stock.half), stock.variety)
+        with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as self.painters:
+            if stock.pack:
+                self.add_packed(stock.pack, stock.half)
+            self.add_made(Dice(stock.half + stock.seed), stock.variety)
         self.world = [
-            np.stack(self.texels),
+            np.stack([texels.result() for texels in self.texels]),
             joined(self.nodes, NODE),
             joined(self.triangles, TRIANGLE),
             joined(self.faces, FACE),
         ]
-        del self.texels, self.nodes, self.triangles, self.faces
+        del self.painters, self.texels, self.nodes, self.triangles, self.faces
 
-    def add_texture(self, kind: str, image: Image.Image) -> int:
+    def add_texture(self, kind: str, make: Callable[..., Image.Image], *arguments: object) -> int:
         self.textures[kind].append(len(self.texels))
-        self.texels.append(textures.with_mipmaps(image))
+        self.texels.append(self.painters.submit(texels_of, make, *arguments))
         return len(self.texels) - 1
 
     def add_mesh(self, kind: str, mesh: Mesh, metres: Triple = (1, 1, 1)) -> None:
@@ -94,6 +98,12 @@ class Library:
         self.triangle_count += len(triangles)
 
     def add_made(self, dice: Dice, variety: int) -> None:
+        for kind, makers in textures.MAKERS.items():
+            for make in makers * variety:
+                self.add_texture(kind, make, Dice(dice.random()))
+        if photographs := self.files["photograph"]:
+            for kind, cut in [*textures.CUTTERS.items()] * variety:
+                self.add_texture(kind, cut, Dice(dice.random()), dice.choice(photographs))
         for sides, is_smooth in ((6, False), (10, False), (10, True), (16, True), (24, True)):
             self.add_mesh("ball", shapes.ball(sides, is_smooth))
             self.add_mesh("column", shapes.column(sides, is_smooth))
@@ -104,11 +114,6 @@ class Library:
         for _ in range(variety):
             for make_mesh in (shapes.rock, shapes.vase, shapes.crown):
                 self.add_mesh(make_mesh.__name__, make_mesh(random))
-        rules = [(kind, make) for kind, makers in textures.MAKERS.items() for make in makers] * variety
-        with ThreadPoolExecutor() as threads:
-            images = [(kind, threads.submit(make, Dice(dice.random()))) for kind, make in rules]
-            for kind, image in images:
-                self.add_texture(kind, image.result())
         for _ in range(-(-variety // 4)):
             field = textures.noise(dice, LAND_SIDE, dice.uniform(2.2, 3.5))
             hills, dunes, cliffs = field, np.abs(field), np.tanh(3 * field) + field / 4
@@ -116,21 +121,25 @@ class Library:
             self.land_heights.append((field - field.min()) / np.ptp(field))
             self.add_mesh("land", shapes.land(self.land_heights[-1], dice.chance(0.7)))
 
-    def add_packed(self, archive: zipfile.ZipFile, half: str) -> None:
+    def add_packed(self, pack: Path, half: str) -> None:
         """pack.py describes the archive."""
-        files = sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
-        members = [Path(name) for name in files if name.startswith(f"{half}/")]
+        try:
+            with zipfile.ZipFile(pack) as archive:
+                names = sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
+                members = {Path(name): archive.read(name) for name in names if name.startswith(f"{half}/")}
+        except zipfile.BadZipFile as error:
+            raise ValueError(f"{pack}: not a pack of assets: {error}") from error
         if not members:
-            raise ValueError(f"{archive.filename} has no {half} assets")
+            raise ValueError(f"{pack} has no {half} assets")
         skins = {"": NO_TEXTURE}
         for member in sorted(members, key=lambda member: member.suffix == ".npz"):
-            kind, data = member.parent.name, archive.read(str(member))
+            kind, data = member.parent.name, members[member]
             if member.suffix == ".npz":
                 self.add_stored_mesh(kind, data, skins)
                 continue
             self.files[kind].append(data)
-            if kind in ("skin", "painted", "photograph"):
-                skins[member.name] = self.add_texture(kind, Image.open(io.BytesIO(data)))
+            if kind in ("skin", "painted"):
+                skins[member.name] = self.add_texture(kind, textures.opened, data)
 
     def add_stored_mesh(self, kind: str, data: bytes, skins: dict[str, int]) -> None:
         stored = np.load(io.BytesIO(data))
@@ -145,7 +154,7 @@ class Library:
         self.add_mesh(kind, mesh, tuple(stored["metres"].tolist()))
 
 
-@functools.cache
+@functools.lru_cache(2)
 def library_of(stock: Stock) -> Library:
     """A forked process inherits what is cached."""
     return Library(stock)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from relight.develop import HINTS
 
-LEVELS = 4
+LEVELS = 5
 # Heads that guess the geometry from each level. Without them, training finds only halos at edges.
 HEADS = tuple((f"hints{level}", (HEAD_CHANNELS << level, HINTS)) for level in range(LEVELS))
 MEMORY = 4  # the last frame's error, and its grey
@@ -21,10 +21,10 @@ KEPT_KNEE = 1 / 255
 
 
 class Weights(NamedTuple):
-    boldness: float = 0.7
-    steadiness: float = 3
-    keeping: float = 1
-    hints: float = 1
+    boldness: Tensor | float
+    steadiness: Tensor | float
+    keeping: Tensor | float
+    hints: Tensor | float
 
 
 def mean(x: Tensor) -> Tensor:
@@ -36,9 +36,10 @@ def shrunk(x: Tensor, factor: int) -> Tensor:
 
 
 def fidelity(error: Tensor) -> Tensor:
-    """Shading is of middle frequencies. The lowest count least, as they depend on what is outside the crop."""
+    """Shading is of middle frequencies. The highest are mostly the tracer's noise, and the lowest depend on
+    what is outside the crop, so both count less."""
     middle = shrunk(error, 4)
-    return 0.5 * mean(error.square()) + mean(middle.square()) - 0.9 * mean(shrunk(middle, 16).square())
+    return 0.5 * mean(error.square()) + mean(middle.square()) - 0.5 * mean(shrunk(middle, 16).square())
 
 
 def contrast(effect: Tensor) -> Tensor:
@@ -85,6 +86,5 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
         + weights.steadiness * flicker(memory, view.recalled, view.has_past)
         + OVERSHOOT_WEIGHT * result.overshoot
     )
-    return (1 + cost / GOOD_ENOUGH).log().mean() + 2 * weights.hints * hint_error(
-        result, hints, known
-    ), memory
+    guessing = 2 * weights.hints * hint_error(result, hints, known)
+    return (1 + cost / GOOD_ENOUGH).log().mean() + guessing, memory

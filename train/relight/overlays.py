@@ -73,7 +73,7 @@ class Painter:
 
     def background(self, kind: str) -> None:
         picture = self.picture(kind)
-        crop = min(self.side * self.dice.log_uniform(0.7, 1.6), *picture.size)
+        crop = min(self.side * self.dice.log_uniform(0.5, 1.4), *picture.size)
         x, y = (self.dice.uniform(0, length - crop) for length in picture.size)
         fitted = picture.resize(self.image.size, Image.Resampling.BICUBIC, (x, y, x + crop, y + crop))
         self.image.paste(fitted.convert("RGB"))
@@ -138,11 +138,23 @@ def flat_art(painter: Painter) -> None:
 
 
 def photograph(painter: Painter) -> None:
+    """There are few of them, so each is varied, lest the model learn to know them and not their kind."""
+    dice = painter.dice
     painter.background("photograph")
+    bands = list(painter.image.split()[:3])
+    if dice.chance(0.3):
+        dice.shuffle(bands)
+    gamma = dice.log_uniform(0.7, 1.4)
+    curves = [
+        [round(255 * (code / 255) ** (gamma * tilt)) for code in range(256)]
+        for tilt in (dice.uniform(0.9, 1.1) for _ in bands)
+    ]
+    varied = Image.merge("RGB", [band.point(curve) for band, curve in zip(bands, curves, strict=True)])
+    painter.image.paste(varied.rotate(dice.choice([0, 0, 0, 0, 90, 180, 270])))
 
 
 Kind = Callable[[Painter], None]
-KINDS: dict[Kind, int] = {nothing: 60, display: 26, menu: 5, flat_art: 3, photograph: 6}
+KINDS: dict[Kind, int] = {nothing: 64, display: 27, menu: 3, flat_art: 2, photograph: 4}
 
 
 def painted(kind: Kind, dice: Dice, library: Library, side: int) -> Image.Image:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
+from common import video
 from PIL import Image, ImageOps
 
 from relight import sources, textures
@@ -25,6 +26,7 @@ from relight.tracer import Floats
 
 Member = tuple[str, bytes]
 PHOTOGRAPH_SIDE = 768  # at most
+PICTURES, VIDEOS = (".jpg", ".jpeg", ".png"), (".mp4", ".mkv", ".webm")
 
 
 def checked_out(repository: str, commit: str, downloads: Path) -> Path:
@@ -40,7 +42,7 @@ def checked_out(repository: str, commit: str, downloads: Path) -> Path:
 
 def encoded(image: Image.Image, form: str) -> bytes:
     file = io.BytesIO()
-    image.save(file, form, quality=90)
+    image.save(file, form, quality=85)
     return file.getvalue()
 
 
@@ -108,12 +110,19 @@ def freedoom_members(folder: Path) -> Iterator[Member]:
                 yield f"{half_of(path.name[:4])}/{kind}/{name}-{path.name}", path.read_bytes()
 
 
+def still(path: Path) -> Image.Image:
+    """Videos show the rooms and streets that most of the photographs lack."""
+    options = ["-vf", "thumbnail=20", "-frames:v", "1", "-c:v", "png", "-f", "image2pipe"]
+    return Image.open(io.BytesIO(video.ffmpeg(["-i", str(path.absolute()), *options])))
+
+
 def photograph_members(folder: Path) -> Iterator[Member]:
-    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in (".jpg", ".jpeg", ".png"))
+    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in PICTURES + VIDEOS)
     if not paths:
-        raise ValueError(f"{folder} holds no JPEG or PNG")
+        raise ValueError(f"{folder} holds no JPEG, PNG or video")
     for path in paths:
-        image = ImageOps.exif_transpose(Image.open(path)).convert("RGB")
+        image = ImageOps.exif_transpose(Image.open(path) if path.suffix.lower() in PICTURES else still(path))
+        image = image.convert("RGB")
         image.thumbnail((PHOTOGRAPH_SIDE, PHOTOGRAPH_SIDE))
         family = re.sub(r"\d*(@2x)?$", "", path.stem) or path.stem
         yield f"{half_of(family)}/photograph/{path.name}.jpg", encoded(image, "JPEG")
@@ -146,7 +155,7 @@ def main() -> None:
             for name, data in contents.items():
                 archive.writestr(name, data)
         partial.replace(options.pack)
-    except (OSError, ValueError, subprocess.CalledProcessError) as error:
+    except (OSError, RuntimeError, ValueError, subprocess.CalledProcessError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")
 
 

@@ -2,9 +2,9 @@
 
 import argparse
 import shutil
-import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from common import clips
 from common.clips import Crops, Label, Ring
 from common.frames import NO_PAST, Batch, Result
 from common.recipe import Design, Stage
+from common.step import compiled
 from common.workers import Workers, feeding
 from torch import Tensor
 
@@ -19,19 +20,48 @@ from relight import footage, loss, overlays
 from relight.controls import batch_of
 from relight.footage import Plan
 from relight.library import TRAINING, Stock, library_of
+from relight.loss import Weights
+from relight.ration import Ration
 from relight.studio import Studio
 
-# Geometry is learnt soonest from many separate scenes, which cost the least to render.
-STILLS = Stage("stills", steps=130_000, batch=16, side=256, pace=1.5, hold=0.4)
-MOTION = Stage("motion", steps=70_000, batch=8, side=384, pace=0.6, hold=0.1)
-HEAD_START = 400  # clips that may be rendered while the first step compiles
-HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu, "photographs": overlays.photograph}
+
+class Lesson(NamedTuple):
+    """What a stage shows and asks for. An option of the same name overrides any of these numbers."""
+
+    stills_share: float  # of the clips; the others are pans and moving scenes
+    frames: int  # in a clip
+    rounds: int  # of 8 paths for each pixel
+    reuse: int  # crops that are taken for each picture that is traced
+    weights: Weights
+
+
+# Geometry is learnt soonest from separate scenes and plain squared error. The rates hold, so this stage
+# can be ended at any step. Both have one shape of batch, and so share what is compiled.
+GEOMETRY = Stage("geometry", steps=120_000, batch=8, side=512, pace=1.5, hold=1)
+FINISH = Stage("finish", steps=110_000, batch=8, side=512, pace=1.5, hold=0)
+LESSONS = {
+    GEOMETRY.name: Lesson(0.85, 8, 1, 10, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1)),
+    FINISH.name: Lesson(0.6, 12, 2, 14, Weights(boldness=0.4, steadiness=10, keeping=1, hints=0.3)),
+}
+RING_SHARE = 0.6  # of the GPU's free memory
+HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
+
+
+def lesson_of(stage: Stage, options: argparse.Namespace, device: torch.device) -> Lesson:
+    """Its weights are tensors, so that other values need no new compiling."""
+    lesson = LESSONS[stage.name]
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    weights = [given.get(name, value) for name, value in lesson.weights._asdict().items()]
+    return lesson._replace(
+        weights=Weights(*(torch.tensor(float(weight), device=device) for weight in weights)),
+        **{name: given[name] for name in Lesson._fields if name in given},
+    )
 
 
 class Relight:
     name = "relight"
     design = Design(loss.LEVELS, ("tone", "structure"), extras=loss.HEADS, memory=loss.MEMORY)
-    stages: tuple[Stage, ...] = (STILLS, MOTION)
+    stages: tuple[Stage, ...] = (GEOMETRY, FINISH)
 
     def __init__(self, options: argparse.Namespace) -> None:
         if options.compressed > 0 and not shutil.which("ffmpeg"):
@@ -39,53 +69,64 @@ class Relight:
         if not (flow := options.build / "obj/tests/tools/motion-flow").exists():
             raise RuntimeError(f"{flow} is not built; train/relight/run builds it")
         self.options = options
-        self.stock = Stock(options.build, options.assets, TRAINING, options.variety)
-        self.library = library_of(self.stock)  # before the workers fork, so that they share it
-        self.weights = loss.Weights(*(getattr(options, name) for name in loss.Weights._fields))
+        self.weights = Weights(0, 0, 0, 0)  # `batches` sets those of its stage
+        self.cases: dict[str, Batch] = {}
 
-    def plan(self, stage: Stage) -> Plan:
-        options = self.options
-        return Plan(self.stock, stage.side, stage.name == STILLS.name, options.rounds, options.compressed)
+    def make_ring(self, plan: Plan, device: torch.device) -> Ring:
+        torch.cuda.empty_cache()  # or an earlier stage's ring would count as taken
+        room = RING_SHARE * torch.cuda.mem_get_info()[0] if device.type == "cuda" else 0
+        shape = (plan.frames, plan.side, plan.side, footage.PLANES)
+        return Ring(shape, int((2**30 * (self.options.memory or 0) or room) / 2 / np.prod(shape)), device)
 
     def batches(self, stage: Stage, seed: list[int], device: torch.device) -> Generator[Batch, None, None]:
-        plan, studio = self.plan(stage), Studio(self.library, self.stock.build, device)
-        shape = (plan.frames, stage.side, stage.side, footage.PLANES)
-        ring = Ring(shape, int(self.options.memory * 2**30 / (2 * np.prod(shape))), device)
-        # Rendering and training share the GPU, so each clip must be earned by the crops that were used.
-        earned, used = threading.Semaphore(HEAD_START if device.type == "cuda" else 0), 0
+        options, lesson = self.options, lesson_of(stage, self.options, device)
+        self.weights = lesson.weights
+        # Each start has new textures and meshes, so that there are too many to learn by heart.
+        stock = Stock(options.build, options.assets, TRAINING, options.variety, str(seed))
+        plan = Plan(stock, stage.side, lesson.frames, lesson.stills_share, lesson.rounds, options.compressed)
+        studio = Studio(library_of(stock), stock.build, device)  # before the workers fork: they share it
+        ring = self.make_ring(plan, device)
+        ration = Ration(len(ring.pixels) * plan.frames if device.type == "cuda" else 0, lesson.reuse)
+        to_batch = compiled(batch_of, device)
 
         def rationed(workers: Workers) -> Iterator[tuple[Tensor, Label]]:
-            for clip in footage.make_clips(studio, plan, seed, workers):
-                yield clip
-                earned.acquire()
+            for clip, label in footage.make_clips(studio, plan, seed, workers):
+                yield clip, label
+                ration.pay(int(label.notes[footage.TRACED]))
 
         with (
-            closing(Workers(footage.delivered_shape(plan), self.options.workers)) as workers,
+            closing(Workers(footage.delivered_shape(plan), options.workers)) as workers,
             feeding(ring, rationed(workers)) as check,
+            closing(ration),
         ):
+            batches = map(
+                to_batch, clips.crops(ring, stage.batch, np.random.default_rng(seed), is_turned=False)
+            )
+            yield next(batches)  # the example that the step is compiled for
+            print(f"{ring.count} clips are ready, of {len(ring.pixels)} that are kept", flush=True)
             try:
-                for crops in clips.crops(ring, stage.batch, np.random.default_rng(seed), is_turned=False):
+                for batch in batches:
                     check()
-                    yield batch_of(crops)
-                    for _ in range(stage.batch):
-                        used += 1
-                        if used % self.options.reuse == 0:
-                            earned.release()
+                    yield batch
+                    ration.earn(stage.batch)
             finally:
-                earned.release(HEAD_START)  # so that the feeder runs on until it is told to stop
-                print(f"{used} crops came from {ring.count} clips", flush=True)
+                print(f"{ration.used} crops came from {ration.traced} traced pictures", flush=True)
 
     def held_out(self, stage: Stage, device: torch.device) -> Iterator[tuple[str, Iterator[Batch]]]:
-        """New scenes of the assets of training. The unseen ones are left for the figures that are reported."""
-        studio = Studio(self.library, self.stock.build, device)
-        for name, overlay in HELD_OUT.items():
-            plan = self.plan(stage)._replace(overlay=overlay)
-            made = [footage.make_clip(studio, plan, [0, number]) for number in range(stage.batch)]
-            pixels = torch.stack([clip for clip, _ in made], 1).float()
-            pixels[: None if plan.is_stills else 1, ..., footage.VECTORS] = NO_PAST
-            coding = torch.from_numpy(np.stack([label.coding for _, label in made])).to(device)
-            dice = torch.ones(stage.batch, clips.DICE, device=device)
-            yield name, iter([batch_of(Crops(frame, coding, dice[:, :0], dice)) for frame in pixels])
+        """The same few pictures in every run, with textures of their own and no assets."""
+        if not self.cases:
+            stock = Stock(self.options.build, None, TRAINING, min(self.options.variety, 4), "held out")
+            studio, count = (Studio(library_of(stock), stock.build, device), 2 * stage.batch)
+            for name, overlay in HELD_OUT.items():
+                rounds = 8 if overlay is overlays.nothing and device.type == "cuda" else 1
+                clip, label = footage.make_clip(
+                    studio, Plan(stock, stage.side, count, 1, rounds, 0, overlay), [0]
+                )
+                pixels, dice = (clip.float(), torch.ones(count, clips.DICE, device=device))
+                pixels[..., footage.VECTORS] = NO_PAST
+                coding = torch.from_numpy(label.coding).to(device).expand(count, -1)
+                self.cases[name] = batch_of(Crops(pixels, coding, dice[:, :0], dice))
+        return ((name, iter([batch])) for name, batch in self.cases.items())
 
     def loss(self, result: Result, batch: Batch) -> tuple[Tensor, Tensor]:
         return loss.loss(result, batch, self.weights)

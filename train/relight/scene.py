@@ -65,10 +65,10 @@ class Scene:
         if dice.chance(self.texture_share) or kind == "pixelated":
             kind = (
                 kind
-                or dice.choices(["built", "natural", "painted", "skin", "photograph"], [7, 5, 5, 2, 1])[0]
+                or dice.choices(["built", "natural", "painted", "skin", "photograph"], [8, 5, 4, 1, 2])[0]
             )
             kind = "pixelated" if self.is_pixelated else kind
-            red, green, blue = scaled(WHITE, dice.uniform(0.5, 0.9)) if dice.chance(0.55) else material.tint
+            red, green, blue = scaled(WHITE, dice.uniform(0.4, 0.9)) if dice.chance(0.55) else material.tint
             brightness = 2.5 if kind == "painted" else 1.5  # painted textures are dark
             tint = scaled((red + 0.15, green + 0.15, blue + 0.15), brightness)
             material = all_over(tint, dice.choice(textures[kind] or textures["built"]))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from relight import overlays, views
 from relight.dice import Dice
 from relight.library import Library
-from relight.places import PLACES, Place, voxels
+from relight.places import PLACES, Place, void, voxels
 from relight.scene import Scene
 from relight.tracer import PIXEL, Records
 
@@ -55,7 +55,7 @@ def trace_on_host(
 
 
 def faults_of(camera: views.Camera, library: Library, pose: tuple[Records, Records], side: int) -> float:
-    """Judges a view from a few pixels: it should not be empty, blocked, inside something, or one plane."""
+    """Judges a view from a few pixels: it should not be empty, blocked, inside something, or a few planes."""
     view = views.bare_view()
     shrink = PROBE_SIDE / side
     camera._replace(focal_length=camera.focal_length * shrink).aim(view, 0, PROBE_SIDE)
@@ -65,12 +65,14 @@ def faults_of(camera: views.Camera, library: Library, pose: tuple[Records, Recor
     if len(solid) < pixels.size / 4:
         return EMPTY
     is_blocked = (solid["log_depth"] < np.log(1.5)) | (solid["traced_light"] < 0.1)
-    return float(max(2 * is_blocked.mean() - 0.1, 0) + max(0.2 - solid["normal"].std(0).max(), 0))
+    has_edge = np.linalg.norm(solid["normal"], axis=1) < 0.98  # the mean of unlike normals is short
+    dullness = max(0.2 - 0.7 * has_edge.sum() / pixels.size, 0)
+    return float(max(2 * is_blocked.mean() - 0.1, 0) + dullness)
 
 
 def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side: int) -> views.Camera:
     # Some bare walls and wide skies must be seen too, since they are where a model invents shading.
-    tolerance = scene.dice.choices([0, 0.2, EMPTY], [75, 15, 10])[0]
+    tolerance = scene.dice.choices([0, 0.2, EMPTY], [85, 9, 6])[0]
     tried = []
     for _ in range(CAMERA_ATTEMPTS):
         camera = views.choose_camera(scene, place, side)
@@ -83,7 +85,7 @@ def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side:
 def choose_look(dice: Dice) -> Look:
     return Look(
         is_smooth=dice.chance(0.5),
-        baked=dice.uniform(0.4, 1) if dice.chance(0.15) else 0,
+        baked=dice.uniform(0.4, 1) if dice.chance(0.12) else 0,
         highlights=dice.log_uniform(0.12, 1.1),
         gamma=dice.log_uniform(0.85, 1.25),
         saturation=dice.uniform(0.8, 1.3),
@@ -93,19 +95,20 @@ def choose_look(dice: Dice) -> Look:
 
 def make_shot(seed: str, library: Library, brief: Brief) -> Shot:
     dice = Dice(seed)
+    kind = brief.overlay or dice.choices(list(overlays.KINDS), list(overlays.KINDS.values()))[0]
+    overlay = np.array(overlays.painted(kind, dice, library, brief.side))
     scene = Scene(
-        dice, library, dice.choice([0, 0.3, 0.7, 0.9]) if brief.asset_share is None else brief.asset_share
+        dice, library, dice.choice([0, 0, 0.2, 0.5, 0.9]) if brief.asset_share is None else brief.asset_share
     )
     places = [place for place in PLACES if not (brief.asset_share == 1 and place is voxels)]
-    place = dice.choices(places, [PLACES[place] for place in places])[0](scene)
+    is_hidden = overlay[..., 3].min() == 255
+    place = (void if is_hidden else dice.choices(places, [PLACES[place] for place in places])[0])(scene)
     rate = dice.choice(FRAMES_PER_SECOND)
     poses = [scene.posed(frame / rate) for frame in range(brief.frames)]
     view = views.bare_view()
     views.set_light(view, dice, place)
     views.set_air(view, scene, place)
     camera = find_camera(scene, place, poses[0], brief.side)
-    kind = brief.overlay or dice.choices(list(overlays.KINDS), list(overlays.KINDS.values()))[0]
-    overlay = np.array(overlays.painted(kind, dice, library, brief.side))
     look = choose_look(dice)
     frames = np.repeat(view, brief.frames)
     for frame in range(brief.frames):

@@ -1,5 +1,6 @@
 """Textures made by rule. Many have joints and bevels painted in, which a model must not take for geometry."""
 
+import io
 from collections.abc import Callable
 
 import numpy as np
@@ -96,7 +97,9 @@ def panels(dice: Dice) -> Image.Image:
 
 def pixelated(dice: Dice) -> Image.Image:
     cells = dice.choice([16, 16, 32])
-    small = np.array(dice.choice([natural, natural, bricks, stones])(dice).resize((cells, cells))) / 255
+    small = (
+        np.array(dice.choice([natural, natural, bricks, stones, panels])(dice).resize((cells, cells))) / 255
+    )
     return to_image(small * (1 + dice.uniform(0.02, 0.15) * noise(dice, cells, 0.2).round()[..., None]))
 
 
@@ -119,6 +122,17 @@ def leaves(dice: Dice) -> Image.Image:
     return greenery(dice, blades)
 
 
+def painted_tree(dice: Dice) -> Image.Image:
+    """A whole tree on one card."""
+    image = Image.new("RGBA", (SIDE, SIDE), (60, 80, 30, 0))
+    ImageDraw.Draw(image).line(
+        (SIDE // 2, SIDE // 2, SIDE // 2, SIDE), (80, 55, 35, 255), dice.randint(6, 16)
+    )
+    width = dice.randrange(SIDE // 2, SIDE, 2)
+    image.alpha_composite(leaves(dice).resize((width, dice.randint(170, 230))), ((SIDE - width) // 2, 0))
+    return image
+
+
 def grass(dice: Dice) -> Image.Image:
     width, roots = dice.uniform(2, 8), [dice.uniform(40, SIDE - 40) for _ in dice.times(10, 60)]
     return greenery(
@@ -136,7 +150,30 @@ MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
     "pixelated": [pixelated],
     "leaves": [leaves],
     "grass": [grass],
+    "tree": [painted_tree],
 }
+
+
+def opened(file: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(file))
+
+
+def cut_from(dice: Dice, file: bytes, least_share: float = 0.4) -> Image.Image:
+    photograph = opened(file).convert("RGB")
+    side = min(photograph.size) * dice.uniform(least_share, 1)
+    x, y = (dice.uniform(0, length - side) for length in photograph.size)
+    return photograph.resize((SIDE, SIDE), Image.Resampling.BICUBIC, (x, y, x + side, y + side))
+
+
+def tiled_from(dice: Dice, file: bytes) -> Image.Image:
+    """A corner of a photograph, mirrored so that it repeats, and in a colour of its own."""
+    corner = np.array(cut_from(dice, file, 0.1))[SIDE // 2 :, : SIDE // 2] / 255
+    tint = (np.array(dice.codes(0.45)) * 0.7 + 0.3) / (corner.mean((0, 1)) + 0.03)
+    half = (0, SIDE // 2)
+    return to_image(np.pad(corner, (half, half, (0, 0)), "symmetric") * tint ** dice.uniform(0.4, 1))
+
+
+CUTTERS: dict[str, Callable[[Dice, bytes], Image.Image]] = {"photograph": cut_from, "natural": tiled_from}
 
 
 def with_mipmaps(image: Image.Image) -> NDArray[np.uint8]:

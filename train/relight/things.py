@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from relight.dice import Triple, scaled
-from relight.scene import ORIGIN, WHITE, Scene, all_over
+from relight.scene import ORIGIN, WHITE, Material, Scene, all_over
 
 SIDES = (-1, 1)
 QUARTER = math.pi / 2
@@ -154,6 +154,11 @@ def tree(scene: Scene) -> None:
             scene.add(shape, at, size, foliage, swing=dice.uniform(0, 0.03))
 
 
+def card_tree(scene: Scene) -> None:
+    size = scene.dice.uniform(2.5, 7)
+    scene.add("tuft", (0, -0.1, 0), (size, size, size), scene.cutout("tree"))
+
+
 def weeds(scene: Scene) -> None:
     dice, blades = scene.dice, scene.cutout("grass")
     for _ in dice.times(2, 10):
@@ -168,8 +173,12 @@ def car(scene: Scene) -> None:
     height, cabin = dice.uniform(0.35, 0.75), length * dice.uniform(0.3, 0.6)
     scene.add(dice.choice(["cube", "cube", "ball"]), (0, wheel / 3, 0), (width, height, length), body)
     floor, middle = wheel / 3 + 0.7 * height, dice.either_way(length / 6)
-    scene.add("cube", (0, floor, middle), (0.85 * width, 0.65, cabin), rubber)
-    scene.add("cube", (0, floor + 0.65, middle), (0.88 * width, 0.07, cabin + 0.06), body)
+    if length < 2.8:  # a kart, with its driver
+        scene.add("ball", (0, floor - 0.2, 0), (0.65, 0.9, 0.6), trim)
+        scene.add("ball", (0, floor + 0.6, 0), (0.5, 0.5, 0.5), scene.paint())
+    else:
+        scene.add("cube", (0, floor, middle), (0.85 * width, 0.65, cabin), rubber)
+        scene.add("cube", (0, floor + 0.65, middle), (0.88 * width, 0.07, cabin + 0.06), body)
     for z in SIDES:
         scene.add("cube", (0, wheel / 3, z * length / 2), (width, 0.14, 0.2), trim)
         for x in SIDES:
@@ -197,29 +206,117 @@ def figure(scene: Scene) -> None:
         scene.add(shape, (x * width / 2, hip + chest - 0.03, 0), arm, skin, angles, -x * stride)
 
 
+def pillar(scene: Scene, at: Triple, size: Triple, shape: str, stone: Material) -> None:
+    scene.add(shape, at, size, stone)
+    for y in (0, size[1] - 0.24):
+        scene.add("cube", (at[0], y, at[2]), (1.4 * size[0], 0.24, 1.4 * size[2]), stone)
+
+
+def monument(scene: Scene) -> None:
+    dice = scene.dice
+    girth = dice.uniform(0.3, 0.8)
+    pillar(
+        scene, ORIGIN, (girth, dice.uniform(1, 4), girth), dice.choice(["cube", "column"]), scene.material()
+    )
+
+
+def sign(scene: Scene) -> None:
+    dice, height = scene.dice, scene.dice.uniform(1.2, 3)
+    scene.add("column", ORIGIN, (0.12, height + 0.3, 0.12), scene.material())
+    size = (dice.uniform(0.6, 2.4), dice.uniform(0.5, 1.2), 0.08)
+    scene.add("cube", (0, height, 0.08), size, scene.new_material(), is_fitted=True)
+
+
+def cabinet(scene: Scene) -> None:
+    dice = scene.dice
+    width, height = dice.uniform(0.6, 2), dice.uniform(0.6, 2)
+    scene.add("cube", ORIGIN, (width, height, 0.6), scene.material(), is_fitted=True)
+    scene.add("cube", (0, height, 0), (width + 0.08, 0.06, 0.7), scene.material())
+    clutter(scene, (0, height + 0.06, 0), 0.8 * width, 0.3, 0.2)
+
+
+def pot_plant(scene: Scene) -> None:
+    size = scene.dice.uniform(0.7, 1.3)
+    scene.add(scene.dice.choice(["vase", "column"]), ORIGIN, (0.45, 0.45, 0.45), scene.material())
+    scene.add("crown", (0, 0.35, 0), (size, size, size), scene.cutout("leaves"))
+
+
+def litter(scene: Scene) -> None:
+    clutter(scene, ORIGIN, 1.8, 1.8, 0.6)
+
+
+def facade(scene: Scene, width: float, depth: float, floors: int, is_turned: bool) -> None:
+    """Each piece goes through the house, and so shows on two opposite walls."""
+    dice, trim, glass = scene.dice, scene.material(), scene.paint()
+    glass = glass._replace(tint=scaled(glass.tint, dice.uniform(0.1, 1)))
+    bays, sill = (
+        dice.randint(2, 3),
+        dice.choice([0, dice.log_uniform(0.06, 0.6), dice.log_uniform(0.06, 0.6)]),
+    )
+    across, up = dice.uniform(0.7, 1.5), dice.uniform(0.9, 1.6)
+    has_balconies, has_ribs = dice.chance(0.2), dice.chance(0.25)
+
+    def add(x: float, y: float, size: Triple, material: Material) -> None:
+        at, yaw = ((0, y, x), QUARTER) if is_turned else ((x, y, 0), 0)
+        scene.add("cube", at, (size[0], size[1], depth + size[2]), material, (0, yaw, 0))
+
+    for bay in range(bays):
+        x = width * ((bay + 0.5) / bays - 0.5)
+        if has_ribs:
+            add(x + width / bays / 2, 0, (0.35, 3 * floors, 0.4), trim)
+        for y in range(1, 3 * floors, 3):
+            if (bay, y, is_turned) == (1, 1, False):  # a door, under a canopy
+                add(x, 0, (across, 2.1, 0.04), glass)
+                add(x, 2.3, (1.7 * across, 0.1, dice.uniform(0.2, 2)), trim)
+                continue
+            add(x, y, (across, up, 0.04), glass)
+            if sill:
+                for level in (y - 0.12, y + up):
+                    add(x, level, (across + 0.24, 0.12, sill), trim)
+                for side in SIDES:
+                    add(x + side * across / 2, y, (0.1, up, 0.7 * sill), trim)
+            if has_balconies and y > 1:
+                add(x, y - 0.9, (1.3 * across, 0.8, 1.6), trim)
+
+
 def house(scene: Scene) -> None:
     """About 7 metres wide and deep."""
-    dice, walls, trim, glass = scene.dice, scene.material(), scene.material(), scene.paint()
-    width, depth, floors = dice.uniform(5, 7.5), dice.uniform(5, 7), dice.choice([1, 1, 2, 2, 3, 4])
-    scene.add("cube", (0, -2, 0), (width, 3 * floors + 2, depth), walls)
-    eaves = dice.uniform(0.2, 1.4)
-    shape, rise = ("roof", dice.uniform(1, 3)) if dice.chance(0.6) else ("cube", 0.3)
-    scene.add(shape, (0, 3 * floors, 0), (width + eaves, rise, depth + eaves), scene.material())
-    bays, sill = dice.randint(2, 3), dice.log_uniform(0.15, 1.5)
-    for floor in range(floors):
-        scene.add("cube", (0, 3 * floor - 0.1, 0), (width + 0.2, 0.25, depth + 0.2), trim)
-        for bay in range(bays):
-            x, y = width * ((bay + 0.5) / bays - 0.5), 3 * floor + 1
-            # One piece through the house makes a window in front and one behind.
-            scene.add("cube", (x, y, 0), (1, 1.3, depth + 0.06), glass)
-            scene.add("cube", (x, y - 0.12, 0), (1.3, 0.12, depth + sill), trim)
-            scene.add("cube", (x, y + 1.3, 0), (1.3, 0.12, depth + 0.3), trim)
+    dice, walls, trim, roof = scene.dice, scene.material(), scene.material(), scene.material()
+    width, depth, floors = dice.uniform(4.5, 7.8), dice.uniform(4.5, 7.5), dice.choice([1, 1, 2, 2, 3, 4])
+    top, eaves = 3 * floors, dice.uniform(0.2, 1.4)
+    scene.add("cube", (0, -2, 0), (width, top + 2, depth), walls)
+    if dice.chance(0.6):
+        scene.add("roof", (0, top, 0), (width + eaves, dice.uniform(1, 3), depth + eaves), roof)
+        scene.add("cube", (dice.either_way(1.5), top, dice.either_way(1.5)), (0.6, 2.8, 0.6), walls)
+    else:
+        scene.add("cube", (0, top, 0), (width + eaves, 0.3, depth + eaves), roof)
+        clutter(scene, (0, top + 0.3, 0), 0.7 * width, 0.7 * depth, 1)
+    for floor in range(dice.choice([0, 1, floors])):
+        scene.add("cube", (0, 3 * floor - 0.1, 0), (width + 0.25, 0.25 if floor else 0.7, depth + 0.25), trim)
+    if dice.chance(0.85):
+        facade(scene, width, depth, floors, is_turned=False)
+    if dice.chance(0.7):
+        facade(scene, depth, width, floors, is_turned=True)
 
 
 MAKERS: dict[str, list[Callable[[Scene], None]]] = {
-    "furniture": [table, table, shelves, sofa],
-    "prop": [crates, crates, machine, machine, fence, stairs, arch, rocks],
-    "plant": [tree, tree, weeds, rocks],
+    "furniture": [table, table, table, table, shelves, sofa, sofa, cabinet, pot_plant],
+    "prop": [
+        crates,
+        crates,
+        crates,
+        machine,
+        machine,
+        fence,
+        fence,
+        stairs,
+        arch,
+        rocks,
+        monument,
+        sign,
+        litter,
+    ],
+    "plant": [tree, tree, tree, tree, tree, card_tree, weeds, rocks],
     "vehicle": [car],
     "figure": [figure],
     "building": [house],

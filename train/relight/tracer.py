@@ -38,7 +38,7 @@ INSTANCE = record(
 )
 VIEW = record(
     "eye:v right:v up:v forward:v focal_length:f left:f top:f texture_bias:f "
-    "first_node:i first_instance:i seed:i "
+    "first_node:i first_instance:i seed:i stain_depth:f stain_density:f "
     "source:v colour:v lamp_range:f wrap:f has_shadows:i ambient:v face_shades:v sky_tilt:v reach:f "
     "bounces:i tail:f "
     "horizon:v zenith:v cloud_colour:v cloud_cover:f cloud_sharpness:f has_blocky_clouds:i backdrop:i "
@@ -53,8 +53,17 @@ KERNEL = Path(__file__).with_name("kernel")
 
 def compiled(build: Path, architecture: str) -> Path:
     """The library for "cpu", or for a card such as "sm_90". It is kept under a hash of what made it."""
-    if architecture == "cpu":
-        command = ["g++", "-O2", "-fPIC", "-Wall", "-Wextra"]
+    if architecture == "cpu":  # without the -f options, each minimum is a call into the C library
+        command = [
+            "g++",
+            "-O2",
+            "-ffinite-math-only",
+            "-fno-signed-zeros",
+            "-fno-math-errno",
+            "-fPIC",
+            "-Wall",
+            "-Wextra",
+        ]
     else:
         command = ["nvcc", "-O2", "-Xcompiler=-fPIC", "--x=cu", "--use_fast_math", f"-arch={architecture}"]
     sources = b"".join(path.read_bytes() for path in sorted(KERNEL.glob("[a-z]*")))

@@ -12,7 +12,7 @@ from relight.scene import Scene
 from relight.tracer import NO_TEXTURE, VIEW, Records
 
 REACH = 300  # pixels: about as far as the network sees with four levels
-SKYLINE_SHARE = 0.4  # of outdoor cameras look at or over the horizon, to learn that the sky must stay
+SKYLINE_SHARE = 0.25  # of outdoor cameras look at or over the horizon, to learn that the sky must stay
 Vector = NDArray[np.float64]
 
 
@@ -38,9 +38,14 @@ def set_light(view: Records, dice: Dice, place: Place) -> None:
         view["wrap"] = dice.random()
     if direct < 0.2 and dice.chance(0.75):
         view["face_shades"] = dice.uniform(0.4, 0.9), 1, dice.uniform(0.4, 0.9)
-    if place.is_indoors and (view["has_shadows"] or dice.chance(0.5)):
+    if place.is_blocky and dice.chance(0.5):
+        view["face_shades"], view["colour"] = (
+            (dice.uniform(0.35, 0.8), 1, dice.uniform(0.35, 0.8)),
+            view["colour"] / 5,
+        )
+    if place.is_indoors and (view["has_shadows"] or dice.chance(0.7)):
         x, y, z = place.room_for_eye
-        view["source"] = dice.either_way(0.7 * x), y * dice.uniform(0.75, 1), dice.either_way(0.7 * z)
+        view["source"] = dice.either_way(0.6 * x), y * dice.uniform(0.7, 1), dice.either_way(0.6 * z)
         view["lamp_range"], view["colour"] = max(x, z) * dice.uniform(0.5, 1.5), 1.6 * view["colour"]
 
 
@@ -58,6 +63,8 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
         view["backdrop"] = dice.choice(photographs)
     if dice.chance(0.4):
         view["fog_density"] = dice.log_uniform(0.002, 0.03)
+    if dice.chance(0.3):
+        view["stain_depth"], view["stain_density"] = dice.uniform(0.2, 0.8), dice.log_uniform(0.15, 1.2)
     view["texture_bias"] = dice.uniform(-1.3, 0.4) if dice.chance(0.93) else -8  # the second has no mipmaps
     if place.is_indoors:
         view["fog_density"] /= 2
@@ -85,7 +92,7 @@ class Camera(NamedTuple):
 def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
     """The focal lengths are those of games from 480 to 1080 lines, and a few of nearly parallel views."""
     dice = scene.dice
-    focal_length = dice.log_uniform(280, 1100) if dice.chance(0.93) else dice.log_uniform(1500, 4000)
+    focal_length = dice.log_uniform(250, 1000) if dice.chance(0.94) else dice.log_uniform(1500, 4000)
     sight = np.array(dice.choice(scene.sights)) + [dice.either_way(1) for _ in range(3)]
     distance = focal_length / dice.log_uniform(18, 130)  # the divisor is pixels for each metre
     rise = dice.uniform(0, 0.3) if dice.chance(0.6) else dice.uniform(0.3, 1.1)
@@ -98,7 +105,7 @@ def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
     yaw = math.atan2(x, z) + math.atan(across)
     rise = math.atan2(y, math.hypot(x, z)) + math.atan(down)
     if not place.is_indoors and dice.chance(SKYLINE_SHARE):
-        rise = math.atan(down) + dice.uniform(-0.2, 0.7) * side / focal_length
+        rise = math.atan(down) + dice.uniform(-0.25, 0.5) * side / focal_length
     pace = dice.choice([0, 0.1, 0.4, 1])
     velocity = direction(yaw + dice.choice([0, 0, dice.either_way(math.pi)]), 0) * pace * dice.uniform(0, 5)
     turning = np.array([dice.either_way(400), dice.either_way(100)]) * pace / focal_length

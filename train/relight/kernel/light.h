@@ -9,7 +9,8 @@ constexpr float LONGEST_REACH = 40;
  * place could not be told from the picture otherwise. Widths are 1 - cos(half angle): 30 and 2 degrees. */
 constexpr float ADDED_SHADOW_REACH = 0.6F;
 constexpr float ADDED_SHADOW_WIDTH = 0.14F;
-constexpr float CAST_SHADOW_WIDTH = 0.0008F;
+constexpr float SUN_SHADOW_WIDTH = 0.0008F;
+constexpr float LAMP_SHADOW_WIDTH = 0.03F; /* at a metre: a lamp is half a metre across */
 /* What lies within this share of the reach (30 pixels of 300) makes contact shadows. */
 constexpr float CONTACT_REACH = 0.1F;
 constexpr float GLOW_RADIANCE = 3;
@@ -70,8 +71,8 @@ PORTABLE Vec hard_shadowed(const World &world, const Surface &surface, const Dir
 {
     if (direct.light.y <= 0 || is_turned_away(surface, direct))
         return {};
-    const Hit hit = cast(world, leaving(surface, direct.direction, scale), fminf(direct.distance, limit));
-    return hit.instance == NOTHING ? direct.light : Vec{};
+    const Ray ray = leaving(surface, direct.direction, scale);
+    return cast(world, ray, fminf(direct.distance, limit), true).instance == NOTHING ? direct.light : Vec{};
 }
 
 PORTABLE float contact_share(const Hit &hit, const Scale &scale)
@@ -85,14 +86,15 @@ PORTABLE Sample sample_direct(const World &world, const Lighting &lighting, cons
 {
     if (direct.light.y <= 0 || is_turned_away(surface, direct))
         return {lighting.has_shadows ? Vec{} : direct.light, 0};
-    float width = CAST_SHADOW_WIDTH;
+    const float lamp_width = fminf(LAMP_SHADOW_WIDTH / (direct.distance * direct.distance), 0.1F);
+    float width = lighting.lamp_range > 0 ? lamp_width : SUN_SHADOW_WIDTH;
     float limit = direct.distance;
     if (!lighting.has_shadows) {
         width = ADDED_SHADOW_WIDTH;
         limit = fminf(limit, ADDED_SHADOW_REACH * scale.reach * (0.25F + 0.75F * spot.z));
     }
     const Vec direction = about_axis(direct.direction, 1 - width * spot.x, spot.y);
-    const Hit hit = cast(world, leaving(surface, direction, scale), limit);
+    const Hit hit = cast(world, leaving(surface, direction, scale), limit, lighting.has_shadows);
     /* The soft edge of a cast shadow is half lit and half blocked; only both together are unbiased. */
     const float contact = lighting.has_shadows ? 1 : contact_share(hit, scale);
     return {hit.instance == NOTHING ? direct.light : Vec{}, contact};

@@ -34,6 +34,9 @@ PORTABLE Sight look(const World &world, const View &view, float x, float y)
         return sight;
     const float pixel_size = sight.hit.distance / view.focal_length;
     sight.surface = surface_at(world, sight.ray, sight.hit, pixel_size * exp2f(view.texture_bias));
+    const Vec spot = sight.surface.position * view.stain_density;
+    const float stain = saturated(2.2F * smooth_noise(spot.x + 0.7F * spot.y, spot.z - 0.7F * spot.y) - 0.6F);
+    sight.surface.albedo = sight.surface.albedo * (1 - view.stain_depth * stain);
     sight.scale = {fminf(pixel_size * lighting.reach, LONGEST_REACH), 5e-4F + 0.1F * pixel_size};
     sight.direct = direct_light(lighting, sight.surface);
     sight.shadowed = sight.direct.light;

@@ -70,7 +70,7 @@ template <typename Visit> PORTABLE void walk(const Node *root, const Ray &ray, c
         }
         if (is_reached)
             visit(~next);
-        if (depth == 0)
+        if (depth == 0 || hit.distance < 0)
             return;
     }
 }
@@ -118,10 +118,12 @@ PORTABLE void meet_triangle(const World &world, int instance, int part, const Ra
     hit = {distance, instance, part, a, b};
 }
 
-/* The nearest hit within `limit`. Local directions are not normalised, so distances stay in metres. */
-PORTABLE Hit cast(const World &world, const Ray &ray, float limit)
+/* The nearest hit within `limit`. Local directions are not normalised, so distances stay in metres.
+ * For a shadow any hit will do: the first ends the search, and its distance is not given. */
+PORTABLE Hit cast(const World &world, const Ray &ray, float limit, bool is_any = false)
 {
     Hit hit = {limit, NOTHING, 0, 0, 0};
+    const auto settle = [&] { hit.distance = is_any && hit.instance != NOTHING ? -1 : hit.distance; };
     walk(world.scene_nodes, ray, hit, [&](int index) {
         const Instance &instance = world.instances[index];
         const Ray local = {to_local(instance, ray.origin - instance.position),
@@ -131,7 +133,9 @@ PORTABLE Hit cast(const World &world, const Ray &ray, float limit)
         else
             walk(world.mesh_nodes + instance.first_node, local, hit, [&](int triangle) {
                 meet_triangle(world, index, instance.first_triangle + triangle, local, hit);
+                settle();
             });
+        settle();
     });
     return hit;
 }

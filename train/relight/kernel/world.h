@@ -87,6 +87,7 @@ struct View {
     float texture_bias; /* in mipmap levels */
     int first_node, first_instance;
     uint32_t seed;
+    float stain_depth, stain_density; /* of dark patches in all paint, which are no shadows; to a metre */
     Lighting lighting;
     Air air;
 };

@@ -1,0 +1,43 @@
+"""The model's shape, its schedule, and the sharing of the GPU."""
+
+import math
+import tempfile
+import threading
+import unittest
+from pathlib import Path
+
+import torch
+from common import loop, records
+from common.parameters import EXTRAS, Parameters
+from common.video import run
+from relight.ration import Ration
+from relight.recipe import FINISH, GEOMETRY, Relight
+from workshop import BUILD
+
+
+class Training(unittest.TestCase):
+    def test_the_model_is_stored_whole_within_its_limits(self) -> None:
+        weights = Parameters(Relight.design, torch.device("cpu")).weights(torch.float32)
+        del weights[EXTRAS]
+        with tempfile.TemporaryDirectory() as model:
+            records.export(weights, "display", Path(model))
+            live = Path(model, "model/live.bin").read_bytes()
+            info = run([str(BUILD / "nrtool"), "model", "info", model]).decode()
+        self.assertLess(len(live), 12e6)
+        self.assertIn(" 412 GFLOP", info)  # with the fifth level, and without the ViT
+        torch.testing.assert_close(records.unpack(live), weights, rtol=1e-3, atol=1e-6)
+
+    def test_the_first_stage_can_end_anywhere_and_the_second_falls_from_there(self) -> None:
+        for step in (1000, GEOMETRY.steps - 1):
+            self.assertEqual(loop.paces(GEOMETRY, step), (FINISH.pace, math.inf))
+        self.assertLess(loop.paces(FINISH, FINISH.steps - 1).rate, 1e-4)
+
+    def test_after_its_head_start_rendering_waits_for_crops(self) -> None:
+        ration = Ration(head_start=9, reuse=10)
+        ration.pay(8)
+        renderer = threading.Thread(target=ration.pay, args=(8,), daemon=True)
+        renderer.start()
+        for crops, is_waiting in ((79, True), (2, False)):
+            ration.earn(crops)
+            renderer.join(0.1 if is_waiting else 60)
+            self.assertEqual(renderer.is_alive(), is_waiting)

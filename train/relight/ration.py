@@ -1,0 +1,36 @@
+"""Shares a GPU between rendering and training."""
+
+import threading
+
+
+class Ration:
+    """Each picture that is traced must be earned by crops.
+
+    Until the first step, while that compiles and the GPU is idle, `head_start` pictures are free.
+    """
+
+    def __init__(self, head_start: int, reuse: int) -> None:
+        self.head_start, self.reuse = head_start, reuse
+        self.traced = self.used = 0
+        self.credit = 0.0
+        self.is_closed = False
+        self.changed = threading.Condition()
+
+    def pay(self, pictures: int) -> None:
+        """Waits until they are earned."""
+        with self.changed:
+            self.traced += pictures
+            if self.used or self.traced >= self.head_start:
+                self.credit -= pictures
+            self.changed.wait_for(lambda: self.credit >= 0 or self.is_closed)
+
+    def earn(self, crops: int) -> None:
+        with self.changed:
+            self.used += crops
+            self.credit += crops / self.reuse
+            self.changed.notify()
+
+    def close(self) -> None:
+        with self.changed:
+            self.is_closed = True
+            self.changed.notify()
