@@ -3,9 +3,10 @@
 import unittest
 
 import torch
+from common.network import pool
 from relight import overlays
 from relight.develop import Pictures
-from relight.shots import Brief, make_shot
+from relight.shots import Brief, make_halved_shot, make_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
 
@@ -35,6 +36,18 @@ class Pairs(unittest.TestCase):
         for kind in (overlays.menu, overlays.flat_art, overlays.photograph):
             pictures = rendered(range(4), kind)
             self.assertTrue(pictures.target().equal(pictures.plain), kind.__name__)
+
+    def test_a_halved_shot_shows_the_same(self) -> None:
+        studio = Studio(small_library(), BUILD, torch.device("cpu"))
+        for seed in "abc":
+            whole, halved = (
+                studio.render([make(seed, small_library(), Brief(side, overlay=overlays.display))], 1).plain[
+                    0
+                ]
+                for make, side in ((make_shot, 64), (make_halved_shot, 32))
+            )
+            in_place, beside = ((pool(whole).roll(x, 2) - halved).square().mean() for x in (0, 1))
+            self.assertLess(in_place, beside / 2)
 
     def test_a_seed_decides_all_whatever_else_is_in_the_batch(self) -> None:
         alone, among = rendered(range(2, 3), overlays.nothing, 2), rendered(range(3), overlays.nothing, 2)

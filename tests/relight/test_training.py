@@ -8,6 +8,8 @@ from pathlib import Path
 
 import torch
 from common import loop, records
+from common.network import PRE, Network
+from common.optimiser import Optimiser
 from common.parameters import EXTRAS, Parameters
 from common.video import run
 from relight.ration import Ration
@@ -26,6 +28,23 @@ class Training(unittest.TestCase):
         self.assertLess(len(live), 12e6)
         self.assertIn(" 412 GFLOP", info)  # with the fifth level, and without the ViT
         torch.testing.assert_close(records.unpack(live), weights, rtol=1e-3, atol=1e-6)
+
+    def test_what_a_halved_stage_learns_is_what_the_whole_network_does(self) -> None:
+        torch.manual_seed(1)
+        optimiser = Optimiser(Parameters(Relight.design._replace(levels=1, extras=()), torch.device("cpu")))
+        parameters, features = optimiser.parameters, torch.rand(1, 16, 16, 16) / 16
+        idle = parameters.weights(torch.float32, math.inf)[PRE]["w1"]
+        head = Network()(features, parameters.weights(torch.float32), is_halved=True).head
+        optimiser.step(torch.autograd.grad(head.sum(), parameters.values)[0], torch.tensor([10, math.inf]))
+        self.assertTrue(parameters.weights(torch.float32, math.inf)[PRE]["w1"].equal(idle))
+
+        def doubled(x: torch.Tensor) -> torch.Tensor:
+            return x.repeat_interleave(2, 1).repeat_interleave(2, 2)
+
+        weights = parameters.weights(torch.float32)
+        halved = Network()(features, weights, is_halved=True).head
+        self.assertFalse(halved.allclose(head))
+        torch.testing.assert_close(Network()(doubled(features), weights).head, doubled(halved))
 
     def test_the_first_stage_can_end_anywhere_and_the_second_falls_from_there(self) -> None:
         for step in (1000, GEOMETRY.steps - 1):

@@ -99,14 +99,17 @@ class Run:
 
     def report(self, stage: Stage) -> None:
         cases = self.recipe.held_out(stage, self.device)
-        scores = ["{} {:.2f} > {:.2f}".format(name, *score(self.parameters, clips)) for name, clips in cases]
+        scores = [
+            "{} {:.2f} > {:.2f}".format(name, *score(self.parameters, clips, stage.is_halved))
+            for name, clips in cases
+        ]
         if scores:
             self.say("held out, dB before > after: " + ", ".join(scores))
 
     def train_stage(self, stage: Stage, first: int) -> None:
         seed = [self.progress.seed, self.progress.step]  # so that a resumed run sees new clips
         with closing(self.recipe.batches(stage, seed, self.device)) as batches:
-            stepper = Stepper(self.recipe, self.optimiser, next(batches))
+            stepper = Stepper(self.recipe, self.optimiser, next(batches), stage.is_halved)
             self.say(f"stage {stage.name}, up to step {first + stage.steps}")
             if self.progress.step == 0:
                 self.report(stage)

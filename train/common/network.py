@@ -138,8 +138,12 @@ class Network:
         scaled = (skip * skip_scale).unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
         return (scaled + lower[:, :, None, :, None]).reshape(skip.shape)
 
-    def __call__(self, features: Tensor, weights: Weights) -> Pass:
-        """It computes in the type of the matrices."""
+    def __call__(self, features: Tensor, weights: Weights, is_halved: bool = False) -> Pass:
+        """It computes in the type of the matrices.
+
+        Features that are halved stand for a picture of twice their size, and skip the two full-size blocks.
+        While those blocks do nothing, that picture's head is this one, with each pixel made four.
+        """
         penalties: list[Tensor] = []
 
         def run(raw: Tensor, number: int, phase: int) -> Tensor:
@@ -149,7 +153,8 @@ class Network:
 
         pre, post = weights[PRE], weights[POST]
         levels = sum(first in weights for first, _ in ENCODER)
-        outer_skip, x = self.descend(run(thin_product(features, pre["adapter"]).to(pre["w1"].dtype), PRE, 0))
+        x = thin_product(features, pre["adapter"]).to(pre["w1"].dtype)
+        outer_skip, x = (x, self.rounded(x)) if is_halved else self.descend(run(x, PRE, 0))
         skips, decoded = [], list[Tensor]()
         for first, last in ENCODER[:levels]:
             skip, pooled = self.descend(run(self.rounded(run(x, first, 0)), last, 1))
@@ -165,5 +170,6 @@ class Network:
             x = self.rounded(run(self.rounded(x) if skips else x, first, 2))
             x = self.rounded(run(x, last, 3))
             decoded.insert(0, x)
-        out = run(self.merge(outer_skip, post["skip_scale"], x * post["up_scale"]), POST, 1)
+        x = x * post["up_scale"]
+        out = x if is_halved else run(self.merge(outer_skip, post["skip_scale"], x), POST, 1)
         return Pass(thin_product(out.float(), post["head"]), torch.stack(penalties).sum(), decoded)

@@ -95,6 +95,7 @@ class Optimiser:
         ahead[:split] *= is_free
         for stack in self.stacks:
             stack.orthogonalise(ahead)
+        is_free &= ahead[:split] != 0  # a block that is skipped must not decay away
         values[:split] -= MUON_RATE * rate * is_free * (ahead[:split] + MUON_DECAY * values[:split])
         self.variance.lerp_(gradient[split:].square(), 0.01)
         spread = (self.variance / (1 - 0.99**self.steps)).sqrt() + 1e-10

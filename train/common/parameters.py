@@ -18,6 +18,8 @@ GAINS = {"prior": 3.0, "offsets": 8.0, "temperature": 6.0}
 HEAD_GAINS = (0.25, 0.25, 0.25, 2.0)
 # A matrix starts at this over the root of its inputs.
 SPREADS = {"w0": 1.0, "w1": 0.7, "w2": 0.3, "w3": 0.7, "proj": 0.3, "up": 0.5, "down": 0.7}
+# With these at zero, the full-size blocks only pass on what they get.
+IDLE_OUTER_BLOCKS = ((PRE, "w2"), (PRE, "proj"), (POST, "w2"), (POST, "proj"), (POST, "skip_scale"))
 OFFSETS = 2 * SIDE - 1
 OPPONENT_COLOURS = torch.tensor([[0.33, 0.33, 0.33], [0.7, 0.0, -0.7], [0.4, -0.8, 0.4]])
 CONTROL_LANES = {"tone": 11, "structure": 12}
@@ -112,7 +114,8 @@ class Parameters:
         self.gains = self.per_value([GAINS.get(name, 1.0) for _, name, _ in self.parts], device)
         is_residual = [name in ("ffn_scale", "attn_scale") for _, name, _ in self.parts]
         self.limits = self.per_value([1.0 if flag else 8.0 for flag in is_residual], device)
-        first = torch.cat([first_value(*part).flatten() for part in self.parts])
+        idle = IDLE_OUTER_BLOCKS if design.starts_halved else ()
+        first = torch.cat([first_value(*part).flatten() * (part[:2] not in idle) for part in self.parts])
         self.values = (first.to(device) / self.gains).requires_grad_()
         self.head_gains = torch.tensor(HEAD_GAINS, device=device)
         y, x = torch.arange(TOKENS) // SIDE, torch.arange(TOKENS) % SIDE

@@ -17,6 +17,7 @@ class Design(NamedTuple):
     signal: Literal["display", "coded"] = "display"  # how it wants HDR: docs/frame.md
     extras: tuple[tuple[str, tuple[int, ...]], ...] = ()  # names and shapes of weights for training only
     memory: int = 0  # channels that the loss keeps from one frame to the next
+    starts_halved: bool = False  # the full-size blocks begin with no effect, as a halved stage needs
 
 
 class Stage(NamedTuple):
@@ -28,6 +29,7 @@ class Stage(NamedTuple):
     side: int  # of a crop; a multiple of 64
     pace: float  # scales the rates
     hold: float  # the share of the steps before the rates start to fall; at 1, the next stage must do that
+    is_halved: bool = False  # its crops have half the resolution, which is twice as fast: see Network
 
 
 class Recipe(Protocol):

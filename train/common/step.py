@@ -39,7 +39,7 @@ def network_for(device: torch.device) -> tuple[Network, torch.dtype]:
 class Stepper:
     """A step reads and writes fixed tensors, so that a GPU can replay it as one graph."""
 
-    def __init__(self, recipe: Recipe, optimiser: Optimiser, example: Batch) -> None:
+    def __init__(self, recipe: Recipe, optimiser: Optimiser, example: Batch, is_halved: bool = False) -> None:
         def judge(
             head: Tensor, decoded: list[Tensor], extras: dict[str, Tensor], view: View, batch: Batch
         ) -> tuple[Tensor, Tensor]:
@@ -48,7 +48,7 @@ class Stepper:
             return loss, torch.cat([result.history, memory], 3).detach()
 
         device = example.source.device
-        self.optimiser = optimiser
+        self.optimiser, self.is_halved = optimiser, is_halved
         self.network, self.dtype = network_for(device)
         self.look, self.judge = compiled(frames.look, device), compiled(judge, device)
         self.batch = Batch(*(field.clone() for field in example))
@@ -63,7 +63,7 @@ class Stepper:
         parameters = self.optimiser.parameters
         view = self.look(self.batch, self.history)
         weights = parameters.weights(self.dtype, rounded_from=self.paces[1])
-        head, penalty, decoded = self.network(view.features, weights)
+        head, penalty, decoded = self.network(view.features, weights, self.is_halved)
         loss, history = self.judge(head, decoded, weights.get(EXTRAS, {}), view, self.batch)
         (gradient,) = torch.autograd.grad(loss + PENALTY_WEIGHT * penalty, parameters.values)
         self.optimiser.step(gradient, self.paces)
@@ -101,7 +101,7 @@ class Stepper:
         self.histories.rotate(-1)
 
 
-def score(parameters: Parameters, clips: Iterator[Batch]) -> tuple[float, float]:
+def score(parameters: Parameters, clips: Iterator[Batch], is_halved: bool = False) -> tuple[float, float]:
     """The mean PSNR of some clips in dB, as they are and after the network."""
     network, dtype = network_for(parameters.values.device)
     history, errors = None, []
@@ -109,7 +109,7 @@ def score(parameters: Parameters, clips: Iterator[Batch]) -> tuple[float, float]
         weights = parameters.weights(dtype)
         for batch in clips:
             view = frames.look(batch, torch.zeros_like(batch.source) if history is None else history)
-            history, codes, _ = frames.compose(network(view.features, weights).head, view, batch)
+            history, codes, _ = frames.compose(network(view.features, weights, is_halved).head, view, batch)
             both = torch.stack([frames.error(batch.source, batch), frames.error(codes, batch)])
             errors.append(both.square().mean((2, 3, 4)))
     before, after = (-10 * (torch.stack(errors).mean(0) + 1e-10).log10()).mean(1).tolist()

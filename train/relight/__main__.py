@@ -30,7 +30,7 @@ def command_line() -> argparse.ArgumentParser:
     workers = min(max(len(os.sched_getaffinity(0)) - 2, 1), 8)
     for name, kind, default, meaning in (
         ("variety", count, 96, "textures and meshes that each rule makes"),
-        ("compressed", share, 0.35, "share of the clips that go through H.264 or JPEG"),
+        ("compressed", share, None, "share of the clips that go through H.264 or JPEG"),
         ("workers", count, workers, "processes that prepare clips"),
         ("stills-share", share, None, "of the clips; the others are pans and moving scenes"),
         ("rounds", count, None, "of 8 paths for each pixel of a target"),

@@ -25,10 +25,13 @@ def compressed(codes: Codes, pixel_format: str, encoder: list[str], container: s
     return video.from_planar(decoded, width, height)
 
 
-def degraded(rgb: Codes, dice: Dice, compressed_share: float) -> tuple[Format, Codes]:
+def degraded(
+    rgb: Codes, dice: Dice, compressed_share: float, is_halved: bool = False
+) -> tuple[Format, Codes]:
     form = Format(dice.choice([video.BT709, video.BT709, video.BT601]))
     if not dice.chance(compressed_share):
-        return (form, subsampled(rgb, form)) if dice.chance(SUBSAMPLED_SHARE) else (video.RGB, rgb)
+        is_subsampled = dice.chance(SUBSAMPLED_SHARE) and not is_halved
+        return (form, subsampled(rgb, form)) if is_subsampled else (video.RGB, rgb)
     if dice.chance(JPEG_SHARE):
         encoder = ["-c:v", "mjpeg", "-q:v", str(dice.randint(2, 7))]
         return video.JPEG, compressed(subsampled(rgb, video.JPEG), "yuvj420p", encoder, "mjpeg")

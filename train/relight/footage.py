@@ -18,7 +18,7 @@ from relight import delivery, overlays
 from relight.develop import HINTS
 from relight.dice import Dice
 from relight.library import Stock, library_of
-from relight.shots import Brief, Shot, make_shot
+from relight.shots import Brief, Shot, make_halved_shot, make_shot
 from relight.studio import Studio
 
 # The planes of a clip. The change that --tone scales stands in the place of common.clips.TRUTH.
@@ -43,6 +43,7 @@ class Plan(NamedTuple):
     stills_share: float
     rounds: int
     compressed_share: float
+    is_halved: bool = False
     overlay: overlays.Kind | None = None  # else any
 
 
@@ -61,7 +62,8 @@ def shots_for(plan: Plan, seed: list[int]) -> list[Shot]:
         briefs = [Brief(plan.side, plan.frames, overlay=overlay)]
     else:
         briefs = [Brief(plan.side + max(PAN_SPEEDS) * (plan.frames - 1), overlay=plan.overlay)]
-    return [make_shot(f"{seed} {number}", library, brief) for number, brief in enumerate(briefs)]
+    make = make_halved_shot if plan.is_halved else make_shot
+    return [make(f"{seed} {number}", library, brief) for number, brief in enumerate(briefs)]
 
 
 def panned(picture: Tensor, plan: Plan, dice: Dice) -> Tensor:
@@ -94,7 +96,7 @@ def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tupl
 
 def deliver(plan: Plan, plain: Codes, delivered: Samples, seed: list[int]) -> Label:
     """Fills `delivered` with the source's codes and the vectors."""
-    form, source = delivery.degraded(plain, Dice(f"delivery {seed}"), plan.compressed_share)
+    form, source = delivery.degraded(plain, Dice(f"delivery {seed}"), plan.compressed_share, plan.is_halved)
     delivered[..., :3], delivered[..., 3:] = source, 0
     if (kind := kind_of(plan, seed)) != "stills":
         delivered[1:, ..., 3:] = estimate_motion(source, form, plan.stock.build)

@@ -69,7 +69,8 @@ def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
 def hint_error(result: Result, hints: Tensor, known: Tensor) -> Tensor:
     errors = []
     for (name, _), decoded in zip(HEADS, result.decoded, strict=True):
-        hints, known = pool(hints), pool(known)
+        if hints.shape[1] > decoded.shape[1]:  # level 0 has the size of a halved crop
+            hints, known = pool(hints), pool(known)
         errors.append(((decoded.float() @ result.extras[name] - hints).square() * known).mean())
     return torch.stack(errors).mean()
 

@@ -32,16 +32,17 @@ class Lesson(NamedTuple):
     frames: int  # in a clip
     rounds: int  # of 8 paths for each pixel
     reuse: int  # crops that are taken for each picture that is traced
+    compressed: float  # share of the clips
     weights: Weights
 
 
-# Geometry is learnt soonest from separate scenes and plain squared error. The rates hold, so this stage
-# can be ended at any step. Both have one shape of batch, and so share what is compiled.
-GEOMETRY = Stage("geometry", steps=120_000, batch=8, side=512, pace=1.5, hold=1)
+# Geometry is learnt soonest from many separate scenes, at half the resolution, by plain squared error.
+# The rates hold, so this stage can be ended at any step. A crop of either stage shows 512 pixels.
+GEOMETRY = Stage("geometry", steps=150_000, batch=16, side=256, pace=1.5, hold=1, is_halved=True)
 FINISH = Stage("finish", steps=110_000, batch=8, side=512, pace=1.5, hold=0)
 LESSONS = {
-    GEOMETRY.name: Lesson(0.85, 8, 1, 10, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1)),
-    FINISH.name: Lesson(0.6, 12, 2, 14, Weights(boldness=0.4, steadiness=10, keeping=1, hints=0.3)),
+    GEOMETRY.name: Lesson(0.9, 8, 1, 6, 0.1, Weights(boldness=0, steadiness=3, keeping=0.3, hints=1)),
+    FINISH.name: Lesson(0.6, 12, 2, 14, 0.35, Weights(boldness=0.4, steadiness=10, keeping=1, hints=0.3)),
 }
 RING_SHARE = 0.6  # of the GPU's free memory
 HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
@@ -51,20 +52,22 @@ def lesson_of(stage: Stage, options: argparse.Namespace, device: torch.device) -
     """Its weights are tensors, so that other values need no new compiling."""
     lesson = LESSONS[stage.name]
     given = {name: value for name, value in vars(options).items() if value is not None}
-    weights = [given.get(name, value) for name, value in lesson.weights._asdict().items()]
+    weights = [given.get(name, float(value)) for name, value in lesson.weights._asdict().items()]
     return lesson._replace(
-        weights=Weights(*(torch.tensor(float(weight), device=device) for weight in weights)),
+        weights=Weights(*(torch.tensor(weight, device=device) for weight in weights)),
         **{name: given[name] for name in Lesson._fields if name in given},
     )
 
 
 class Relight:
     name = "relight"
-    design = Design(loss.LEVELS, ("tone", "structure"), extras=loss.HEADS, memory=loss.MEMORY)
+    design = Design(
+        loss.LEVELS, ("tone", "structure"), extras=loss.HEADS, memory=loss.MEMORY, starts_halved=True
+    )
     stages: tuple[Stage, ...] = (GEOMETRY, FINISH)
 
     def __init__(self, options: argparse.Namespace) -> None:
-        if options.compressed > 0 and not shutil.which("ffmpeg"):
+        if options.compressed != 0 and not shutil.which("ffmpeg"):
             raise RuntimeError("compressing clips needs ffmpeg")
         if not (flow := options.build / "obj/tests/tools/motion-flow").exists():
             raise RuntimeError(f"{flow} is not built; train/relight/run builds it")
@@ -80,10 +83,18 @@ class Relight:
 
     def batches(self, stage: Stage, seed: list[int], device: torch.device) -> Generator[Batch, None, None]:
         options, lesson = self.options, lesson_of(stage, self.options, device)
-        self.weights = lesson.weights
+        self.weights, self.cases = lesson.weights, {}
         # Each start has new textures and meshes, so that there are too many to learn by heart.
         stock = Stock(options.build, options.assets, TRAINING, options.variety, str(seed))
-        plan = Plan(stock, stage.side, lesson.frames, lesson.stills_share, lesson.rounds, options.compressed)
+        plan = Plan(
+            stock,
+            stage.side,
+            lesson.frames,
+            lesson.stills_share,
+            lesson.rounds,
+            lesson.compressed,
+            stage.is_halved,
+        )
         studio = Studio(library_of(stock), stock.build, device)  # before the workers fork: they share it
         ring = self.make_ring(plan, device)
         ration = Ration(len(ring.pixels) * plan.frames if device.type == "cuda" else 0, lesson.reuse)
@@ -116,11 +127,11 @@ class Relight:
         """The same few pictures in every run, with textures of their own and no assets."""
         if not self.cases:
             stock = Stock(self.options.build, None, TRAINING, min(self.options.variety, 4), "held out")
-            studio, count = (Studio(library_of(stock), stock.build, device), 2 * stage.batch)
+            studio, count = (Studio(library_of(stock), stock.build, device), stage.batch)
             for name, overlay in HELD_OUT.items():
                 rounds = 8 if overlay is overlays.nothing and device.type == "cuda" else 1
                 clip, label = footage.make_clip(
-                    studio, Plan(stock, stage.side, count, 1, rounds, 0, overlay), [0]
+                    studio, Plan(stock, stage.side, count, 1, rounds, 0, stage.is_halved, overlay), [0]
                 )
                 pixels, dice = (clip.float(), torch.ones(count, clips.DICE, device=device))
                 pixels[..., footage.VECTORS] = NO_PAST

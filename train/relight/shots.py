@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from relight import overlays, views
 from relight.dice import Dice
@@ -115,3 +116,13 @@ def make_shot(seed: str, library: Library, brief: Brief) -> Shot:
         camera.aim(frames[frame, ...], frame / rate, brief.side)
         frames["seed"][frame] = dice.getrandbits(31)
     return Shot(frames, [nodes for nodes, _ in poses], [instances for _, instances in poses], overlay, look)
+
+
+def make_halved_shot(seed: str, library: Library, brief: Brief) -> Shot:
+    """Renders much like the means of 2x2 pixels of a shot of twice the side, for a quarter of the work."""
+    shot = make_shot(seed, library, brief._replace(side=2 * brief.side))
+    for length in ("focal_length", "left", "top", "reach"):
+        shot.views[length] /= 2
+    shot.views["texture_bias"] = np.maximum(shot.views["texture_bias"] / 2 - 0.3, -1)
+    look = shot.look._replace(is_smooth=1, softness=shot.look.softness / 4)
+    return shot._replace(overlay=np.array(Image.fromarray(shot.overlay).reduce(2)), look=look)
