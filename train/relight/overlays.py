@@ -91,6 +91,8 @@ def nothing(_painter: Painter) -> None:
 def display(painter: Painter) -> None:
     """A game's head-up display, or subtitles."""
     dice = painter.dice
+    if dice.chance(0.25):  # a weapon, or an icon
+        painter.lay(painter.picture("sprite"), painter.spot(), round(dice.log_uniform(24, 200)))
     for _ in dice.times(0, 2):
         painter.buttons(dice.choice([255, 255, 150]))
     for _ in dice.times(1, 4):

@@ -144,6 +144,31 @@ def grass(dice: Dice) -> Image.Image:
     )
 
 
+def painted_sky(dice: Dice) -> Image.Image:
+    """Stars, outlined clouds, and ranges of hills or towers, as in a game's sky box. The horizon is a fifth up."""
+    height = np.linspace(1, 0, SIDE)[:, None, None]
+    low, high = np.array(dice.codes(0.4)), np.array(dice.codes(0.8))
+    image = to_image((low + (high - low) * height).repeat(SIDE, 1))
+    draw = ImageDraw.Draw(image)
+    draw.point(
+        [(dice.randrange(SIDE), dice.randrange(SIDE)) for _ in range(dice.choice([0, 0, 300]))], "white"
+    )
+    for _ in dice.times(0, 6):
+        x, y, size = dice.uniform(0, SIDE), dice.uniform(0, 170), dice.log_uniform(4, 22)
+        for _ in dice.times(3, 9):
+            left, top = x + dice.either_way(2 * size), y + dice.either_way(size / 2)
+            shade = tuple((255 * (0.5 + high / 2)).astype(int).tolist())
+            draw.ellipse((left, top, left + 2 * size, top + 1.4 * size), shade, "white", dice.randint(0, 3))
+    colours, land = np.array(image) / 255, np.array(dice.codes(0.5))
+    for rank in dice.times(0, 3):
+        relief, width = noise(dice, slope=dice.uniform(1.5, 3)), dice.choice([1, 1, 1, 6])
+        crest = 0.38 - 0.06 * rank + 0.05 * relief[0, np.arange(SIDE) // width * width, None]
+        rock = land * (1 - 0.2 * rank) * (1 + dice.choice([0, 0.15]) * noise(dice).clip(-1, 1)[..., None])
+        haze = ((crest - height) * dice.choice([0, 4])).clip(0, 1)
+        colours = np.where(height < crest, rock + (low - rock) * haze, colours)
+    return to_image(colours)
+
+
 MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
     "built": [bricks, panels, bricks, stones],
     "natural": [natural, natural],
@@ -151,6 +176,7 @@ MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
     "leaves": [leaves],
     "grass": [grass],
     "tree": [painted_tree],
+    "sky": [painted_sky],
 }
 
 

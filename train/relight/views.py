@@ -56,11 +56,12 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
     horizon = zenith + (0.8 - zenith) * dice.random() if dice.chance(0.7) else np.array(dice.colour())
     view["zenith"], view["horizon"] = zenith, zenith if dice.chance(0.25) else horizon
     view["cloud_colour"], view["fog_colour"] = dice.uniform(0.5, 1), view["horizon"]
-    if dice.chance(0.55):
+    if dice.chance(0.45):
         view["cloud_cover"], view["cloud_sharpness"] = dice.uniform(0.35, 0.6), dice.log_uniform(3, 40)
         view["has_blocky_clouds"] = dice.chance(0.8 if scene.is_pixelated else 0.1)
-    elif dice.chance(0.5) and (photographs := scene.library.textures["photograph"]):
-        view["backdrop"] = dice.choice(photographs)
+    elif dice.chance(0.6):
+        backdrops = scene.library.textures
+        view["backdrop"] = dice.choice(backdrops[dice.choice(["photograph", "sky"])] or backdrops["sky"])
     if dice.chance(0.4):
         view["fog_density"] = dice.log_uniform(0.002, 0.03)
     if dice.chance(0.3):
