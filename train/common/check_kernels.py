@@ -17,6 +17,7 @@ TOLERANCE = 0.02
 def outputs_and_gradients(network: Network, raw: torch.Tensor, block: Block, phase: int) -> Block:
     inputs = {name: tensor.detach().requires_grad_() for name, tensor in {"raw": raw, **block}.items()}
     out, excess = network.block(inputs["raw"], inputs, phase)
+    out = network.scaled(out, inputs["attn_scale"] + 1)
     pull = torch.randn(out.shape, generator=torch.Generator().manual_seed(1)).to(out.device)
     cost = (out * pull).sum() + excess.float().square().sum()
     gradients = torch.autograd.grad(cost, list(inputs.values()))

@@ -13,6 +13,7 @@ from .network import HEAD_CHANNELS, LARGEST_RMS, SHIFTS, SIDE, TOKENS, Block, Ne
 
 # Programs in a launch: what an H100's 132 multiprocessors hold at once. Any number gives the same sums.
 FORWARD_PROGRAMS, BACKWARD_PROGRAMS = 132 * 12, 132 * 2
+SUM_TILE = 2048  # values that a program of ScaledSum takes at once
 
 
 def window_layout(x: Tensor, phase: int) -> tuple[int, int, int, int, int]:
@@ -47,6 +48,32 @@ class Pointwise(torch.autograd.Function):
     @staticmethod
     def backward(saved: Any, gradient: Tensor) -> tuple[Tensor, None]:
         return launch_pointwise(saved.saved_tensors[0], gradient.contiguous(), saved.activate), None
+
+
+class ScaledSum(torch.autograd.Function):
+    """PyTorch is slow at broadcasting a scale, and at summing its gradient."""
+
+    @staticmethod
+    def forward(
+        saved: Any, x: Tensor, scale: Tensor, branch: Tensor | None, rounds: bool, measures: bool
+    ) -> tuple[Tensor, Tensor | None]:
+        tokens, rows = x.numel() // len(scale), SUM_TILE // len(scale)
+        saved.save_for_backward(x, scale, branch)
+        saved.layout, saved.tiles = (tokens, len(scale), rows, rounds), math.ceil(tokens / rows)
+        out, rms = torch.empty_like(x), x.new_empty(x.shape[:3], dtype=torch.float32) if measures else None
+        kernels.scaled_sum[(saved.tiles,)](x, scale, branch, out, rms, *saved.layout)
+        return out, rms
+
+    @staticmethod
+    def backward(saved: Any, dout: Tensor, drms: Tensor | None) -> tuple[Tensor | None, ...]:
+        x, scale, branch = saved.saved_tensors
+        programs = min(3 * BACKWARD_PROGRAMS, saved.tiles)
+        dx, dbranch = torch.empty_like(x), None if branch is None else torch.empty_like(x)
+        drms, sums = None if drms is None else drms.contiguous(), room_for_sums(programs, [scale])
+        kernels.scaled_sum_back[(programs,)](
+            x, scale, branch, dout.contiguous(), drms, dx, dbranch, sums, *saved.layout
+        )
+        return dx, *gradients(sums, [scale]), dbranch, None, None
 
 
 class Attention(torch.autograd.Function):
@@ -121,6 +148,16 @@ class FusedNetwork(Network):
 
     def activation(self, x: Tensor) -> Tensor:
         return Pointwise.apply(x.contiguous(), True)
+
+    def scaled(self, x: Tensor, scale: Tensor) -> Tensor:
+        return ScaledSum.apply(x.contiguous(), scale, None, False, False)[0]
+
+    def rounded_sum(self, x: Tensor, scale: Tensor, branch: Tensor) -> Tensor:
+        return ScaledSum.apply(x.contiguous(), scale, branch.contiguous(), True, False)[0]
+
+    def measured_sum(self, x: Tensor, scale: Tensor, branch: Tensor) -> tuple[Tensor, Tensor]:
+        out, rms = ScaledSum.apply(x.contiguous(), scale, branch.contiguous(), False, True)
+        return out, rms
 
     def attention(self, t: Tensor, block: Block, phase: int) -> Tensor:
         return Attention.apply(phase, t.contiguous(), block["prior"], block["temperature"])

@@ -53,6 +53,69 @@ def pointwise(x_at: Tile, gradient_at: Tile, out_at: Tile, size: int, activate: 
     tl.store(out_at + at, out, at < size)
 
 
+@triton.jit(do_not_specialize=["tokens"])
+def scaled_sum(
+    x_at: Tile,
+    scale_at: Tile,
+    branch_at: Tile,
+    out_at: Tile,
+    rms_at: Tile,
+    tokens: int,
+    channels: tl.constexpr,
+    rows: tl.constexpr,
+    rounds: tl.constexpr,
+) -> None:
+    """x * scale, plus any branch. With `rms_at`, also each token's root mean square."""
+    token = tl.program_id(0) * rows + grid(rows, 1)
+    at, inside = token * channels + grid(1, channels), token < tokens
+    out = tl.load(x_at + at, inside, 0.0).to(tl.float32) * tl.load(scale_at + grid(1, channels)).to(
+        tl.float32
+    )
+    if branch_at is not None:
+        out += tl.load(branch_at + at, inside, 0.0).to(tl.float32)
+    if rms_at is not None:
+        tl.store(rms_at + token, tl.sqrt(tl.sum(out * out, 1) / channels + 1e-12)[:, None], inside)
+    if rounds:
+        out = nearest(out)
+    tl.store(out_at + at, out, inside)
+
+
+@triton.jit(do_not_specialize=["tokens"])
+def scaled_sum_back(
+    x_at: Tile,
+    scale_at: Tile,
+    branch_at: Tile,
+    dout_at: Tile,
+    drms_at: Tile,
+    dx_at: Tile,
+    dbranch_at: Tile,
+    sums: Tile,
+    tokens: int,
+    channels: tl.constexpr,
+    rows: tl.constexpr,
+    rounds: tl.constexpr,
+) -> None:
+    """A row of `sums` is the scale's gradient."""
+    scale = tl.load(scale_at + grid(1, channels)).to(tl.float32)
+    dscale = tl.zeros((rows, channels), tl.float32)
+    for tile in range(tl.program_id(0), tl.cdiv(tokens, rows), tl.num_programs(0)):
+        token = tile * rows + grid(rows, 1)
+        at, inside = token * channels + grid(1, channels), token < tokens
+        x = tl.load(x_at + at, inside, 0.0).to(tl.float32)
+        dout = tl.load(dout_at + at, inside, 0.0).to(tl.float32)
+        if branch_at is not None:
+            out = x * scale + tl.load(branch_at + at, inside, 0.0).to(tl.float32)
+            if rounds:
+                dout *= slope(out)
+            if drms_at is not None:
+                inverse_rms = tl.rsqrt(tl.sum(out * out, 1) / channels + 1e-12)[:, None]
+                dout += out * (tl.load(drms_at + token, inside, 0.0) * inverse_rms / channels)
+            tl.store(dbranch_at + at, dout, inside)
+        tl.store(dx_at + at, dout * scale, inside)
+        dscale += dout * x
+    tl.store(sums + tl.program_id(0) * channels + tl.arange(0, channels), tl.sum(dscale, 0))
+
+
 @triton.jit
 def feed_forward(raw_at: Tile, w1_at: Tile, w2_at: Tile, scale_at: Tile, y_at: Tile, tiles: int) -> None:
     w1, w2 = tl.load(w1_at + grid(32, 128)), tl.load(w2_at + grid(128, 32))

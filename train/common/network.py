@@ -110,6 +110,17 @@ class Network:
         mixed = rounded(rounded(e / e.sum(-1, keepdim=True)) @ rounded(v.float()))
         return from_windows(mixed.transpose(1, 2).flatten(2), t.shape, phase).to(t.dtype)
 
+    def scaled(self, x: Tensor, scale: Tensor) -> Tensor:
+        return x * scale
+
+    def rounded_sum(self, x: Tensor, scale: Tensor, branch: Tensor) -> Tensor:
+        return self.rounded(branch + x * scale)
+
+    def measured_sum(self, x: Tensor, scale: Tensor, branch: Tensor) -> tuple[Tensor, Tensor]:
+        """Also gives each token's root mean square."""
+        out = torch.addcmul(branch, x, scale)
+        return out, torch.linalg.vector_norm(out, dim=3) * out.shape[3] ** -0.5
+
     def experts(self, x: Tensor, block: Block) -> Tensor:
         """The feed-forward of a block of more than 32 channels."""
         if "w0" in block:
@@ -120,22 +131,22 @@ class Network:
 
     def block(self, raw: Tensor, block: Block, phase: int) -> tuple[Tensor, Tensor]:
         """The output, and by how much each token's root mean square is too large."""
-        channels, residual = raw.shape[3], raw * block["ffn_scale"]
-        if channels == HEAD_CHANNELS:
-            y = self.activation(self.rounded(raw) @ block["w1"][0]) @ block["w2"][0] + residual
+        scale = block["ffn_scale"]
+        if raw.shape[3] == HEAD_CHANNELS:
+            y = self.activation(self.rounded(raw) @ block["w1"][0]) @ block["w2"][0] + raw * scale
             t = self.rounded(y) @ block["qkv"]
         else:  # `raw` is rounded already
-            y = self.rounded(self.experts(raw, block) + residual if "w1" in block else residual)
+            y = self.rounded_sum(raw, scale, self.experts(raw, block) if "w1" in block else 0 * raw)
             t = y @ block["qkv"]
-        out = torch.addcmul(self.attention(t, block, phase) @ block["proj"], y, block["attn_scale"])
-        return out, (torch.linalg.vector_norm(out, dim=3) * channels**-0.5 - LARGEST_RMS).relu()
+        out, rms = self.measured_sum(y, block["attn_scale"], self.attention(t, block, phase) @ block["proj"])
+        return out, (rms - LARGEST_RMS).relu()
 
     def descend(self, out: Tensor) -> tuple[Tensor, Tensor]:
         """The skip, and the pool."""
         return self.rounded(out), self.rounded(pool(out))
 
     def merge(self, skip: Tensor, skip_scale: Tensor, lower: Tensor) -> Tensor:
-        scaled = (skip * skip_scale).unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
+        scaled = self.scaled(skip, skip_scale).unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
         return (scaled + lower[:, :, None, :, None]).reshape(skip.shape)
 
     def __call__(self, features: Tensor, weights: Weights, is_halved: bool = False) -> Pass:
@@ -170,6 +181,6 @@ class Network:
             x = self.rounded(run(self.rounded(x) if skips else x, first, 2))
             x = self.rounded(run(x, last, 3))
             decoded.insert(0, x)
-        x = x * post["up_scale"]
+        x = self.scaled(x, post["up_scale"])
         out = x if is_halved else run(self.merge(outer_skip, post["skip_scale"], x), POST, 1)
         return Pass(thin_product(out.float(), post["head"]), torch.stack(penalties).sum(), decoded)
