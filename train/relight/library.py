@@ -2,11 +2,9 @@
 
 import functools
 import io
-import multiprocessing
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,10 +36,6 @@ def joined(arrays: list[Records], kind: np.dtype[np.void]) -> Records:
     return np.frombuffer(bytearray().join(array.tobytes() for array in arrays), kind)
 
 
-def texels_of(make: Callable[..., Image.Image], *arguments: object) -> Records:
-    return textures.with_mipmaps(make(*arguments))
-
-
 class Stock(NamedTuple):
     """Names a library, and is small enough to send to a worker."""
 
@@ -59,27 +53,26 @@ class Library:
         self.textures: dict[str, list[int]] = defaultdict(list)
         self.files: dict[str, list[bytes]] = defaultdict(list)  # photographs, sprites and fonts
         self.land_heights: list[Floats] = []
-        self.texels: list[Future[Records]] = []
+        self.painters: list[Callable[[], Image.Image]] = []
         self.nodes: list[Records] = []
         self.triangles: list[Records] = []
         self.faces: list[Records] = []
         self.node_count = self.triangle_count = 0
-        with ProcessPoolExecutor(mp_context=multiprocessing.get_context("fork")) as self.painters:
-            if stock.pack:
-                self.add_packed(stock.pack, stock.half)
-            self.add_made(Dice(stock.half + stock.seed), stock.variety)
+        if stock.pack:
+            self.add_packed(stock.pack, stock.half)
+        self.add_made(Dice(stock.half + stock.seed), stock.variety)
         self.world = [
-            np.stack([texels.result() for texels in self.texels]),
+            textures.all_texels(self.painters),
             joined(self.nodes, NODE),
             joined(self.triangles, TRIANGLE),
             joined(self.faces, FACE),
         ]
-        del self.painters, self.texels, self.nodes, self.triangles, self.faces
+        del self.painters, self.nodes, self.triangles, self.faces
 
     def add_texture(self, kind: str, make: Callable[..., Image.Image], *arguments: object) -> int:
-        self.textures[kind].append(len(self.texels))
-        self.texels.append(self.painters.submit(texels_of, make, *arguments))
-        return len(self.texels) - 1
+        self.textures[kind].append(len(self.painters))
+        self.painters.append(functools.partial(make, *arguments))
+        return len(self.painters) - 1
 
     def add_mesh(self, kind: str, mesh: Mesh, metres: Triple = (1, 1, 1)) -> None:
         triangles, faces = np.zeros(len(mesh.positions), TRIANGLE), np.zeros(len(mesh.positions), FACE)
@@ -139,7 +132,7 @@ class Library:
                 continue
             self.files[kind].append(data)
             if kind in ("skin", "painted"):
-                skins[member.name] = self.add_texture(kind, textures.opened, data)
+                skins[member.name] = self.add_texture(kind, textures.opened(data).copy)
 
     def add_stored_mesh(self, kind: str, data: bytes, skins: dict[str, int]) -> None:
         stored = np.load(io.BytesIO(data))

@@ -1,6 +1,9 @@
 """Textures made by rule. Many have joints and bevels painted in, which a model must not take for geometry."""
 
 import io
+import mmap
+import multiprocessing
+import os
 from collections.abc import Callable
 
 import numpy as np
@@ -211,3 +214,25 @@ def with_mipmaps(image: Image.Image) -> NDArray[np.uint8]:
         level = (level[::2, ::2] + level[1::2, ::2] + level[::2, 1::2] + level[1::2, 1::2] + 2) // 4
         levels.append(level)
     return np.concatenate([level.reshape(-1, 4) for level in levels]).astype(np.uint8)
+
+
+def all_texels(painters: list[Callable[[], Image.Image]]) -> NDArray[np.uint8]:
+    """On every core, into shared memory: thousands of textures would take seconds to go through pipes."""
+    shape = (len(painters), (4 * SIDE**2 - 1) // 3, 4)
+    texels = np.frombuffer(mmap.mmap(-1, int(np.prod(shape))), np.uint8).reshape(shape)
+    cores = len(os.sched_getaffinity(0))
+
+    def paint(first: int) -> None:
+        for number in range(first, len(painters), cores):
+            texels[number] = with_mipmaps(painters[number]())
+
+    processes = [
+        multiprocessing.get_context("fork").Process(target=paint, args=(core,)) for core in range(cores)
+    ]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    if any(process.exitcode for process in processes):
+        raise RuntimeError("a texture could not be made")
+    return texels
