@@ -22,6 +22,7 @@ from PIL import Image
 # Of [frame][y][x][RGB], and of whether the frames are separate pictures.
 Filter = Callable[[Codes, bool], Codes]
 PANS, PAN_FRAMES = 5, 32  # for each set
+PANS_AT_ONCE = 3
 
 
 class Case(NamedTuple):
@@ -87,7 +88,9 @@ def pan_squares(picture: Codes, apply: Filter) -> tuple[float, float]:
 
 
 def pan_rows(pictures: list[Codes], apply: Filter) -> Iterator[tuple[str, str]]:
-    change, effect = np.sqrt(np.mean([pan_squares(picture, apply) for picture in pictures], 0))
+    with ThreadPoolExecutor(PANS_AT_ONCE) as threads:
+        squares = list(threads.map(partial(pan_squares, apply=apply), pictures))
+    change, effect = np.sqrt(np.mean(squares, 0))
     yield "change of the effect in a pan", f"{change:.2f} codes RMS (the effect has {effect:.2f})"
 
 
