@@ -69,7 +69,7 @@ def hints_of(layer: dict[str, Tensor], depth: Tensor) -> Tensor:
 
 def develop(pixels: Tensor, overlays: Tensor, looks: Tensor) -> Pictures:
     """`overlays` is [shot][y][x][RGBA] bytes, and `looks` is [shot][field of a Look]."""
-    layer = layers(pixels)
+    layer = layers(pixels.nan_to_num(0, 0, 0))  # or one degenerate ray in billions would end a run
     look = dict(zip(Look._fields, looks.T[..., None, None, None, None], strict=True))
     overlay = overlays[:, None] / 255
     alpha = overlay[..., 3:]

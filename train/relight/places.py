@@ -87,9 +87,11 @@ def room(scene: Scene) -> Place:
     has_ceiling = dice.chance(0.82)
     if has_ceiling:
         scene.add("cube", (0, height, 0), (2 * x + 6, 1, 2 * z + 6), scene.material())
-    beam = scene.material()
-    for index in range(dice.choice([0, int(z)])):
-        scene.add("cube", (0, height - 0.25, 2 * index + 1 - z), (2 * x, 0.25, 0.25), beam)
+    beam, drop, girth = scene.material(), dice.uniform(0.1, 0.45), dice.uniform(0.15, 0.6)
+    for along in np.arange(0.5 - z, z, dice.uniform(1, 3)).tolist() if dice.chance(0.45) else []:
+        scene.add("cube", (0, height - drop, along), (2 * x, drop, girth), beam)
+    for side, end in itertools.product(SIDES, SIDES):  # corners and walls are looked at too
+        scene.sights.append((side * x, dice.uniform(0, height), end * z * min(dice.uniform(0, 2), 1)))
     for _ in dice.times(0, 2):
         size = (dice.uniform(1, 4), dice.choice([FLAT, FLAT, dice.uniform(0.1, 0.5)]), dice.uniform(1, 4))
         scene.add("cube", (dice.either_way(0.6 * x), 0, dice.either_way(0.6 * z)), size, scene.new_material())

@@ -194,12 +194,17 @@ def figure(scene: Scene) -> None:
     width, stride = dice.uniform(0.38, 0.65), dice.uniform(0, 0.7)
     scene.add(shape, (0, hip - 0.12, 0), (width, chest + 0.16, 0.6 * width), shirt, is_fitted=True)
     scene.add("cube" if shape == "cube" else "ball", (0, hip + chest, 0), (head, head, head), skin)
+    if dice.chance(0.4):  # a pack
+        scene.add("cube", (0, hip + 0.15, -0.4 * width), (0.3, 0.4, 0.2), scene.material())
     if dice.chance(0.5):
         brim = head * dice.uniform(1, 1.8)
         scene.add(
             dice.choice(["cone", "ball"]), (0, hip + chest + 0.7 * head, 0), (brim, head / 2, brim), trousers
         )
     for x in SIDES:
+        scene.add(
+            "ball", (0.2 * x * head, hip + chest + 0.5 * head, 0.43 * head), scaled(WHITE, head / 6), trousers
+        )
         leg, arm = (0.42 * width, hip + 0.05, 0.42 * width), (0.3 * width, 1.1 * chest, 0.3 * width)
         scene.add(shape, (x * width / 4, hip + 0.05, 0), leg, trousers, (math.pi, 0, 0), x * stride)
         angles = (math.pi + dice.either_way(0.6), 0, x * dice.uniform(0.1, 0.5))

@@ -99,6 +99,10 @@ def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
     rise = dice.uniform(0, 0.3) if dice.chance(0.6) else dice.uniform(0.3, 1.1)
     limit = np.array(place.room_for_eye)
     eye = (sight + direction(dice.uniform(0, math.tau), rise) * distance).clip(-limit, limit)
+    if limit[2] < math.inf and dice.chance(0.6):  # anywhere in a room, and not only against its walls
+        eye = np.array(
+            [dice.either_way(limit[0]), dice.uniform(1, min(limit[1], 3.5)), dice.either_way(limit[2])]
+        )
     eye[1] = max(eye[1], place.ground(eye[0], eye[2]) + dice.uniform(1, 1.8))
     x, y, z = sight - eye
     room = min(max(1.2 - side / focal_length, 0), 1)  # a crop that is wide already stays near the axis
