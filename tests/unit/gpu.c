@@ -91,6 +91,46 @@ static void timelines_order_the_three_queues(void **state)
     gpu_close(gpu);
 }
 
+static void a_milestone_orders_another_queue(void **state)
+{
+    (void)state;
+    enum { SIZE = 1 << 20 };
+    Error error = {0};
+    Gpu *gpu = test_gpu_open();
+    GpuBuffer from = open_buffer(gpu, SIZE, GPU_MEMORY_UPLOAD);
+    GpuBuffer between = open_buffer(gpu, SIZE, GPU_MEMORY_DEVICE);
+    GpuBuffer to = open_buffer(gpu, SIZE, GPU_MEMORY_DOWNLOAD);
+    GpuCommands *first = gpu_commands_begin(gpu, GPU_QUEUE_COMPUTE, &error);
+    gpu_split(first);
+    gpu_copy(first, gpu_whole(&from), gpu_whole(&between));
+    gpu_full_barrier(first);
+    gpu_set_milestone(first);
+    GpuCommands *second = gpu_commands_begin(gpu, GPU_QUEUE_BESIDE, &error);
+    gpu_copy(second, gpu_whole(&between), gpu_whole(&to));
+    gpu_full_barrier(second);
+    assert_true(gpu_commands_end(first, &error) && gpu_commands_end(second, &error));
+    assert_false(gpu_last_milestone(second).timeline);
+
+    GpuPoint done = {0};
+    assert_true(gpu_timeline_open(gpu, &done.timeline, &error));
+    for (done.value = 1; done.value <= 3; done.value++) {
+        memset(from.mapped, (int)done.value, SIZE);
+        assert_true(gpu_submit(first, NULL, 0, (GpuPoint){0}, &error));
+        const GpuPoint milestone = gpu_last_milestone(first);
+        assert_int_equal(milestone.value, done.value);
+        assert_true(gpu_submit(second, &milestone, 1, done, &error) && gpu_wait(gpu, done, &error));
+        assert_memory_equal(from.mapped, to.mapped, SIZE);
+    }
+    gpu_drain(gpu);
+    gpu_timeline_close(gpu, done.timeline);
+    gpu_commands_close(second);
+    gpu_commands_close(first);
+    gpu_buffer_close(gpu, &to);
+    gpu_buffer_close(gpu, &between);
+    gpu_buffer_close(gpu, &from);
+    gpu_close(gpu);
+}
+
 static void a_missing_barrier_ends_a_test(void **state)
 {
     (void)state;
@@ -172,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_missing_barrier_ends_a_test),
         cmocka_unit_test(bytes_survive_a_round_trip),
         cmocka_unit_test(timelines_order_the_three_queues),
+        cmocka_unit_test(a_milestone_orders_another_queue),
         cmocka_unit_test(too_little_memory_is_named),
         cmocka_unit_test(a_lost_device_ends_the_wait),
         cmocka_unit_test(a_device_past_the_last_is_refused),

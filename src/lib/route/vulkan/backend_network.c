@@ -93,6 +93,17 @@ void gpu_record_network(Network *network, GpuCommands *commands)
     record_launches(network, 0, ((GpuNetwork *)network->state)->launch_count, false, commands);
 }
 
+void gpu_record_network_to_share(Network *network, GpuCommands *commands)
+{
+    const GpuNetwork *state = network->state;
+    if (state->first_sharing > 0) {
+        record_launches(network, 0, state->first_sharing, false, commands);
+        gpu_barrier(commands);
+        gpu_set_milestone(commands);
+    }
+    record_launches(network, state->first_sharing, state->launch_count, false, commands);
+}
+
 static GpuCommands *record(Network *network, int first, int end, Marks marks, Error *error)
 {
     GpuCommands *commands = gpu_commands_begin(route_of(network)->gpu, GPU_QUEUE_COMPUTE, error);

@@ -20,14 +20,20 @@ static bool choose_queues(Gpu *gpu, Error *error)
         return FAIL_WITH(error, STATUS_UNAVAILABLE, "the device has no compute queue");
     for (int i = 0; i < QUEUE_COUNT; i++)
         gpu->queues[i] = (DeviceQueue){.family = compute, .clock_bits = families[compute].timestampValidBits};
-    /* A second queue of the same family is no use: NVIDIA's driver gives the two turns, which costs time. */
+    /*
+     * NVIDIA's driver gives two queues of the graphics family turns, but runs those of the compute family
+     * side by side. On an H200 the latter also go from one submission to the next soonest, so PTX runs there.
+     */
     for (uint32_t i = compute + 1; i < count; i++) {
-        if ((families[i].queueFlags & (VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT)) ==
-            VK_QUEUE_COMPUTE_BIT) {
-            gpu->queues[GPU_QUEUE_BESIDE] =
-                (DeviceQueue){.family = i, .clock_bits = families[i].timestampValidBits};
-            break;
+        if ((families[i].queueFlags & (VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT)) != VK_QUEUE_COMPUTE_BIT)
+            continue;
+        DeviceQueue queue = {.family = i, .clock_bits = families[i].timestampValidBits};
+        if (gpu_has_addresses(gpu_info(gpu)) && families[i].queueCount > 1) {
+            gpu->queues[GPU_QUEUE_COMPUTE] = queue;
+            queue.index = 1;
         }
+        gpu->queues[GPU_QUEUE_BESIDE] = queue;
+        break;
     }
 
     const VkQueueFlags harmless = VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT;

@@ -134,7 +134,7 @@ typedef enum { GPU_QUEUE_COMPUTE, GPU_QUEUE_BESIDE, GPU_QUEUE_UPLOAD, GPU_QUEUE_
 /* Recording functions keep their first failure, and gpu_commands_end reports it. */
 typedef struct GpuCommands GpuCommands;
 
-/* The commands may be submitted any number of times, also while an earlier submission runs. */
+/* The commands may be submitted any number of times, and if they have no marks, also while they run. */
 GpuCommands *gpu_commands_begin(Gpu *gpu, GpuQueue queue, Error *error);
 bool gpu_commands_end(GpuCommands *commands, Error *error);
 void gpu_commands_close(GpuCommands *commands);
@@ -153,9 +153,12 @@ void gpu_full_barrier(GpuCommands *commands);
 /* What follows goes in a submission of its own, to keep each short of a desktop's watchdog. */
 void gpu_split(GpuCommands *commands);
 
+/* Likewise, but so that other queues can wait for what came before: see gpu_last_milestone. At most once. */
+void gpu_set_milestone(GpuCommands *commands);
+
 /*
  * Marks a time once all earlier commands are done. Returns the mark's number, counted from 0.
- * Uploads and downloads that have marks must finish before they are submitted again.
+ * Commands that have marks must finish before they are submitted again.
  */
 int gpu_mark_time(GpuCommands *commands);
 
@@ -175,6 +178,9 @@ void gpu_timeline_close(Gpu *gpu, VkSemaphore timeline);
 
 /* Points without a timeline are left out. Commands that were split may wait here for earlier parts. */
 bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, GpuPoint signal, Error *error);
+
+/* That of the commands' latest submission. It has no timeline if they have no milestone. */
+GpuPoint gpu_last_milestone(const GpuCommands *commands);
 
 /* Fails, and never hangs, if the device is lost or any submission has failed. */
 bool gpu_wait(Gpu *gpu, GpuPoint point, Error *error);

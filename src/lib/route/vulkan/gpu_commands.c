@@ -86,6 +86,7 @@ void gpu_commands_close(GpuCommands *commands)
     for (int i = 0; i < commands->mark_pool_count; i++)
         gpu->vkDestroyQueryPool(gpu->device, commands->mark_pools[i], NULL);
     gpu_timeline_close(gpu, commands->last_run.timeline);
+    gpu_timeline_close(gpu, commands->milestone.timeline);
     free((void *)commands->parts);
     free((void *)commands->set_pools);
     free((void *)commands->mark_pools);
@@ -102,6 +103,14 @@ void gpu_split(GpuCommands *commands)
     VkCommandBuffer finished = gpu_commands_handle(commands);
     if (!has_failed(commands) && begin_part(commands, &commands->error))
         GPU_CALL(&commands->error, commands->gpu, vkEndCommandBuffer, finished);
+}
+
+void gpu_set_milestone(GpuCommands *commands)
+{
+    commands->parts_to_milestone = commands->part_count;
+    if (!has_failed(commands) &&
+        gpu_timeline_open(commands->gpu, &commands->milestone.timeline, &commands->error))
+        gpu_split(commands);
 }
 
 static bool add_set_pool(GpuCommands *commands, Error *error)
@@ -234,8 +243,6 @@ static bool add_mark_pool(GpuCommands *commands, Error *error)
     if (!GPU_CALL(error, gpu, vkCreateQueryPool, gpu->device, &create, NULL, pool))
         return false;
     commands->mark_pool_count++;
-    if (!commands->queue->only_copies) /* such a queue lacks this command, so gpu_submit does it */
-        gpu->vkCmdResetQueryPool(gpu_commands_handle(commands), *pool, 0, POOL_MARKS);
     return true;
 }
 
@@ -258,7 +265,7 @@ bool gpu_read_times(GpuCommands *commands, int count, double *milliseconds, Erro
     const double period = gpu_info(gpu)->properties.limits.timestampPeriod * 1e-6;
     uint64_t start = 0;
     for (int mark = 0; mark < count; mark++) {
-        uint64_t ticks = start; /* stays so if a later submission has just reset the mark */
+        uint64_t ticks = start;
         if (bits && !GPU_CALL(error, gpu, vkGetQueryPoolResults, gpu->device,
                               commands->mark_pools[mark / POOL_MARKS], (uint32_t)mark % POOL_MARKS, 1,
                               sizeof ticks, &ticks, sizeof ticks, VK_QUERY_RESULT_64_BIT))

@@ -31,7 +31,6 @@
     X(vkCmdDispatch)                 \
     X(vkCmdPipelineBarrier)          \
     X(vkCmdPushConstants)            \
-    X(vkCmdResetQueryPool)           \
     X(vkCmdWriteTimestamp)           \
     X(vkCreateBuffer)                \
     X(vkCreateCommandPool)           \
@@ -143,6 +142,8 @@ struct GpuCommands {
     VkQueryPool *mark_pools;
     int mark_pool_count, mark_count;
     GpuPoint last_run;
+    GpuPoint milestone;
+    int parts_to_milestone; /* 0 if there is none */
 };
 
 /* Empties commands that have one part, and no dispatches or marks. It is far quicker than making new ones. */

@@ -61,12 +61,16 @@ bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, Gp
         stages[count] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
         count += waits[i].timeline != VK_NULL_HANDLE;
     }
-    for (int i = 0; commands->queue->only_copies && i < commands->mark_pool_count; i++)
+    /* By the host, since the command for it keeps an H200 waiting for tens of microseconds. */
+    for (int i = 0; i < commands->mark_pool_count; i++)
         gpu->vkResetQueryPool(gpu->device, commands->mark_pools[i], 0, POOL_MARKS);
 
     for (int part = 0; part < commands->part_count; part++) {
         GpuPoint point = signal;
-        if (part < commands->part_count - 1) {
+        if (part + 1 == commands->parts_to_milestone) {
+            commands->milestone.value++;
+            point = commands->milestone;
+        } else if (part < commands->part_count - 1) {
             if (!wait_for_room(gpu, error))
                 return false;
             gpu->last_part.value++;
@@ -94,6 +98,11 @@ bool gpu_submit(GpuCommands *commands, const GpuPoint *waits, int wait_count, Gp
             return false;
     }
     return true;
+}
+
+GpuPoint gpu_last_milestone(const GpuCommands *commands)
+{
+    return commands->milestone;
 }
 
 /* Drivers show a lost device in three ways: the wait fails, it never ends, or every timeline jumps to its

@@ -19,6 +19,7 @@ typedef struct {
     GpuBuffer head;         /* halves, [field][OUTPUT_LANES] */
     int launch_count;       /* set by the kernels */
     double submission_flop; /* likewise: the most work for one submission, or 0 for no limit */
+    int first_sharing;      /* likewise: the first launch that another queue's work hardly delays, or 0 */
     void *state;            /* the kernels' own: tensors and launches */
 } GpuNetwork;
 
@@ -74,5 +75,8 @@ struct GpuKernels {
 
 /* Records every launch of a network on vulkan_backend, with barriers between them but not around them. */
 void gpu_record_network(Network *network, GpuCommands *commands);
+
+/* The same, with a milestone before the launch `first_sharing`, if the network has one. */
+void gpu_record_network_to_share(Network *network, GpuCommands *commands);
 
 #endif

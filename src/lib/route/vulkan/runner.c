@@ -1,7 +1,8 @@
 /*
  * The runner of the GPU routes. Frame n is uploaded, searched for motion, computed and downloaded on four
  * queues, and each moves its own timeline to n. The search needs no history, so it runs beside the frame
- * before. Every slot has its commands recorded in advance; the seed travels with the picture.
+ * before, from the launch on that can best share the device. Every slot has its commands recorded in advance;
+ * the seed travels with the picture.
  */
 #include <stdlib.h>
 
@@ -36,6 +37,7 @@ typedef struct {
     VkSemaphore uploaded, searched, computed, downloaded;
     uint64_t submitted;
     uint64_t last_readers[VECTOR_SETS]; /* the frame that last had each set */
+    GpuPoint room_to_search;            /* in the latest frame, if its network names one */
     bool times_parts;                   /* each mark makes the device wait */
     double part_sums[PART_COUNT];       /* over the frames that took the usual run */
     int64_t timed_frames;
@@ -79,7 +81,7 @@ static GpuFrame slot_frame(const Runner *runner, const Slot *slot)
     return frame;
 }
 
-static void record_network(const RunnerPass *pass, GpuRange setup, GpuCommands *commands)
+static void record_network(const RunnerPass *pass, GpuRange setup, bool is_shared, GpuCommands *commands)
 {
     if (pass->look.noise == NOISE_NATIVE) {
         const GpuRoute *route = pass->route->state;
@@ -90,13 +92,17 @@ static void record_network(const RunnerPass *pass, GpuRange setup, GpuCommands *
                                             commands);
         gpu_barrier(commands);
     }
-    gpu_record_network(pass->network, commands);
+    if (is_shared)
+        gpu_record_network_to_share(pass->network, commands);
+    else
+        gpu_record_network(pass->network, commands);
     gpu_barrier(commands);
 }
 
-static void end_part(const GpuRunner *self, GpuCommands *commands)
+/* Only a frame's last run is timed, since the others may be in the queue several times at once. */
+static void end_part(const GpuRunner *self, FrameRun run, GpuCommands *commands)
 {
-    if (self->times_parts)
+    if (self->times_parts && run.is_last)
         gpu_mark_time(commands);
 }
 
@@ -108,13 +114,13 @@ static void record_search(const Runner *runner, bool is_wanted, const GpuFrame *
     const GpuSteps *steps = &self->steps;
     if (is_wanted && run.past != PAST_IN_PLACE)
         gpu_steps_record(steps, 0, FRAME_LUMA, frame, run, commands);
-    end_part(self, commands);
+    end_part(self, run, commands);
     if (is_wanted && self->motion && run.past == PAST_MOVED) {
         gpu_motion_record(self->motion, commands, gpu_whole(&steps->luma), gpu_whole(&steps->previous_luma),
                           frame->vectors);
         gpu_barrier(commands);
     }
-    end_part(self, commands);
+    end_part(self, run, commands);
 }
 
 /* It ends with a barrier, which is what orders it before the next. */
@@ -126,16 +132,17 @@ static void record_pass(const Runner *runner, int pass, const GpuFrame *frame, F
     gpu_steps_record(steps, pass, FRAME_SHRINK, frame, run, commands);
     record_search(runner, pass == 0 && !searches_beside(runner), frame, run, commands);
     gpu_steps_record(steps, pass, FRAME_FEATURES, frame, run, commands);
-    end_part(self, commands);
+    end_part(self, run, commands);
     if (runner->passes[pass].network)
-        record_network(&runner->passes[pass], frame->setups[pass], commands);
-    end_part(self, commands);
+        record_network(&runner->passes[pass], frame->setups[pass],
+                       pass == 0 && run.is_last && searches_beside(runner), commands);
+    end_part(self, run, commands);
     gpu_steps_record(steps, pass, FRAME_COMPOSE_VIEW, frame, run, commands);
     gpu_steps_record(steps, pass, FRAME_COMPOSE, frame, run, commands);
-    end_part(self, commands);
+    end_part(self, run, commands);
     if (run.is_last)
         gpu_steps_record(steps, pass, FRAME_CHROMA, frame, run, commands);
-    end_part(self, commands);
+    end_part(self, run, commands);
 }
 
 static bool record_run(const Runner *runner, Slot *slot, FrameRun run, Error *error)
@@ -148,14 +155,15 @@ static bool record_run(const Runner *runner, Slot *slot, FrameRun run, Error *er
     if (!commands)
         return false;
     const GpuFrame frame = slot_frame(runner, slot);
-    gpu_mark_time(commands);
+    if (run.is_last)
+        gpu_mark_time(commands);
     for (int pass = 0; pass < runner->pass_count; pass++) {
         /* A route that keeps its submissions short counts the work of only one network. */
         if (pass > 0 && ((const GpuNetwork *)runner->passes[pass].network->state)->submission_flop > 0)
             gpu_split(commands);
         record_pass(runner, pass, &frame, run, commands);
     }
-    if (!self->times_parts)
+    if (!self->times_parts && run.is_last)
         gpu_mark_time(commands);
     return gpu_commands_end(commands, error);
 }
@@ -169,8 +177,9 @@ static bool record_search_beside(const Runner *runner, Slot *slot, int past, Err
     if (!commands)
         return false;
     const GpuFrame frame = slot_frame(runner, slot);
-    end_part(self, commands);
-    record_search(runner, true, &frame, (FrameRun){past, true}, commands);
+    const FrameRun run = {past, true};
+    end_part(self, run, commands);
+    record_search(runner, true, &frame, run, commands);
     return gpu_commands_end(commands, error);
 }
 
@@ -300,7 +309,8 @@ static void close_runner(Runner *runner)
 /* Moves `ready` from the upload on to the search. */
 static bool submit_search(GpuRunner *self, const Slot *slot, GpuPoint *ready, Error *error)
 {
-    const GpuPoint waits[] = {*ready, {self->computed, self->last_readers[slot->vector_set]}};
+    const GpuPoint waits[] = {
+        *ready, {self->computed, self->last_readers[slot->vector_set]}, self->room_to_search};
     self->last_readers[slot->vector_set] = slot->pending;
     *ready = (GpuPoint){self->searched, slot->pending};
     return gpu_submit(slot->searches[slot->work.past], waits, COUNT_OF(waits), *ready, error);
@@ -327,6 +337,7 @@ static bool submit(Runner *runner, int index, const FrameWork *work, Error *erro
         if (!gpu_submit(*run_commands(slot, run), &ready, 1, run.is_last ? computed : (GpuPoint){0}, error))
             return false;
     }
+    self->room_to_search = gpu_last_milestone(*run_commands(slot, work_run(work, work->warmup)));
     return gpu_submit(slot->download, &computed, 1, (GpuPoint){self->downloaded, slot->pending}, error);
 }
 

@@ -172,6 +172,16 @@ static size_t memory_needed(const Model *model, const Plan *plan)
     return packed.size + schedule.arena_size;
 }
 
+/* A launch at 32 channels waits for its slowest multiprocessor. A chain's other blocks take a late one's
+ * items. */
+static int first_chain(const Schedule *schedule)
+{
+    for (int index = 0; index < schedule->launch_count; index++)
+        if (kernel_takes_chain(schedule->launches[index].launch.kernel))
+            return index;
+    return 0;
+}
+
 static bool open_network(Network *network, Error *error)
 {
     const TensorRoute *route = route_of(network->route);
@@ -193,6 +203,7 @@ static bool open_network(Network *network, Error *error)
     schedule_bind(schedule, &(Bases){route->weights.address, state->arena.address,
                                      gpu_network->features.address, gpu_network->head.address});
     gpu_network->launch_count = schedule->launch_count;
+    gpu_network->first_sharing = first_chain(schedule);
     network->memory += route->weights.size + state->arena.size;
     return gpu_upload(route->gpu, (GpuRange){&state->arena, schedule->phases_offset, sizeof schedule->phases},
                       schedule->phases, error);
