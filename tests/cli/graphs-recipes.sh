@@ -16,6 +16,7 @@ test_dvd() {
 }
 
 test_tone_map() {
+    need_filter zscale
     make_clip in.mkv 2 -pix_fmt yuv420p10le -colorspace bt2020nc -color_trc arib-std-b67 -color_primaries bt2020 -c:v ffv1
     recipe tone-map in.mkv out.mkv
     expect_equal "$(video_facts out.mkv pix_fmt,color_space,color_transfer,color_primaries)" yuv420p,bt709,bt709,bt709

@@ -61,7 +61,7 @@ test_what_a_device_might_decode_differently_stays_on_the_cpu() {
     done <<'END'
 not mpeg2video|a.mpg|-c:v mpeg2video
 4:2:0|b.mkv|-pix_fmt yuv422p
-interlaced|c.mkv|-flags +ildct -top 1
+interlaced|c.mkv|-flags +ildct -vf setfield=tff
 no times|d.h264|
 END
     pass --hwdec cuda --exact -f null ../open-gop.mp4 -

@@ -26,11 +26,11 @@ run_commands() {
 make_inputs() {
     mkdir -p footage/day1 render
     printf '1\n00:00:00,100 --> 00:00:00,800\nhello\n' >text.srt
-    ff -f lavfi -i testsrc2=s=96x64:r=2:d=10 -f lavfi -i sine=r=8000:d=10 -i text.srt -map 0 -map 1 in.mp4 \
+    ff -f lavfi -i testsrc2=s=96x64:r=2:d=10 -f lavfi -i sine=r=8000:d=10 -map 0 -map 1 in.mp4 \
         -map 0 -frames:v 1 photo.jpg -map 0 -frames:v 2 render/%04d.png \
         -map 0 -frames:v 1 -pix_fmt yuv420p10le -strict -1 untagged.y4m \
-        -map 0 -frames:v 1 -pix_fmt yuv420p10le -color_trc smpte2084 -colorspace bt2020nc -c:v ffv1 hdr.mkv \
-        -map 0 -map 1 -map 2 -t 3 -vf fps=25,setfield=tff -flags +ildct -c:v mpeg2video -c:a flac dvd.mkv
+        -map 0 -frames:v 1 -pix_fmt yuv420p10le -color_trc smpte2084 -colorspace bt2020nc -c:v ffv1 hdr.mkv
+    ff -i in.mp4 -i text.srt -t 3 -vf fps=25,setfield=tff -flags +ildct -c:v mpeg2video -c:a flac dvd.mkv
     cp in.mp4 footage/day1/a.mp4
 }
 

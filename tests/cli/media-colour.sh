@@ -162,6 +162,7 @@ planes_colour() {
 
 test_matrices_that_are_not_kr_and_kb() {
     skip_if_sanitized
+    need_filter zscale
     for case in ycgco:2020_10 2020_cl:2020_10 ictcp:smpte2084; do
         local matrix=${case%:*} transfer=${case#*:}
         make_flat in.mkv "$transfer" "$matrix" yuv420p16le

@@ -12,8 +12,8 @@ recipe() {
 # Interlaced and tagged as HDR, with two sounds, subtitles and an attachment.
 make_film() {
     printf '1\n00:00:00,100 --> 00:00:00,800\nhello\n' >text.srt
-    ff -i "$(plain_clip)" -i text.srt -map 0 -map 0:a -map 1 -vf interlace -flags +ildct -c copy -c:v mpeg2video \
-        -colorspace bt2020nc -color_trc smpte2084 -attach text.srt -metadata:s:t mimetype=text/plain in.mkv
+    ff -i "$(plain_clip)" -i text.srt -map 0 -map 0:a -map 1 -vf interlace,setparams=colorspace=bt2020nc:color_trc=smpte2084 \
+        -flags +ildct -c copy -c:v mpeg2video -attach text.srt -metadata:s:t mimetype=text/plain in.mkv
 }
 
 expect_whole_film() {

@@ -47,7 +47,7 @@ test_a_long_last_frame_keeps_its_length() {
     ff "${VIDEO[@]}" -bf 0 even.mp4
     ff -i even.mp4 -c copy -bsf:v 'setts=duration=if(eq(N\,23)\,12288*3\,DURATION)' in.mp4
     pass --resume --checkpoint 0.001 in.mp4 resumed.mp4
-    in_chunks in.mp4 nut joined.mp4 -c libx264
+    in_chunks in.mp4 nut joined.mp4 -c libx264 -e bf=0 # or a newer ffprobe takes the last packet for the last frame
     expect_near "$(probe resumed.mp4 '' format=duration) $(probe joined.mp4 '' format=duration)" '3.958 3.958' 0.002
 }
 

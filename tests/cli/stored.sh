@@ -8,6 +8,11 @@ unset NRFILTER_MODEL
 
 unpack() { tar -xf "$SOURCE/tests/stored/53085d5.tar.xz" --no-same-owner; }
 
+need_the_same_ffv1() {
+    [[ $(ff -f lavfi -i color=s=96x64:d=0.04 -c:v ffv1 -f framecrc -) != *extradata* ]] ||
+        skip "this FFmpeg's FFV1 does not join the archive's"
+}
+
 test_a_model_and_a_capture() {
     skip_if_sanitized
     unpack
@@ -23,6 +28,7 @@ test_baselines() {
 
 test_a_baseline_and_a_checkpoint_of_the_built_in_model() {
     skip_if_sanitized
+    need_the_same_ffv1
     unpack
     nrtool regress check --route cpu denoised.json | grep '^passed'
     filter --resume -c ffv1 --frames 5 --hashes resumed.txt --stats stats.json shots.mkv denoised.mkv
@@ -31,6 +37,7 @@ test_a_baseline_and_a_checkpoint_of_the_built_in_model() {
 }
 
 test_checkpoints_of_a_broadcast_and_a_playlist() {
+    need_the_same_ffv1
     unpack
     local input name
     for input in late.ts list.m3u8; do
@@ -48,11 +55,12 @@ test_a_checkpoint_goes_on_with_its_own_codec() {
     unpack
     plain --resume --stats stats.json pal.mkv pal.mpg
     expect_equal "$(jq .resumed_at stats.json)" 2
-    expect_equal "$(ffprobe -v error -count_frames -show_entries stream=codec_name,nb_read_frames -of csv=p=0 pal.mpg)" \
-        mpeg1video,100
+    expect_equal "$(ffprobe -v error -count_frames -show_entries stream=codec_name,nb_read_frames -of csv=p=0 pal.mpg |
+        cut -d, -f1,2)" mpeg1video,100
 }
 
 test_old_chunks_join_new_ones() {
+    need_the_same_ffv1
     unpack
     plain -c ffv1 --plan plan.json --chunk 1 shots.mkv chunk-1.mkv
     plain -c ffv1 --plan plan.json --chunk 2 shots.mkv chunk-2.mkv

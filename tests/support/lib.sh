@@ -44,6 +44,9 @@ expect_same() {
 
 ff() { ffmpeg -nostdin -v error -y "$@"; }
 
+# For a filter that FFmpeg can be built without.
+need_filter() { [[ $(ff -filters) == *" $1 "* ]] || skip "this FFmpeg has no $1"; }
+
 # expect_failure STATUS PATTERN COMMAND...: the command exits so, and its stderr matches.
 expect_failure() {
     local wanted=$1 pattern=$2 status=0
