@@ -212,6 +212,20 @@ static Decoded picture_failure(AVFrame *frame, const Error *cause)
     return cause->status == STATUS_FAILED ? DECODED_LOST : DECODED_FAILURE;
 }
 
+/* Some decoders, such as JPEG XL's in FFmpeg 9, keep a picture until they know that no more of its file
+ * comes. */
+static Decoded receive_whole_file(Decoder *decoder, AVFrame *frame, Error *cause)
+{
+    decoder->has_packet = true;
+    Decoded decoded = receive_libav(decoder, frame, cause);
+    if (decoded != DECODED_NOTHING || decoder->has_packet)
+        return decoded;
+    avcodec_send_packet(decoder->context, NULL);
+    decoded = receive_libav(decoder, frame, cause);
+    avcodec_flush_buffers(decoder->context);
+    return decoded;
+}
+
 /* libav decodes the samples that the picture's own library leaves to it. */
 static Decoded decode_picture(Decoder *decoder, AVFrame *frame, Error *cause)
 {
@@ -230,8 +244,7 @@ static Decoded decode_picture(Decoder *decoder, AVFrame *frame, Error *cause)
         avcodec_free_context(&decoder->context);
     if (!decoder->context && !open_context(decoder, picture_decoder_codec(pictures), cause))
         return DECODED_FAILURE;
-    decoder->has_packet = true;
-    return receive_libav(decoder, frame, cause);
+    return receive_whole_file(decoder, frame, cause);
 }
 
 static Decoded receive_picture(Decoder *decoder, AVFrame *frame, Error *cause)
