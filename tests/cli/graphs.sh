@@ -44,14 +44,25 @@ test_deinterlacing_and_inverse_telecine() {
     expect_equal "$(probe out.mkv v:0 stream=field_order,avg_frame_rate,nb_read_frames -count_frames)" 'progressive 24/1 24'
 }
 
-test_scale_keeps_fields_apart() {
-    ff -f lavfi -i "color=s=32x32:d=0.04,geq=lum='40+160*mod(Y,2)':cb=128:cr=128" -field_order tt in.y4m
-    pass --vf scale=32:22 in.y4m out.y4m
-    expect_near "$(ff -i out.y4m -vf format=yuv444p,crop=1:4:0:8,extractplanes=y -f rawvideo - | od -An -tu1)" '40 200 40 200' 1
+# column FILE PLANE: four of its samples, one below the other.
+column() { ff -i "$1" -vf "extractplanes=$2,crop=1:4:0:4" -f rawvideo - | od -An -tu1; }
+
+test_scalers_keep_fields_apart() {
+    local lines='40+160*mod(Y,2)' graph exact
+    ff -f lavfi -i "color=s=32x32:d=0.04,geq=lum='$lines':cb='$lines':cr=128:i=n,setfield=tff" -field_order tt in.y4m
+    for exact in '' --exact; do
+        for graph in scale=32:22 scale=32:22:lanczos scale=32:22:flags=lanczos 'sws_flags=lanczos;scale=32:22' format=yuv422p; do
+            pass $exact --vf "$graph" in.y4m out.y4m
+            expect_near "$(column out.y4m y) $(column out.y4m u)" '40 200 40 200 40 200 40 200' 1
+        done
+    done
+    pass --vf scale=32:22:interl=0 in.y4m out.y4m
+    expect_near "$(column out.y4m y)" '120 120 120 120' 30
 }
 
 test_tone_mapping_takes_the_hdr_tags_along() {
     skip_if_sanitized
+    need_filter zscale
     local place graph=zscale=t=linear,format=gbrpf32le,zscale=p=bt709,tonemap=hable,zscale=t=bt709:m=bt709:r=tv,format=yuv420p
     ff "${VIDEO[@]}" -frames:v 2 -pix_fmt yuv420p10le -colorspace bt2020nc -color_trc smpte2084 -color_primaries bt2020 \
         -c:v libx265 -preset ultrafast -x265-params 'log-level=none:max-cll=1000,400' in.mkv

@@ -1,20 +1,17 @@
 #include "media/graph/graph.h"
 
 #include <libavutil/avstring.h>
-#include <libavutil/bprint.h>
 #include <libavutil/cpu.h>
 #include <libavutil/opt.h>
 
 #include "base/memory.h"
 #include "media/compat.h"
 #include "media/graph/library.h"
-#include "media/graph/syntax.h"
+#include "media/graph/scalers.h"
 #include "media/pixel/pixel_format.h"
 
 /* Some filters' bytes depend on how a frame is shared among threads, and -j must change no frame. */
 enum { GRAPH_THREADS = 8 };
-
-#define EXACT_SCALING "+bitexact+accurate_rnd"
 
 struct Graph {
     GraphLibrary av;
@@ -123,17 +120,11 @@ static bool tag_new_matrix(Graph *graph, AVFilterContext *scale, Error *error)
            check(graph, graph->av.avfilter_insert_filter(scale->outputs[0], tagger, 0, 0), "scale", error);
 }
 
-static bool mend_scalers(Graph *graph, const GraphTraits *traits, const Source *input, Error *error)
+static bool tag_new_matrices(Graph *graph, Error *error)
 {
-    enum { BY_EACH_FRAME = -1 };
     for (unsigned i = 0; i < graph->filters->nb_filters; i++) {
         AVFilterContext *filter = graph->filters->filters[i];
-        if (strcmp(filter->filter->name, "scale") != 0)
-            continue;
-        /* Left to itself it would blend the two fields of an interlaced frame. */
-        if (input->field_order > AV_FIELD_PROGRESSIVE && !traits->states_fields && !traits->ends_telecine)
-            av_opt_set_int(filter, "interl", BY_EACH_FRAME, AV_OPT_SEARCH_CHILDREN);
-        if (!tag_new_matrix(graph, filter, error))
+        if (!strcmp(filter->filter->name, "scale") && !tag_new_matrix(graph, filter, error))
             return false;
     }
     return true;
@@ -170,47 +161,29 @@ static bool build(Graph *graph, const char *text, const GraphTraits *traits, con
         return false;
     filters->opaque = &graph->log;
     filters->nb_threads = GRAPH_THREADS;
-    if (input->media.exact &&
-        !libav_had_memory(av_opt_set(filters, "scale_sws_opts", "flags=bicubic" EXACT_SCALING, 0) >= 0,
-                          error))
+    const ScalerNeeds needs = {.is_exact = input->media.exact,
+                               .keeps_fields = input->field_order > AV_FIELD_PROGRESSIVE &&
+                                               !traits->states_fields && !traits->ends_telecine};
+    const char *defaults = scalers_defaults(needs);
+    if (defaults && !libav_had_memory(av_opt_set(filters, "scale_sws_opts", defaults, 0) >= 0, error))
         return false;
-    return add_users_filters(graph, text, input, error) && mend_scalers(graph, traits, input, error) &&
+    char *rewritten = scalers_rewrite(text, needs, error);
+    const bool parsed = rewritten && add_users_filters(graph, rewritten, input, error);
+    av_free(rewritten);
+    return parsed && tag_new_matrices(graph, error) &&
            check(graph, graph->av.avfilter_graph_config(filters, filters), "cannot set it up", error) &&
            describe_output(graph, input, error);
-}
-
-typedef struct {
-    AVBPrint text;
-    const char *copied; /* up to here */
-} Rewriting;
-
-/* Flags that the user gives a scaler replace the graph's, and cannot be added to once it is parsed. */
-static bool add_exact_flags(void *context, const WrittenFilter *filter, Error *error)
-{
-    Rewriting *rewriting = context;
-    const char *flags = name_in(filter->name, "scale,scale2ref") ? written_value(filter, "flags", 2) : NULL;
-    if (!flags && !(name_in(filter->name, "sws_flags") && filter->end))
-        return true;
-    av_bprint_append_data(&rewriting->text, rewriting->copied, (unsigned)(filter->end - rewriting->copied));
-    av_bprintf(&rewriting->text, "%s%s" EXACT_SCALING, flags ? ":flags=" : "", flags ? flags : "");
-    rewriting->copied = filter->end;
-    return libav_had_memory(av_bprint_is_complete(&rewriting->text), error);
 }
 
 static bool build_exact(Graph *graph, const char *text, const GraphTraits *traits, const Source *input,
                         Error *error)
 {
     enum { PLAIN_C = 0, AS_DETECTED = -1 };
-    Rewriting rewriting = {.copied = text};
-    av_bprint_init(&rewriting.text, 0, AV_BPRINT_SIZE_UNLIMITED);
-    bool ok = syntax_visit(text, add_exact_flags, &rewriting, error);
-    av_bprintf(&rewriting.text, "%s", rewriting.copied);
-    /* The other filters have no bit-exact mode, but they choose their instructions while they are set up. */
+    /* Only the scalers have a bit-exact mode, but all filters choose their instructions while they are set
+     * up. */
     av_force_cpu_flags(PLAIN_C);
-    ok = ok && libav_had_memory(av_bprint_is_complete(&rewriting.text), error) &&
-         build(graph, rewriting.text.str, traits, input, error);
+    const bool ok = build(graph, text, traits, input, error);
     av_force_cpu_flags(AS_DETECTED);
-    av_bprint_finalize(&rewriting.text, NULL);
     return ok;
 }
 
