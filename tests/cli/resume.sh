@@ -45,6 +45,20 @@ test_a_signal_saves_the_frames_since_the_last_checkpoint() {
     expect_equal "$(video_sums out.mkv)" "$(video_sums ../whole.mkv | sed -n 1,6p)"
 }
 
+# An option that the checkpoint does not record stands in for an encoder whose defaults have changed.
+test_another_encoder_is_refused_before_the_work() {
+    local state=out.mkv.nrfilter-resume/checkpoint.json
+    break_off TERM 2 ../long.mp4 out.mkv --intensity 0 -c ffv1 -e level=1
+    sed -i s/level=1/level=3/ $state
+    cp $state saved.json
+    expect_failure 1 'cannot resume: .*another version of FFmpeg' \
+        plain --resume --checkpoint 0 -c ffv1 -e level=3 ../long.mp4 out.mkv
+    cmp $state saved.json
+    sed -i s/level=3/level=1/ $state
+    plain --resume -c ffv1 -e level=1 ../long.mp4 out.mkv
+    expect_equal "$(video_sums out.mkv | cut -d, -f6)" "$(video_sums ../long.mp4 | cut -d, -f6)"
+}
+
 test_changes_are_refused_by_name() {
     cp ../long.mp4 in.mp4
     local state=out.mkv.nrfilter-resume/checkpoint.json

@@ -59,6 +59,7 @@ static bool follow_first_segment(Sink *sink, Report *report, Error *error)
     const char *path = resume_path(sink->resume, RESUME_SEGMENT, 0, sink->segment_path);
     if (!segment_follow(path, sink->path, written_source(sink), &sink->options, error))
         return resume_refuse(sink->resume, error);
+    sink->follows_earlier_run = true;
     if (sink->options.codec != given)
         snprintf(report->encoder, sizeof report->encoder, "%s", sink->options.codec);
     return true;
@@ -239,9 +240,21 @@ static bool close_piece(Sink *sink, Error *error)
     return written && hash_list_end_segment(&sink->hashes, error);
 }
 
+/* FFmpeg may have been upgraded since. The join would tell, but only after all the work. */
+static bool check_encoder(Sink *sink, Error *error)
+{
+    if (!sink->follows_earlier_run)
+        return true;
+    sink->follows_earlier_run = false;
+    char first[RESUME_PATH_SIZE];
+    return segment_check_follower(resume_path(sink->resume, RESUME_SEGMENT, 0, first), sink->segment_path,
+                                  written_source(sink), error) ||
+           resume_refuse(sink->resume, error);
+}
+
 bool sink_end_segment(Sink *sink, Error *error)
 {
-    if (!close_piece(sink, error))
+    if (!close_piece(sink, error) || !check_encoder(sink, error))
         return false;
     char pattern[RESUME_PATH_SIZE];
     const int64_t end = keeps_pictures(sink) ? sink->pictures_end : (int64_t)resume_count(sink->resume) + 1;

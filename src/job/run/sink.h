@@ -30,6 +30,7 @@ typedef struct {
     bool has_frames, is_ending; /* of that graph */
     ResultFile *results;        /* the open segment of a checkpoint that holds results */
     Writer *writer;
+    bool follows_earlier_run; /* until this run has closed a segment of video */
     char segment_path[RESUME_PATH_SIZE], segment_label[SEGMENT_LABEL_SIZE];
     int64_t first_picture, pictures_end; /* the numbers that this run has written, if the output has any */
     HashList hashes;

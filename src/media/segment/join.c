@@ -44,13 +44,6 @@ static void restore_times(const Piece *piece, const Source *source, int64_t *tim
     }
 }
 
-static bool encoded_alike(const AVCodecParameters *a, const AVCodecParameters *b)
-{
-    return a->codec_id == b->codec_id && a->width == b->width && a->height == b->height &&
-           a->format == b->format && a->extradata_size == b->extradata_size &&
-           (!a->extradata_size || !memcmp(a->extradata, b->extradata, a->extradata_size));
-}
-
 /* The first segment says what the video is. */
 static bool adopt_video(Writer *writer, const AVStream *stream, Error *error)
 {
@@ -85,8 +78,9 @@ static bool survey_segment(Splicer *join, size_t index, int64_t *times, Error *e
                  piece_scan(&piece, segment, times, error);
     if (sound && !index)
         sound = adopt_video(writer, piece.stream, error);
-    if (sound && !encoded_alike(writer->video->codecpar, piece.stream->codecpar))
-        sound = FAIL(error, "it was not encoded with the same settings as %s", join->segments[0].path);
+    if (sound && !piece_joins(&piece, writer->video->codecpar))
+        sound = FAIL(error, "it was not encoded with the same settings and version of FFmpeg as %s",
+                     join->segments[0].path);
     if (sound)
         restore_times(&piece, writer->source, times, segment->frames);
     piece_release(&piece);

@@ -32,6 +32,14 @@ bool piece_open(Piece *piece, const Segment *segment, const MediaOptions *media,
            FAIL(error, "it is a piece of another job, or another piece");
 }
 
+bool piece_joins(const Piece *piece, const AVCodecParameters *video)
+{
+    const AVCodecParameters *own = piece->stream->codecpar;
+    return own->codec_id == video->codec_id && own->width == video->width && own->height == video->height &&
+           own->format == video->format && own->extradata_size == video->extradata_size &&
+           (!own->extradata_size || !memcmp(own->extradata, video->extradata, own->extradata_size));
+}
+
 bool piece_scan(Piece *piece, const Segment *segment, int64_t *times, Error *error)
 {
     if (!seal_check(segment->path, piece->label.is_sealed, error))
@@ -72,6 +80,22 @@ bool segment_follow(const char *path, const char *final_path, const Source *sour
     }
     piece_release(&piece);
     return fits || error_name_file(error, path);
+}
+
+bool segment_check_follower(const char *path, const char *follower_path, const Source *source, Error *error)
+{
+    Piece piece = {0};
+    Piece follower = {0};
+    const MediaOptions *media = &source->media;
+    const bool joins =
+        (open_any(&piece, path, media, error) || error_name_file(error, path)) &&
+        (open_any(&follower, follower_path, media, error) || error_name_file(error, follower_path)) &&
+        (piece_joins(&follower, piece.stream->codecpar) ||
+         FAIL(error, "the job was begun with another version of FFmpeg or of the encoder, and only that "
+                     "one's video joins the frames so far"));
+    piece_release(&piece);
+    piece_release(&follower);
+    return joins;
 }
 
 char *segment_read_label(const char *path, const MediaOptions *media, Error *error)

@@ -17,6 +17,9 @@ typedef struct {
 bool piece_open(Piece *piece, const Segment *segment, const MediaOptions *media, Error *error);
 void piece_release(Piece *piece);
 
+/* Whether its packets may follow those of that video in one stream. */
+bool piece_joins(const Piece *piece, const AVCodecParameters *video);
+
 /* Reads it all, and fails unless it is undamaged and has the segment's frames. `times`, if not NULL, gets
  * theirs. */
 bool piece_scan(Piece *piece, const Segment *segment, int64_t *times, Error *error);

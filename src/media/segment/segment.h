@@ -21,6 +21,9 @@ Writer *segment_open(const char *path, const char *label, const char *final_path
 bool segment_follow(const char *path, const char *final_path, const Source *source, OutputOptions *options,
                     Error *error);
 
+/* Fails if segments_join would refuse the follower, which was made with the same options. */
+bool segment_check_follower(const char *path, const char *follower_path, const Source *source, Error *error);
+
 typedef struct {
     const char *path, *label;
     int64_t frames;
