@@ -64,6 +64,31 @@ test_a_hole_is_told_with_its_place() {
     pass --strict --frames 20 in.mkv before.mkv
 }
 
+test_a_zeroed_start() {
+    cp "$(recordings)/piped.avi" in.avi
+    dd if=/dev/zero of=in.avi bs=16384 count=1 conv=notrunc status=none
+    refuse 1 'missing before frame 0' --strict in.avi out.mkv
+    cp "$(recordings)/a.nut" in.nut
+    dd if=/dev/zero of=in.nut bs=1 seek="$(grep -abo NK in.nut | sed -n '1s/:.*//p')" count=512 conv=notrunc status=none
+    refuse 1 'missing before frame 0' --strict in.nut out.mkv
+    ff -itsoffset 1 "${VIDEO[@]}" "${SOUND[@]}" -fps_mode passthrough late.nut
+    pass --strict late.nut out.nut
+}
+
+test_a_nut_that_is_cut_outside_its_video() {
+    ff "${CLIP[@]}" -c:a mp2 mp2.nut
+    head -c $(($(probe mp2.nut a:0 packet=pos | cut -d' ' -f60) + 50)) mp2.nut >in.nut
+    refuse 1 'cut short' --strict in.nut out.mkv
+    head -c $(($(grep -abo NK "$(recordings)/a.nut" | sed -n '3s/:.*//p') + 6)) "$(recordings)/a.nut" >in.nut
+    refuse 1 'cut short' --strict in.nut out.mkv
+    ff -i "$(recordings)/a.nut" -c copy -write_index 0 whole.nut
+    pass --strict whole.nut out.mkv
+    # So short that libav has met its end before it gives the first packet.
+    ff "${CLIP[@]}" -frames:v 1 -an -write_index 0 short.nut
+    pass --strict short.nut out.mkv
+    pass --strict - out.mkv < <(cat short.nut)
+}
+
 test_zeros_in_a_fragments_index() {
     cp "$(recordings)/fragments.mp4" in.mp4
     dd if=/dev/zero of=in.mp4 bs=1 seek="$(grep -abo traf in.mp4 | sed -n '3s/:.*//p')" count=64 conv=notrunc status=none

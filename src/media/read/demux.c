@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "media/picture/whole_file.h"
 #include "media/read/file_end.h"
+#include "media/read/nut.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 100 };
 
@@ -295,8 +296,7 @@ static bool is_cut_short(Demuxer *demuxer, const AVPacket *packet)
                    ? packet->pos < 0 || demuxer->file.size - packet->pos - packet->size < BUFFER_BYTES
                    : at_end;
     if (packet)
-        return at_end && name_in(container->name, "nut") &&
-               packet->pos + packet->size == avio_tell(demuxer->io);
+        return at_end && name_in(container->name, "nut") && nut_packet_is_cut(packet, avio_tell(demuxer->io));
     return (at_end && libav_log_has(&demuxer->log, SIGN_CUT_SHORT)) ||
            (name_in(container->name, "yuv4mpegpipe") && avio_tell(demuxer->io) > demuxer->watch.packets_end);
 }

@@ -2,6 +2,7 @@
 
 #include "media/read/file_chain.h"
 #include "media/read/file_end.h"
+#include "media/read/nut.h"
 #include "media/read/timeline.h"
 
 enum {
@@ -82,6 +83,20 @@ static bool chain_has_lost_units(GapWatch *watch, int64_t position)
     return !is_container(watch, "avi");
 }
 
+/* Before the video's first packet, no step in time can show a gap. */
+static bool start_is_lost(const GapWatch *watch, const AVPacket *packet)
+{
+    if (watch->has_jumped || watch->has_video || !watch->file.size)
+        return false;
+    /* libav takes a file whose headers are zeroed for a bare stream. */
+    if (is_container(watch, "m4v,mpegvideo,h264,hevc"))
+        return bytes_have_zeros(watch->file, 0, ZERO_RUN, ZERO_RUN);
+    if (!is_container(watch, "nut"))
+        return false;
+    const int64_t from = watch->has_packets ? watch->packets_end : NUT_FIRST_HEADER;
+    return !nut_holds_no_frame(watch->file, from, packet->pos);
+}
+
 static void note_packet(GapWatch *watch, const AVPacket *packet)
 {
     const bool skips_bytes = is_container(watch, "nut,flv") && watch->packets_end &&
@@ -100,10 +115,15 @@ static void note_packet(GapWatch *watch, const AVPacket *packet)
 
 const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
 {
+    watch->lacks_start |= start_is_lost(watch, packet);
+    watch->has_packets = true;
     note_packet(watch, packet);
     if (!watch->video || packet->stream_index != watch->video->index)
         return NULL;
-    bool is_missing = chain_has_lost_units(watch, packet->pos);
+    bool is_missing = watch->lacks_start;
+    watch->lacks_start = false;
+    watch->has_video = true;
+    is_missing |= chain_has_lost_units(watch, packet->pos);
     is_missing |= libav_log_take_damage(watch->log, packet->pos);
     is_missing |= time_steps_over_damage(watch, packet);
     is_missing |= is_container(watch, "avi") && skips_index_entries(watch, packet->pos);
@@ -138,7 +158,8 @@ const char *gap_at_end(GapWatch *watch)
         return CUT_SHORT;
     if (!watch->video)
         return NULL;
-    if (chain_has_lost_units(watch, file.size))
+    if (chain_has_lost_units(watch, file.size) ||
+        (is_container(watch, "nut") && nut_ends_in_a_header(file, watch->packets_end)))
         return CUT_SHORT;
     if (libav_log_take_damage(watch->log, INT64_MAX) ||
         (is_container(watch, "avi") && skips_index_entries(watch, INT64_MAX)))

@@ -21,6 +21,8 @@ typedef struct {
     int64_t first_time, end_time; /* of all streams' packets so far, in microseconds */
     int next_entry;               /* of an AVI's index */
     int suspect_packets;          /* for this many more of the video's packets, a step in time is a gap */
+    bool has_packets, has_video;  /* it has seen one of any stream, and one of the video */
+    bool lacks_start;             /* which is yet to be told, at the video's first packet */
     bool doubts_length;           /* an end before the header's is a gap */
     bool has_jumped;              /* it has not seen all from the start */
 } GapWatch;
