@@ -172,6 +172,9 @@ static bool add_x26x(AVDictionary **settings, const EncoderRequest *request, Err
     /* x265 writes to stderr by itself, and its note of settings tells of the CPU. */
     av_strlcatf(ours, sizeof ours, "%s%s", media->log->level < LOG_DETAIL ? "log-level=none:" : "",
                 segment || media->exact ? "info=0:" : "");
+    /* With fewer than four blocks of 16 in a row, x265's lookahead writes past the end of its memory. */
+    if (request->output->shape.width <= 3 * 16)
+        av_strlcat(ours, "cutree=0:", sizeof ours);
     /* x265 takes Dolby Vision only with a limit on the rate. This is that of HEVC's level 5.1, high tier. */
     if (request->with_dolby_vision)
         av_strlcat(ours, "vbv-maxrate=160000:vbv-bufsize=160000:const-vbv=1:", sizeof ours);
