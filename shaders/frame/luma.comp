@@ -5,6 +5,14 @@
 
 #include "frame/view.h"
 
+/* As luma_at. But this runs beside the frame before, whose scaled view is still in the scratch. */
+uint own_luma(int x, int y)
+{
+    if (VARIANT(THIS_FRAME).is_scaled != 0)
+        return luma_of(unpack_colour(shrunk_proxy(THIS_FRAME, x, y)));
+    return luma_of(see_pixel(THIS_FRAME, x, y).proxy);
+}
+
 void main()
 {
     const ivec2 at = own_position();
@@ -15,7 +23,7 @@ void main()
     const uint previous = luma[index];
     uint word = 0U;
     for (int i = 0; i < 4; i++) {
-        const uint own = luma_at(THIS_FRAME, clamp_int(first + i, 0, setup.view_width - 1), at.y);
+        const uint own = own_luma(clamp_int(first + i, 0, setup.view_width - 1), at.y);
         word |= first + i < setup.view_width ? own << 8 * i : 0U;
     }
     previous_luma[element(PREVIOUS_LUMA, at.x, at.y)] = previous;

@@ -48,10 +48,9 @@ static GpuCommands **run_commands(Slot *slot, FrameRun run)
     return &slot->runs[run.past][run.is_last];
 }
 
-/* A scaled view is made in the scratch, which the frame before still uses. */
 static bool searches_beside(const Runner *runner)
 {
-    return runner_finds_motion(runner) && !runner->passes[0].setup.variant.is_scaled;
+    return runner_finds_motion(runner);
 }
 
 static size_t aligned(size_t offset)
