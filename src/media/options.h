@@ -73,7 +73,8 @@ typedef struct {
     size_t encoder_option_count;
     const char *const *mux_options; /* each KEY=VALUE, and then NULL; NULL if there are none */
     bool compare;
-    bool labels; /* on the halves of `compare` */
+    bool labels;       /* on the halves of `compare` */
+    bool keeps_fields; /* apart, where the pixel format changes */
     bool overwrite;
     bool keep_equal; /* see OUTPUT_KEEP_EQUAL; for the pictures of a sequence */
     bool durable;    /* see OUTPUT_DURABLE */

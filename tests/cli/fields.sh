@@ -61,6 +61,32 @@ test_a_mask_lies_on_what_a_player_shows() {
     done
 }
 
+# column FILE PLANE: the plane's samples at the left edge, from the top.
+column() { ff -i "$1" -vf "extractplanes=$2,crop=1:ih:0:0" -f rawvideo - | od -An -v -tu1 | xargs; }
+
+# make_chroma FILE PIXEL_FORMAT HEIGHT EXPRESSION
+make_chroma() {
+    ff -f lavfi -i "color=s=32x$3:d=0.04,format=$2,geq=lum=128:cb='$4':cr=128:i=n,setfield=tff" -field_order tt "$1"
+}
+
+test_another_pixel_format_keeps_the_chroma_of_the_fields_apart() {
+    local from to height
+    while read -r from to height; do
+        make_chroma in.y4m "$from" "$height" '40+160*mod(Y,2)'
+        plain -y --pix-fmt "$to" in.y4m out.y4m
+        expect_near "$(column out.y4m u | cut -d' ' -f1-6)" '40 200 40 200 40 200' 1
+    done <<'END'
+yuv420p yuv422p 16
+yuv422p yuv420p 16
+yuv411p yuv420p 18
+yuv420p yuv444p 19
+END
+    # A slope shows where each field's chroma is taken to lie: as in a frame, between its lines 0 and 1, 2 and 3, and so on.
+    make_chroma in.y4m yuv422p 32 '8*Y'
+    plain -y --pix-fmt yuv420p in.y4m out.y4m
+    expect_near "$(column out.y4m u | cut -d' ' -f7-10)" '100 116 132 148' 1
+}
+
 test_every_sample_finds_its_way_back() {
     ff -f lavfi -i testsrc=s=33x23:d=0.04 -pix_fmt yuv420p -f rawvideo in.raw
     plain --fields apart --raw 33x23:yuv420p in.raw - | cmp - in.raw

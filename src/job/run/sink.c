@@ -87,6 +87,7 @@ static bool open_post(Sink *sink, Error *error)
     if (!sink->post)
         return false;
     sink->options = post_output_options(sink->options);
+    sink->options.keeps_fields = source_info(post_source(sink->post))->is_interlaced;
     if (sink->resume && !resume_count(sink->resume))
         sink->resume->checkpoint.holds_results = post_has_memory(sink->post);
     /* Such a graph numbers its frames anew, from the first that it gets. */
@@ -99,6 +100,7 @@ bool sink_open(Sink *sink, int64_t first_frame, Report *report, Error *error)
 {
     sink->options = settings_output(sink->settings);
     sink->options.first_frame = first_frame;
+    sink->options.keeps_fields = feed_parts_fields(sink->feed);
     if ((sink->settings->post_graph && !open_post(sink, error)) ||
         (feed_parts_fields(sink->feed) &&
          !picture_open(&sink->woven, &reader_info(sink->feed->reader)->format, error)))

@@ -21,8 +21,10 @@ bool frame_allocate(AVFrame *frame, const Shape *shape, Error *error)
 
 void scaler_release(Scaler *scaler)
 {
-    sws_freeContext(scaler->context);
-    scaler->context = NULL;
+    sws_freeContext(scaler->whole);
+    sws_freeContext(scaler->fields[0]);
+    sws_freeContext(scaler->fields[1]);
+    *scaler = (Scaler){.keeps_fields = scaler->keeps_fields};
 }
 
 /* The two names of BT.601 give one table. */
@@ -43,8 +45,25 @@ bool same_coding(const Shape *a, const Shape *b)
            (format_planes(a->format) != PLANES_YUV || coefficients(a) == coefficients(b));
 }
 
+static int chroma_shift_y(const Shape *shape)
+{
+    return av_pix_fmt_desc_get(shape->format)->log2_chroma_h;
+}
+
+/* Those that one context converts. */
+typedef struct {
+    int first, step, count;
+} Lines;
+
+/* In 256ths of a line's step. A field's chroma lies where the frame's does, so higher in the upper field. */
+static int chroma_place_y(const Shape *shape, int site_y, Lines lines)
+{
+    const int line_of_chroma = lines.first << chroma_shift_y(shape);
+    return (site_y * 128 + (line_of_chroma - lines.first) * 256) / lines.step;
+}
+
 /* `side` is "src" or "dst". */
-static void describe(struct SwsContext *context, const char *side, const Shape *shape)
+static void describe(struct SwsContext *context, const char *side, const Shape *shape, Lines lines)
 {
     int site_x = 0;
     int site_y = 0;
@@ -53,9 +72,9 @@ static void describe(struct SwsContext *context, const char *side, const Shape *
         const char *suffix;
         int value;
     } options[] = {
-        {"w", shape->width},          {"h", shape->height},
+        {"w", shape->width},          {"h", lines.count},
         {"_format", shape->format},   {"_range", is_full_range(shape)},
-        {"_h_chr_pos", site_x * 128}, {"_v_chr_pos", site_y * 128},
+        {"_h_chr_pos", site_x * 128}, {"_v_chr_pos", chroma_place_y(shape, site_y, lines)},
     };
     for (size_t i = 0; i < FF_ARRAY_ELEMS(options); i++) {
         char name[32];
@@ -64,37 +83,90 @@ static void describe(struct SwsContext *context, const char *side, const Shape *
     }
 }
 
-static bool set_up(Scaler *scaler, const Shape *to, const Shape *from, Error *error)
+/* A step of 1 stands for all the lines of each side, which may differ. */
+static struct SwsContext *open_context(const Shape *to, const Shape *from, Lines lines, Error *error)
 {
-    scaler_release(scaler);
     struct SwsContext *context = sws_alloc_context();
     if (!libav_had_memory(context, error))
-        return false;
-    describe(context, "src", from);
-    describe(context, "dst", to);
+        return NULL;
+    describe(context, "src", from, lines);
+    describe(context, "dst", to, lines.step == 1 ? (Lines){0, 1, to->height} : lines);
     av_opt_set(context, "sws_flags", "bicubic+bitexact+accurate_rnd+full_chroma_int+full_chroma_inp", 0);
     if (sws_init_context(context, NULL, NULL) < 0) {
         sws_freeContext(context);
-        return FAIL(error, "cannot convert %s to %s", av_get_pix_fmt_name(from->format),
-                    av_get_pix_fmt_name(to->format));
+        error_set(error, STATUS_FAILED, "cannot convert %s to %s", av_get_pix_fmt_name(from->format),
+                  av_get_pix_fmt_name(to->format));
+        return NULL;
     }
     /* A side that is not YUV has no matrix of its own. */
     const int *from_matrix = coefficients(format_planes(from->format) == PLANES_YUV ? from : to);
     const int *to_matrix = format_planes(to->format) == PLANES_YUV ? coefficients(to) : from_matrix;
     sws_setColorspaceDetails(context, from_matrix, is_full_range(from), to_matrix, is_full_range(to), 0,
                              1 << 16, 1 << 16);
-    *scaler = (Scaler){context, *from, *to};
-    return true;
+    return context;
+}
+
+/*
+ * The lines of a field that have whole lines of chroma. None where the frame as a whole does as well, since
+ * no line takes anything from its neighbours.
+ */
+static Lines field_lines(const Scaler *scaler, int field)
+{
+    const int shift = FFMAX(chroma_shift_y(&scaler->from), chroma_shift_y(&scaler->to));
+    return (Lines){field, 2, scaler->keeps_fields && shift ? scaler->from.height / 2 >> shift << shift : 0};
+}
+
+static bool set_up(Scaler *scaler, const Shape *to, const Shape *from, Error *error)
+{
+    scaler_release(scaler);
+    scaler->from = *from;
+    scaler->to = *to;
+    for (int field = 0; field < 2 && field_lines(scaler, field).count; field++) {
+        scaler->fields[field] = open_context(to, from, field_lines(scaler, field), error);
+        if (!scaler->fields[field])
+            return false;
+    }
+    scaler->whole = open_context(to, from, (Lines){0, 1, from->height}, error);
+    return scaler->whole != NULL;
+}
+
+typedef struct {
+    uint8_t *data[4];
+    int strides[4];
+} Planes;
+
+static Planes planes_of(const AVFrame *frame, Lines lines)
+{
+    Planes planes = {0};
+    const int count = av_pix_fmt_count_planes(frame->format); /* a palette comes after them */
+    for (int i = 0; i < 4 && frame->data[i]; i++) {
+        planes.data[i] = frame->data[i] + (i < count ? (ptrdiff_t)lines.first * frame->linesize[i] : 0);
+        planes.strides[i] = frame->linesize[i] * (i < count ? lines.step : 1);
+    }
+    return planes;
+}
+
+static bool convert(struct SwsContext *context, AVFrame *to, const AVFrame *from, Lines lines, Error *error)
+{
+    const Planes in = planes_of(from, lines);
+    const Planes out = planes_of(to, lines);
+    return libav_check(sws_scale(context, (const uint8_t *const *)in.data, in.strides, 0, lines.count,
+                                 out.data, out.strides),
+                       NULL, "cannot convert a frame", error);
 }
 
 bool scaler_run(Scaler *scaler, AVFrame *to, const AVFrame *from, Error *error)
 {
     const Shape from_shape = frame_shape(from);
     const Shape to_shape = frame_shape(to);
-    const bool ready = scaler->context && !memcmp(&scaler->from, &from_shape, sizeof from_shape) &&
+    const bool ready = scaler->whole && !memcmp(&scaler->from, &from_shape, sizeof from_shape) &&
                        !memcmp(&scaler->to, &to_shape, sizeof to_shape);
-    return (ready || set_up(scaler, &to_shape, &from_shape, error)) &&
-           libav_check(sws_scale(scaler->context, (const uint8_t *const *)from->data, from->linesize, 0,
-                                 from->height, to->data, to->linesize),
-                       NULL, "cannot convert a frame", error);
+    if (!ready && !set_up(scaler, &to_shape, &from_shape, error))
+        return false;
+    /* Any last lines that the fields leave out keep what this gives. */
+    bool ok = 2 * field_lines(scaler, 0).count == from->height ||
+              convert(scaler->whole, to, from, (Lines){0, 1, from->height}, error);
+    for (int field = 0; ok && field < 2 && scaler->fields[field]; field++)
+        ok = convert(scaler->fields[field], to, from, field_lines(scaler, field), error);
+    return ok;
 }

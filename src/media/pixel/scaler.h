@@ -6,7 +6,8 @@
 
 /* Start it zeroed. It is set up again whenever the shapes change. */
 typedef struct {
-    struct SwsContext *context;
+    bool keeps_fields; /* apart; the caller sets this, for interlaced frames that keep their size */
+    struct SwsContext *whole, *fields[2];
     Shape from, to;
 } Scaler;
 

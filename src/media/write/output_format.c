@@ -266,6 +266,7 @@ bool output_format_choose_video(OutputFormat *output, const char *path, const So
     output->upright = options->compare || !(is_container(output, MOV_FAMILY ",null") ||
                                             picture_output_keeps_orientation(&output->picture));
     const bool turned = output->upright && source->orientation.transpose;
+    output->keeps_fields = options->keeps_fields && !turned;
     output->aspect = turned && source->aspect.num ? av_inv_q(source->aspect) : source->aspect;
     output->shape.width = (turned ? source->shape.height : source->shape.width) * (options->compare ? 2 : 1);
     output->shape.height = turned ? source->shape.width : source->shape.height;

@@ -14,6 +14,7 @@ typedef struct {
     AVRational aspect;
     bool upright; /* the frames are turned, instead of carrying the source's rotation */
     bool compare, labels;
+    bool keeps_fields;     /* as in OutputOptions, unless the lines become columns */
     bool is_blu_ray;       /* see Container */
     bool states_crop;      /* the container hides what the source's hid */
     Crop cut_off;          /* else this is taken from the frames; `shape` is what remains */

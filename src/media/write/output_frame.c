@@ -80,6 +80,7 @@ OutputFrame *output_frame_open(const OutputFormat *output, const Source *source,
     bool allocated = out->finished;
     for (int i = 0; i < out->stage_count; i++) {
         out->stages[i] = av_frame_alloc();
+        out->scalers[i].keeps_fields = output->keeps_fields;
         allocated = allocated && out->stages[i];
     }
     const PictureFormat *recoded = out->packs_rgb ? &source->info.format : &source->stored_format;
