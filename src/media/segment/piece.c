@@ -82,14 +82,21 @@ bool segment_follow(const char *path, const char *final_path, const Source *sour
     return fits || error_name_file(error, path);
 }
 
+static bool open_named(Piece *piece, const char *path, const MediaOptions *media, Error *error)
+{
+    const bool opened = open_any(piece, path, media, error);
+    if (!opened)
+        error_name_file(error, path);
+    return opened;
+}
+
 bool segment_check_follower(const char *path, const char *follower_path, const Source *source, Error *error)
 {
-    Piece piece = {0};
+    Piece piece;
     Piece follower = {0};
-    const MediaOptions *media = &source->media;
     const bool joins =
-        (open_any(&piece, path, media, error) || error_name_file(error, path)) &&
-        (open_any(&follower, follower_path, media, error) || error_name_file(error, follower_path)) &&
+        open_named(&piece, path, &source->media, error) &&
+        open_named(&follower, follower_path, &source->media, error) &&
         (piece_joins(&follower, piece.stream->codecpar) ||
          FAIL(error, "the job was begun with another version of FFmpeg or of the encoder, and only that "
                      "one's video joins the frames so far"));
@@ -101,8 +108,7 @@ bool segment_check_follower(const char *path, const char *follower_path, const S
 char *segment_read_label(const char *path, const MediaOptions *media, Error *error)
 {
     Piece piece;
-    if (!open_any(&piece, path, media, error))
-        error_name_file(error, path);
+    open_named(&piece, path, media, error);
     char *text = piece.label.text;
     piece.label.text = NULL;
     piece_release(&piece);
