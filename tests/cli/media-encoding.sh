@@ -82,4 +82,12 @@ test_compare() {
     expect_equal "$(frame_sums both.mkv -vf crop=96:64:96:0)" "$(frame_sums result.mkv)"
 }
 
+# No sanitizer sees x265's write past its buffer, so the test reads the settings that x265 leaves in the stream.
+test_x265_has_no_cutree_on_narrow_frames() {
+    ff "${VIDEO[@]}" -frames:v 2 -s 48x64 narrow.y4m -frames:v 2 -s 50x64 wider.y4m
+    pass -c libx265 narrow.y4m narrow.mkv
+    pass -c libx265 wider.y4m wider.mkv
+    expect_equal "$(grep -aohE '[a-z-]*cutree' narrow.mkv wider.mkv | xargs)" 'no-cutree cutree'
+}
+
 run_tests "$@"
