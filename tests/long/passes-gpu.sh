@@ -20,26 +20,39 @@ make_netpbm() { { printf '%s %d %d 255\n' "$2" "$3" "$4" && { seq 1000000000 | t
 
 has_route() { nrtool devices | grep "^  $1: yes" >/dev/null; }
 
-test_every_exact_route_gives_the_same_bytes() {
-    has_route shader || skip "there is no Vulkan device"
-    make_raw in.yuv $((200 * 120 * 3 / 2)) 3
-    make_netpbm mask.pgm P5 50 30 1500
-    make_netpbm control.ppm P6 40 30 3600
-    local route options=(--raw 200x120:yuv420p --mask mask.pgm --steady 0.8 --control-mask control.ppm --mask-mode mean
-        --passes 2 --then builtin --network-scale 0.6 --intensity 0.5 --control-mask off --warmup 1 -f null in.yuv -)
-    nrfilter --route cpu --exact --hashes cpu.txt "${options[@]}"
+# expect_the_cpus_bytes ARGUMENT...
+expect_the_cpus_bytes() {
+    local route
+    nrfilter --route cpu --exact --hashes cpu.txt "$@"
     for route in shader tensor; do
         has_route $route || continue
-        nrfilter --route $route --exact --hashes $route.txt "${options[@]}"
+        nrfilter --route $route --exact --hashes $route.txt "$@"
         expect_same frame_lines cpu.txt $route.txt
         figure "$route equals cpu"
     done
 }
 
-# milliseconds SIZE OPTION...: of the GPU's work on a frame.
+test_every_exact_route_gives_the_same_bytes() {
+    has_route shader || skip "there is no Vulkan device"
+    make_raw in.yuv $((200 * 120 * 3 / 2)) 3
+    make_netpbm mask.pgm P5 50 30 1500
+    make_netpbm control.ppm P6 40 30 3600
+    local options=(--raw 200x120:yuv420p --mask mask.pgm --steady 0.8 --control-mask control.ppm --mask-mode mean
+        --passes 2 --then builtin --network-scale 0.6 --intensity 0.5 --control-mask off --warmup 1 -f null in.yuv -)
+    expect_the_cpus_bytes "${options[@]}"
+}
+
+# Motion is then searched at the smaller size, while the frame before is still at work.
+test_a_smaller_first_pass_gives_the_same_bytes() {
+    has_route shader || skip "there is no Vulkan device"
+    make_raw in.yuv $((400 * 240 * 3 / 2)) 8
+    expect_the_cpus_bytes --raw 400x240:yuv420p --scene-cut off --network-scale 0.4 -f null in.yuv -
+}
+
+# milliseconds SIZE OPTION...: of the GPU's work on a frame, without the motion search that runs beside it.
 milliseconds() {
-    for _ in $(seq 20); do cat "$1.yuv"; done |
-        nrfilter -q --route tensor --scene-cut off --raw "$1:yuv420p" --stats stats.json -y "${@:2}" -f null - -
+    [ -e "$1-long.yuv" ] || for _ in $(seq 20); do cat "$1.yuv"; done >"$1-long.yuv"
+    nrfilter -q --route tensor --scene-cut off --raw "$1:yuv420p" --stats stats.json -y "${@:2}" -f null "$1-long.yuv" -
     tr -d ' \t\n' <stats.json | sed -E 's/.*"frames":([0-9]+),.*"filter":([0-9.e-]+).*/\2 \1/' | awk '{ printf "%.3f", 1000 * $1 / $2 }'
 }
 
