@@ -12,7 +12,7 @@ import tomllib
 from common.video import run
 
 SOURCES = Path(__file__).with_name("sources.toml")
-SPLITS = ("training", "validation", "test")
+SPLITS = ("training", "validation", "test", "fresh")
 # Shrinking averages a photograph's own noise and compression away.
 LONGEST_SIDE = 1200
 
@@ -65,7 +65,7 @@ def fetch_source(source: dict[str, str], directory: Path, downloads: Path) -> No
             if not matches:
                 raise RuntimeError(f"{origin} has no {pattern}")
             for path in matches:
-                target = directory / folder / PurePath(path).name
+                target = directory / folder / "-".join(PurePath(path).parts[-len(PurePath(pattern).parts) :])
                 if folder == "training":
                     write_for_training(read(path), target)
                 else:
@@ -85,8 +85,8 @@ def fetch(directory: Path, downloads: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", type=Path, help="gets training/, validation/ and test/")
-    parser.add_argument("downloads", type=Path, help="keeps the packages and repositories, about 1 GB")
+    parser.add_argument("directory", type=Path, help="gets training/, validation/, test/ and fresh/")
+    parser.add_argument("downloads", type=Path, help="keeps the packages and repositories, about 2 GB")
     options = parser.parse_args()
     if options.directory.exists():
         parser.error(f"{options.directory} exists")
