@@ -98,9 +98,13 @@ def edges(picture: Codes) -> Floats:
 
 
 def smoothed_scene(random: Generator, picture: Codes) -> Codes:
-    """What a camera's own smoothing leaves of a scene: softer colours, and less of its faintest texture."""
-    scene = picture.astype(np.float32)
-    if width := sometimes(random, 0.5, 0.6, 2):
+    """What a camera's lens, mosaic and smoothing leave of a scene: no detail as fine as a pixel, and soft colours."""
+    scene = blurred(picture.astype(np.float32), sometimes(random, 0.75, 0.6, 1.2))
+    if exposure := sometimes(random, 0.65, 0.5, 0.95):  # noise comes with dim light, and lifts the black
+        scene = exposure * scene + random.uniform(0, 12)
+    if amount := sometimes(random, 0.5, 0.3, 1):  # of its sharpening
+        scene = scene + amount * (scene - blurred(scene, random.uniform(1, 2)))
+    if width := sometimes(random, 0.75, 0.7, 2):
         luma = (scene @ LUMA)[..., None]
         scene = luma + blurred(scene - luma, width)
     if contrast := sometimes(random, 0.5, 8, 30):
@@ -119,10 +123,10 @@ class Camera:
         balance = 1 + np.array([random.random(), 0, random.random()]) * sometimes(random, 0.6, 0.2, 0.8)
         saturation = 1 + sometimes(random, 0.3 + 0.4 * share, 0.1, 0.8)
         self.colours = (saturation * np.eye(3) + (1 - saturation) * LUMA) * balance
-        self.luma_blur = sometimes(random, 0.7 * share, 0.4, 1.3)
+        self.luma_blur = sometimes(random, 0.85 * share, 0.45, 1.3)
         self.chroma_blur = sometimes(random, 0.9 * share, 0.9, 4.5)
         self.chroma_residue = sometimes(random, 0.5 * share, 0.03, 0.25)  # that the smoothing misses
-        self.chroma_gain = log_uniform(random, 0.6, 1.5 + self.chroma_blur / 2) if is_processed else 1
+        self.chroma_gain = log_uniform(random, 0.8, 1.8 + 0.6 * self.chroma_blur) if is_processed else 1
         self.speckle = sometimes(random, 0.3 * share, 0.1, 0.6)
         self.sharpening = sometimes(random, 0.6 * share, 0.3, 1.5), log_uniform(random, 0.7, 2)
         self.zoom = sometimes(random, 0.15 + 0.2 * share, 0.55, 1.8) or 1
@@ -168,13 +172,16 @@ class Camera:
         knots = np.array([0, 20, 60, 120, 200, 255])
         shape = [-0.4, 0, 0.15, 0, -0.35, -0.7] + random.normal(0, 0.7) * (knots / 255 - 0.47)
         spreads = level * np.exp(np.interp(shades, knots, shape + random.normal(0, 0.12, len(knots))))
-        room = np.minimum(0.7 * shades + 1, 0.5 * (257 - shades))
-        # The colour matrix carries a bright channel's noise into the others.
-        mixing, at_edges = random.uniform(0, 0.8), sometimes(random, 0.6, 0.2, 1.5)
+        room = np.minimum(0.7 * shades + 1.5, 0.5 * (257 - shades))
+        # The colour matrix carries a bright channel's noise into the others, where the curve is steeper.
+        mixing, in_colours = random.uniform(0, 0.8), sometimes(random, 0.75, 0.15, 0.6)
+        at_edges = sometimes(random, 0.8, 0.3, 1.8)
         mix = (1 - mixing) * np.eye(3) + mixing * LUMA
         codes = self.noise(*clip.shape[:2])
         for frame, scene in enumerate(clip):
             spread = cv2.LUT(cv2.transform(scene, mix), spreads.astype(np.float32))
+            lifted = scene + np.float32(24)
+            spread = spread * (cv2.transform(lifted, np.full((3, 3), 1 / 3)) / lifted).clip(1) ** in_colours
             spread = np.minimum(spread * (1 + at_edges * (edges(scene) - 0.2)), cv2.LUT(scene, room))
             picture = np.asarray(scene + spread * codes[frame], np.float32)
             if self.edge_aware:

@@ -62,8 +62,11 @@ def x265(random: Generator, low: float, high: float) -> str:
     return f"-c:v libx265 -preset veryfast {alone} -crf {random.uniform(low, high):.1f}"
 
 
-def mpeg4(random: Generator, low: int, high: int) -> str:
-    return f"-c:v mpeg4 -q:v {random.integers(low, high + 1)}"
+def older_codec(random: Generator, low: int, high: int) -> str:
+    """MPEG-4 or MPEG-2, which leave their blocks and ringing unfiltered."""
+    codec = random.choice(["mpeg4", "mpeg4 -flags +mv4 -mpeg_quant 1", "mpeg2video"], p=[0.5, 0.25, 0.25])
+    order = f"-bf {random.integers(3)} -g {random.choice([12, 250])}"
+    return f"-c:v {codec} {order} -q:v {random.integers(low, high + 1)}"
 
 
 def recoded(clip: Floats, encoder: str, depth: int = 8) -> Floats:
@@ -73,6 +76,15 @@ def recoded(clip: Floats, encoder: str, depth: int = 8) -> Floats:
     coded = ffmpeg([*raw_input(pixel_format, side, side), *encoder.split(), "-f", "nut"], planes)
     decoded = ffmpeg(["-f", "nut", "-i", "-", *raw_output(pixel_format)], coded)
     return np.asarray(from_planar(decoded, side, side, sample) / np.float32(steps), np.float32)
+
+
+def recoded_and_cropped(random: Generator, clip: Floats, encoder: str) -> Floats:
+    """Half of the time, the codec's blocks are off the picture's grid."""
+    y, x = 2 * random.integers(8, size=2) * int(random.integers(2))
+    if not x and not y:
+        return recoded(clip, encoder)
+    padded = np.pad(clip, ((0, 0), (y, 16 - y), (x, 16 - x), (0, 0)), "symmetric")
+    return recoded(padded, encoder)[:, y : y + clip.shape[1], x : x + clip.shape[2]]
 
 
 def through_jpeg(pictures: Samples, qualities: list[int], form: Format) -> Floats:

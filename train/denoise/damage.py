@@ -11,7 +11,18 @@ from numpy.random import Generator
 from . import camera
 from .camera import Camera
 from .chance import blurred, log_uniform, smooth_field, sometimes
-from .coding import mpeg4, recoded, rounded, through_jpeg, to_codes, to_rgb, video_format, x264, x265
+from .coding import (
+    older_codec,
+    recoded,
+    recoded_and_cropped,
+    rounded,
+    through_jpeg,
+    to_codes,
+    to_rgb,
+    video_format,
+    x264,
+    x265,
+)
 from .scenes import Taste
 
 
@@ -30,15 +41,17 @@ def noise_level(random: Generator) -> float:
 
 
 def master(random: Generator, clip: Codes) -> Pair:
-    """What passes for clean video. Its faint grain, soft colours and light compression must all stay."""
+    """What passes for clean video. Its faint grain, softness and light compression must all stay."""
     form = video_format(random)
-    planes = to_codes(clip, form)
+    softness = sometimes(random, 0.25, 0.45, 0.9)
+    planes = to_codes(np.stack([blurred(frame, softness) for frame in clip]), form)
     if width := sometimes(random, 0.3, 0.7, 2):
         planes[..., 1:] = to_codes(np.stack([blurred(frame, width) for frame in clip]), form)[..., 1:]
     if grain := sometimes(random, 0.25, 0.4, 1.4):
         planes[..., 0] += grain * white_noise(random, clip.shape[:3])
     for _ in range(random.choice(3, p=[0.42, 0.5, 0.08])):
-        planes = recoded(planes, x264(random, 15, 28) if random.random() < 0.65 else mpeg4(random, 2, 7))
+        encoder = x264(random, 15, 28) if random.random() < 0.65 else older_codec(random, 2, 7)
+        planes = recoded_and_cropped(random, planes, encoder)
     planes = rounded(planes)
     return Pair(planes, planes, form)
 
@@ -69,6 +82,16 @@ def darkened(random: Generator, clip: Codes) -> Floats:
     return np.asarray(shades * (mean / max(float(shades.mean()), 0.02)), np.float32).clip(0, 255)
 
 
+def clean_but_worn(random: Generator, clip: Codes) -> Pair:
+    """Soft, and visibly compressed. That is how camera noise looks after a codec, so it is easily taken for it."""
+    form, width = video_format(random), sometimes(random, 0.5, 0.5, 1.3)
+    planes = to_codes(np.stack([blurred(frame, width) for frame in clip]), form)
+    for _ in range(1 + (random.random() < 0.3)):
+        encoder = older_codec(random, 3, 9) if random.random() < 0.75 else x264(random, 22, 29)
+        planes = recoded_and_cropped(random, planes, encoder)
+    return Pair(planes, planes, form)
+
+
 def dark(random: Generator, clip: Codes) -> Pair:
     """Clean, and of 10 or 16 bits."""
     form, depth = (RGB, 16) if random.random() < 0.7 else (video_format(random), 10)
@@ -95,7 +118,7 @@ def camera_video(random: Generator, clip: Codes) -> Pair:
         return Pair(rounded(noisy), clip.astype(np.float32), RGB)
     source = to_codes(noisy, form)
     if codec > 0.13:
-        older = mpeg4(random, 2, 6)
+        older = older_codec(random, 2, 5)
         source = recoded(
             source, x264(random, 18, 28) if codec > 0.27 else x265(random, 19, 28) if codec > 0.16 else older
         )
@@ -154,7 +177,7 @@ def plane_noise(random: Generator, clip: Codes) -> Pair:
 
 
 def compressed(random: Generator, clip: Codes) -> Pair:
-    if random.random() < 0.4:
+    if random.random() < 0.3:
         truth, form = rgb_master(random, clip), JPEG if random.random() < 0.5 else RGB
         qualities = [int(log_uniform(random, 10, 40))] * len(clip)
         return Pair(through_jpeg(truth, qualities, form), to_codes(truth, form), form)
@@ -168,20 +191,24 @@ def jpeg_quality(random: Generator) -> int:
     return int(random.integers(low, high))
 
 
+def photograph(random: Generator, picture: Codes) -> tuple[Floats, Codes]:
+    """With its noise, and as the mean of many such shots would be."""
+    if is_processed := random.random() < 0.9:
+        picture = camera.smoothed_scene(random, picture)
+    level = log_uniform(random, 2.3, 9) if is_processed else log_uniform(random, 3, 18)
+    return shot(random, picture[None], level, is_processed=is_processed)[0], picture
+
+
 def camera_photographs(random: Generator, pictures: Codes) -> Pair:
-    pictures, shots = pictures.copy(), []
-    for picture in pictures:
-        if is_processed := random.random() < 0.88:
-            picture[:] = camera.smoothed_scene(random, picture)
-        level = log_uniform(random, 2, 10) if is_processed else log_uniform(random, 3, 18)
-        shots.append(shot(random, picture[None], level, is_processed=is_processed)[0])
+    noisy, scenes = zip(*(photograph(random, picture) for picture in pictures), strict=True)
+    shots, pictures = np.stack(noisy), np.stack(scenes)
     form = JPEG if random.random() < 0.7 else RGB
     if form == RGB and random.random() < 0.3:
-        return Pair(rounded(np.stack(shots)), pictures.astype(np.float32), RGB)
+        return Pair(rounded(shots), pictures.astype(np.float32), RGB)
     qualities = [jpeg_quality(random) for _ in pictures]
     # Clean pictures keep such light compression, so noisy ones should not lose all of it either.
     truth = through_jpeg(pictures, qualities, form) if random.random() < 0.5 else to_codes(pictures, form)
-    return Pair(through_jpeg(np.stack(shots), qualities, form), truth, form)
+    return Pair(through_jpeg(shots, qualities, form), truth, form)
 
 
 def noisy_pictures(random: Generator, pictures: Codes) -> Pair:
@@ -222,22 +249,24 @@ class Kind(NamedTuple):
     is_dark: bool = False
 
 
-FRAGILE = Taste(drawings=(0.04, 0.18, 0.13, 0.1, 0.13), zooms=(0.7, 0.2, 0.1))
+FRAGILE = Taste(drawings=(0.04, 0.18, 0.13, 0.1, 0.13), zooms=(0.65, 0.25, 0.1), candidates=4)
 # As a large sensor's pixels are.
-MAGNIFIED = Taste(drawings=(0.2, 0.02, 0, 0.02, 0), zooms=(0.2, 0.03, 0.77))
+MAGNIFIED = Taste(drawings=(0.2, 0.02, 0, 0.02, 0), zooms=(0.2, 0.05, 0.75), candidates=3)
 
-# A nearly perfect crop has a steep loss. At full importance, clean and dark ones would drown the others' gradients.
+# White noise has the least to spare over simpler models, so it weighs most. A dark crop has a steep loss,
+# and at full importance would drown the others' gradients.
 KINDS = (
-    Kind(camera_video, 0.21, 1.2, Taste(still=0.45)),
-    Kind(camera_photographs, 0.17, 1.4, MAGNIFIED, is_stills=True),
-    Kind(camera_hdr, 0.015, 0.6),
-    Kind(render, 0.005, 0.6),
-    Kind(rgb_noise, 0.43, 2.1, Taste(still=0.5)),
+    Kind(camera_video, 0.235, 1, Taste(still=0.4)),
+    Kind(camera_photographs, 0.205, 1.5, MAGNIFIED, is_stills=True),
+    Kind(camera_hdr, 0.02, 0.5),
+    Kind(render, 0.005, 0.5),
+    Kind(rgb_noise, 0.37, 3, Taste((0.08, 0.02, 0.005, 0.015, 0.005), still=0.45, candidates=3)),
     Kind(noisy_pictures, 0.005, is_stills=True),
-    Kind(plane_noise, 0.025),
-    Kind(compressed, 0.015),
-    Kind(clean, 0.045, 0.8, FRAGILE._replace(drawings=(0.04, 0.1, 0.06, 0.1, 0.06))),
-    Kind(clean_pictures, 0.06, 0.75, FRAGILE, is_stills=True),
-    Kind(dark, 0.005, 0.15, is_dark=True),
-    Kind(dark_pictures, 0.015, 0.15, FRAGILE, is_stills=True, is_dark=True),
+    Kind(plane_noise, 0.02, 1.3),
+    Kind(compressed, 0.02, 1.3),
+    Kind(clean, 0.025, 3.5, FRAGILE._replace(drawings=(0.04, 0.1, 0.06, 0.1, 0.06))),
+    Kind(clean_but_worn, 0.03, 3.5),
+    Kind(clean_pictures, 0.05, 3.5, FRAGILE, is_stills=True),
+    Kind(dark, 0.004, 0.18, is_dark=True),
+    Kind(dark_pictures, 0.011, 0.18, FRAGILE, is_stills=True, is_dark=True),
 )

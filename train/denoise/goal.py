@@ -8,7 +8,9 @@ from torch import Tensor
 from torch.nn import functional
 
 # The squared errors below which a crop stops pulling harder.
-GOOD_ENOUGH, GOOD_ENOUGH_IN_THE_DARK = 10 ** (-45 / 10), 10 ** (-60 / 10)
+GOOD_ENOUGH, GOOD_ENOUGH_IN_THE_DARK = 10 ** (-44 / 10), 10 ** (-60 / 10)
+# What counts on clean crops is the worst. Up to this error their cost is nearly linear, so none is given up on.
+WORST_ON_CLEAN = 10 ** (-37 / 10)
 OVERSHOOT_WEIGHT = 0.01  # beside the error; it brings clamped pixels back
 # On the mean error of a dark crop, which is graded up later: a tenth of an 8-bit code shows then.
 BIAS_WEIGHT, SMALL_BIAS = 1000, 5e-5
@@ -58,9 +60,10 @@ def to_batch(crops: Crops, *, has_strengths: bool) -> Batch:
 
 def loss(result: Result, batch: Batch) -> Tensor:
     """The logarithm of each crop's squared error, so that a decibel counts alike at every level of noise."""
-    importance, is_dark, _ = batch.notes.unbind(1)
+    importance, is_dark, is_clean = batch.notes.unbind(1)
     error = frames.error(result.codes, batch)
-    floor = torch.where(is_dark > 0, GOOD_ENOUGH_IN_THE_DARK, GOOD_ENOUGH)
+    floor = torch.where(is_clean > 0, WORST_ON_CLEAN, GOOD_ENOUGH)
+    floor = torch.where(is_dark > 0, GOOD_ENOUGH_IN_THE_DARK, floor)
     cost = (error.square().mean((1, 2, 3)) + floor + OVERSHOOT_WEIGHT * result.overshoot).log()
     bias = (error.mean((1, 2)).square().mean(1) + SMALL_BIAS**2).sqrt()
     return ((cost + BIAS_WEIGHT * is_dark * bias) * importance).mean()

@@ -22,11 +22,11 @@ from .makers import PLANES, Maker
 from .material import Material
 from .scenes import FRAMES
 
-# Each ends with a usable model; the first two within minutes.
+# Each ends with a usable model; the first within minutes.
 STAGES = (
     Stage("short", steps=30500, batch=16, side=256, pace=0.7, hold=0.2),
     Stage("middle", steps=47500, batch=16, side=256, pace=0.55, hold=0.1),
-    Stage("long", steps=282000, batch=16, side=256, pace=0.55, hold=0.1),
+    Stage("long", steps=38000, batch=32, side=256, pace=0.6, hold=0.1),
 )
 REPORTED = (
     "camera_video",
@@ -34,6 +34,7 @@ REPORTED = (
     "camera_hdr",
     "rgb_noise",
     "clean",
+    "clean_but_worn",
     "clean_pictures",
     "dark_pictures",
 )

@@ -12,17 +12,18 @@ from .chance import log_uniform, smooth_field
 from .material import File, Material, read_frames, read_picture
 
 FRAMES = 20
-FOOTAGE_SHARE = 0.4  # of the clips, where there are photographs too
+FOOTAGE_SHARE = 0.45  # of the clips, where there are photographs too
 DRAWINGS = (graphics.shapes, graphics.grit, graphics.stars, graphics.screen, graphics.pixel_art)
 CRISP = (graphics.screen, graphics.pixel_art)  # these move by whole pixels, and are never blurred
 
 
 class Taste(NamedTuple):
-    """Which scenes a kind of damage wants. All are shares."""
+    """Which scenes a kind of damage wants. All but the last are shares."""
 
     drawings: tuple[float, ...] = (0.13, 0.03, 0.01, 0.02, 0.01)  # of the textures, for each of DRAWINGS
     zooms: tuple[float, ...] = (0.35, 0.2, 0.45)  # at their own size, shrunk, enlarged
     still: float = 0.3  # with the camera at rest
+    candidates: int = 2  # of up to so many photographs, the most detailed is taken
 
 
 class Stock(NamedTuple):
@@ -96,7 +97,8 @@ class Layer:
     def __init__(self, random: Generator, stock: Stock, speed: float, frames: int) -> None:
         side, taste = stock.side, stock.taste
         # Landscapes are half sky, from which there is little to learn.
-        self.texture = max((read_photograph(random, stock) for _ in range(random.integers(1, 3))), key=detail)
+        count = 1 + random.integers(taste.candidates)
+        self.texture = max((read_photograph(random, stock) for _ in range(count)), key=detail)
         draw = (*DRAWINGS, refocused)[
             random.choice(len(DRAWINGS) + 1, p=[*taste.drawings, 1 - sum(taste.drawings)])
         ]
