@@ -69,7 +69,7 @@ def read_clip(path: Path, frames: int) -> Video:
     side = f"'min({SIDE},iw)':'min({SIDE},ih)'"
     graph = f"trim=start_frame=10,scale='iw/(1+gte(ih,720))':-2:flags=area,crop={side},format=yuv420p"
     arguments = ["-i", f"file:{path}", "-vf", graph, "-frames:v"]
-    height, width, _ = cv2.imdecode(np.frombuffer(ffmpeg([*arguments, "1", "-f", "mjpeg"]), "u1"), 1).shape
+    width, height = map(int, ffmpeg([*arguments, "1", "-c:v", "pgm", "-f", "image2pipe"]).split()[1:3])
     return Video(ffmpeg([*arguments, str(frames), *raw_output("yuv420p")]), "yuv420p", width, height)
 
 

@@ -64,7 +64,8 @@ def write_lines(random: Generator, panel: Codes, ink: list[int]) -> None:
         cv2.putText(mask, line, (6, y), font, size * fineness, [255], weight)
     cover = resized(mask, width, height)[..., None]
     if fineness > 1 and random.random() < 0.4:
-        cover = np.asarray(cv2.blur(resized(mask, 3 * width, height), (3, 1))).reshape(height, width, 3)
+        stripes = cv2.blur(resized(mask, 3 * width, height), (3, 1))
+        cover = np.asarray(stripes, np.uint8).reshape(height, width, 3)
     panel[:] = to_bytes((np.array(ink, np.float32) - panel) * cover / 255 + panel)
 
 
