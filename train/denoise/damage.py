@@ -249,9 +249,9 @@ class Kind(NamedTuple):
     is_dark: bool = False
 
 
-FRAGILE = Taste(drawings=(0.04, 0.18, 0.13, 0.1, 0.13), zooms=(0.65, 0.25, 0.1), candidates=4)
+FRAGILE = Taste(drawings=(0.02, 0.12, 0.12, 0.07, 0.1, 0.3), zooms=(0.65, 0.25, 0.1), candidates=4)
 # As a large sensor's pixels are.
-MAGNIFIED = Taste(drawings=(0.2, 0.02, 0, 0.02, 0), zooms=(0.2, 0.05, 0.75), candidates=3)
+MAGNIFIED = Taste(drawings=(0.17, 0.02, 0, 0.02, 0, 0.02), zooms=(0.2, 0.05, 0.75), candidates=3)
 
 # White noise has the least to spare over simpler models, so it weighs most. A dark crop has a steep loss,
 # and at full importance would drown the others' gradients.
@@ -260,13 +260,13 @@ KINDS = (
     Kind(camera_photographs, 0.205, 1.5, MAGNIFIED, is_stills=True),
     Kind(camera_hdr, 0.02, 0.5),
     Kind(render, 0.005, 0.5),
-    Kind(rgb_noise, 0.37, 3, Taste((0.08, 0.02, 0.005, 0.015, 0.005), still=0.45, candidates=3)),
+    Kind(rgb_noise, 0.37, 3, Taste((0.07, 0.01, 0.005, 0.015, 0.005, 0.02), still=0.45, candidates=3)),
     Kind(noisy_pictures, 0.005, is_stills=True),
     Kind(plane_noise, 0.02, 1.3),
     Kind(compressed, 0.02, 1.3),
-    Kind(clean, 0.025, 3.5, FRAGILE._replace(drawings=(0.04, 0.1, 0.06, 0.1, 0.06))),
+    Kind(clean, 0.02, 3.5, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
     Kind(clean_but_worn, 0.03, 3.5),
-    Kind(clean_pictures, 0.05, 3.5, FRAGILE, is_stills=True),
+    Kind(clean_pictures, 0.055, 3.5, FRAGILE, is_stills=True),
     Kind(dark, 0.004, 0.18, is_dark=True),
     Kind(dark_pictures, 0.011, 0.18, FRAGILE, is_stills=True, is_dark=True),
 )

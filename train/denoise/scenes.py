@@ -10,17 +10,18 @@ from numpy.random import Generator
 from . import graphics
 from .chance import log_uniform, smooth_field
 from .material import File, Material, read_frames, read_picture
+from .surfaces import surface
 
 FRAMES = 20
 FOOTAGE_SHARE = 0.45  # of the clips, where there are photographs too
-DRAWINGS = (graphics.shapes, graphics.grit, graphics.stars, graphics.screen, graphics.pixel_art)
+DRAWINGS = (graphics.shapes, graphics.grit, graphics.stars, graphics.screen, graphics.pixel_art, surface)
 CRISP = (graphics.screen, graphics.pixel_art)  # these move by whole pixels, and are never blurred
 
 
 class Taste(NamedTuple):
     """Which scenes a kind of damage wants. All but the last are shares."""
 
-    drawings: tuple[float, ...] = (0.13, 0.03, 0.01, 0.02, 0.01)  # of the textures, for each of DRAWINGS
+    drawings: tuple[float, ...] = (0.1, 0.02, 0.01, 0.02, 0.01, 0.03)  # of the textures, for each of DRAWINGS
     zooms: tuple[float, ...] = (0.35, 0.2, 0.45)  # at their own size, shrunk, enlarged
     still: float = 0.3  # with the camera at rest
     candidates: int = 2  # of up to so many photographs, the most detailed is taken
