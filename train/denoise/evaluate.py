@@ -144,18 +144,19 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
-    add("folder", type=Path, help="with clips/, pictures/ and real/, as denoise.fetch makes test/")
+    add("folder", type=Path, help="with clips/, pictures/ and perhaps real/, as denoise.fetch makes test/")
     add("--model", default="builtin", help="the model to score")
     add("--command", type=shlex.split, default="nrfilter", help="nrfilter, and any options")
     add("--frames", type=int, default=16, help="of each clip")
     add("--row", choices=ROWS, action="append", help="only this one; repeatable")
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs at a time")
     options, all_met = parser.parse_args(), True
+    rows = options.row or [name for name in ROWS if name != "real" or (options.folder / name).exists()]
     try:
         with ThreadPoolExecutor(options.jobs) as workers:
             evaluation = Evaluation(options, workers)
             print("clips:", *evaluation.clips)
-            for text, is_met in evaluation.verdicts(options.row or list(ROWS)):
+            for text, is_met in evaluation.verdicts(rows):
                 print(text, flush=True)
                 all_met &= is_met
     except (OSError, RuntimeError, ValueError) as error:
