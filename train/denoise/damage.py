@@ -166,6 +166,9 @@ def rgb_noise(random: Generator, clip: Codes) -> Pair:
 
 
 def plane_noise(random: Generator, clip: Codes) -> Pair:
+    if random.random() < 0.25:  # on black or white, the network sees only a half of the noise
+        clip = clip.copy()
+        clip[:, : random.integers(clip.shape[1])] = random.choice([0, 255])
     _, truth, form = master(random, clip)
     noise = white_noise(random, truth.shape) * (0.55 * noise_level(random))
     chroma = float(random.choice([1, 1, 1, 0, random.uniform(0.25, 1)]))
