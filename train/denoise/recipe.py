@@ -26,7 +26,8 @@ from .scenes import FRAMES
 STAGES = (
     Stage("short", steps=30500, batch=16, side=256, pace=0.7, hold=0.2),
     Stage("middle", steps=47500, batch=16, side=256, pace=0.55, hold=0.1),
-    Stage("long", steps=41750, batch=32, side=256, pace=0.6, hold=0.1),
+    Stage("broad", steps=41750, batch=32, side=256, pace=0.6, hold=0.1),
+    Stage("long", steps=120250, batch=32, side=256, pace=0.5, hold=0.1),
 )
 REPORTED = (
     "camera_video",
