@@ -3,8 +3,8 @@
 import numpy as np
 from bench import BUILD, SIDE, InFolder, write_picture
 from common.clips import SOURCE, TRUTH
-from common.video import run
-from denoise.damage import KINDS
+from common.video import RGB, run
+from denoise.damage import KINDS, Pair, small_picture
 from denoise.makers import PLANES, Maker, Notes, video_pair
 from denoise.material import gather
 from denoise.scenes import DRAWINGS
@@ -71,6 +71,15 @@ class Clips(InFolder):
                 self.assertEqual((clip[..., SOURCE] == clip[..., TRUTH]).all(), notes.is_clean)
                 difference = clip[..., SOURCE].astype(float) - clip[..., TRUTH]
                 self.assertLess(abs(difference.mean()), 8)
+
+    def test_a_small_picture_ends_in_streaks_and_keeps_its_truth_and_its_chroma(self):
+        random = np.random.default_rng(1)
+        clip = random.random((FRAMES, SIDE // 2, SIDE // 2, 3)).repeat(2, 1).repeat(2, 2)
+        source, truth, _ = small_picture(random, Pair(clip, clip + 1, RGB))
+        np.testing.assert_array_equal(truth, source + 1)
+        np.testing.assert_array_equal(source[:, :8, :8], clip[:, :8, :8])
+        np.testing.assert_array_equal(source[:, -4:], source[:, :1].repeat(4, 1))
+        np.testing.assert_array_equal(source[:, ::2, ::2], source[:, 1::2, 1::2])
 
     def test_drawings_take_any_photograph(self):
         random = np.random.default_rng(1)

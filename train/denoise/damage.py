@@ -243,6 +243,16 @@ def split_screen(random: Generator, pair: Pair) -> Pair:
     return pair._replace(source=source)
 
 
+def small_picture(random: Generator, pair: Pair) -> Pair:
+    """As nrfilter fills the field around one: mirrored once, and then with streaks of its first row and column."""
+    side = pair.source.shape[1]
+    places = np.arange(side)
+    sizes = 2 * random.integers(side // 16, side // 4, 2)
+    # The edge is doubled, unlike nrfilter's, so that each 2x2 pixels still share their chroma.
+    rows, columns = (np.minimum(places, 2 * size - places - 1).clip(0) for size in sizes)
+    return Pair(pair.source[:, rows][:, :, columns], pair.truth[:, rows][:, :, columns], pair.form)
+
+
 class Kind(NamedTuple):
     make: Callable[[Generator, Codes], Pair]
     share: float  # of the clips

@@ -10,12 +10,12 @@ from common.clips import SOURCE, TRUTH, VECTORS, Label
 from common.video import BT601, BT709, RGB, Floats, Format, Samples, estimate_motion, from_planar, raw_output
 from numpy.random import Generator
 
-from .damage import KINDS, Kind, Pair, split_screen
+from .damage import KINDS, Kind, Pair, small_picture, split_screen
 from .material import File, Material, read_frames, read_picture
 from .scenes import Stock, clean_clip
 
 PLANES = 8
-SPLIT_SHARE = 0.06
+SPLIT_SHARE, SMALL_SHARE = 0.06, 0.02
 PAIRS_SHARE = 0.5  # of the clips, where there is clean material too
 
 
@@ -85,6 +85,8 @@ class Maker:
         notes = Notes(kind.importance, kind.is_dark, is_clean=pair.source is pair.truth)
         if not self.kind and random.random() < SPLIT_SHARE:
             pair = split_screen(random, pair)
+        elif not self.kind and random.random() < SMALL_SHARE:
+            pair = small_picture(random, pair)
         return store(clip, pair, self.build, notes, is_stills=kind.is_stills)
 
     def __call__(self, clip: Samples, seed: list[int]) -> Label:
