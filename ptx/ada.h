@@ -24,9 +24,14 @@ INLINE Operand operand_plus(Operand operand, uint32_t bytes)
     return (Operand){operand.row + bytes};
 }
 
-INLINE Operand operand_at(const Workspace *space, uint32_t offset)
+INLINE Operand operand_at(const Workspace *space, uint32_t steps, int step_bytes)
 {
-    return (Operand){space->weights + (lane() / 16 * 8 + lane() % 8) * 16 + offset};
+    return (Operand){space->weights + (lane() / 16 * 8 + lane() % 8) * 16 + steps * step_bytes};
+}
+
+INLINE Operand operand_renewed(Operand operand)
+{
+    return operand;
 }
 
 /* Each load brings both halves of K, since an mma wants them in neighbouring registers. */

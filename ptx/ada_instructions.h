@@ -2,6 +2,9 @@
 #ifndef NR_PTX_ADA_INSTRUCTIONS_H
 #define NR_PTX_ADA_INSTRUCTIONS_H
 
+/* Assembly, since there are no registers to spare for what clang would compute from it before a loop. */
+NULLARY(thread_index, "mov.u32 %0, %%tid.x;")
+
 /* m16n8k32 on E4M3. */
 // NOLINTNEXTLINE(readability-non-const-parameter): it does not see the assembly write `sums`
 INLINE void mma_codes(Pair sums[2], Quad a, uint32_t b0, uint32_t b1)

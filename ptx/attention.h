@@ -29,7 +29,8 @@ INLINE Pair inverse_lengths(const Pair *qk)
     return rsqrt_of_low(add_both_halves(reduce_two(upper, lower, 1)));
 }
 
-/* unit() of q and k, in place. Returns whether a row's length was 0 or not finite, which can give NaN. */
+/* unit() of q and k, in place. Returns whether the length of this lane's row was 0 or not finite, which can
+ * give NaN. */
 INLINE bool normalize(Pair *qk, Pair scale)
 {
     UNROLL
@@ -42,16 +43,16 @@ INLINE bool normalize(Pair *qk, Pair scale)
         }
     }
     /* Unsigned, so this holds for a scale of 0 as well as for infinity and NaN. */
-    return any_lane(scale - 1 >= PAIR_EXPONENTS - 1);
+    return scale - 1 >= PAIR_EXPONENTS - 1;
 }
 
-/* Gives Q(q * temperature) and Q(k). */
-INLINE void quantize_queries_and_keys(Quad codes[2], Pair *qk, Pair temperature, bool may_be_nan)
+/* Gives Q(q * temperature) and Q(k), with any NaN codes unmended. */
+INLINE void quantize_queries_and_keys(Quad codes[2], Pair *qk, Pair temperature)
 {
     UNROLL
     for (int i = 0; i < GROUP_PAIRS; i++)
         qk[i] = pair_mul(qk[i], temperature);
-    quantize_groups(codes, qk, 2, may_be_nan);
+    quantize_groups(codes, qk, 2, false);
 }
 
 /* Four 8x8 matrices whose elements are a lane's two tokens of one channel. Transposed, they are B's rows. */

@@ -66,15 +66,20 @@ INLINE void wait_for_tile(const Chain *chain, const Phase *phase, uint32_t tile)
         count_poll(&polls);
 }
 
-/* Tickets only rise, so the phase is the item's last one or a later one. */
-INLINE void find_phase(Item *item, uint32_t ticket, Address *next_phase)
+INLINE Quad load_phase_part(Address phase)
+{
+    return lane() < sizeof(Phase) / sizeof(Quad) ? load_quad(phase + (Address)lane() * 16) : (Quad){0};
+}
+
+/* Tickets only rise, so the phase is the item's last one or a later one. `part` is of the next. */
+INLINE void find_phase(Item *item, uint32_t ticket, Address *next_phase, Quad part)
 {
     ROLLED
-    while (ticket >= item->phase.end_ticket) {
+    for (bool is_next = true; ticket >= item->phase.end_ticket; is_next = false) {
         sync_warp();
         if (lane() < sizeof(Phase) / sizeof(Quad))
             store_shared_quad(shared_address(&item->phase) + lane() * 16,
-                              load_quad(*next_phase + (Address)lane() * 16));
+                              is_next ? part : load_phase_part(*next_phase));
         *next_phase += sizeof(Phase);
         sync_warp();
     }
@@ -117,13 +122,14 @@ INLINE void run_steward(const Chain *chain, Item *item)
     Address next_phase = chain->phases;
     item->phase.end_ticket = 0;
     for (uint32_t parity = 0;; parity ^= 1) {
+        const Quad part = load_phase_part(next_phase); /* arrives while the ticket is drawn */
         helper_wait(shared_address(&item->is_due), parity);
         const uint32_t ticket = shuffle(lane() == 0 ? fetch_and_increment(chain->counters) : 0, 0);
         item->is_past_end = ticket >= chain->tickets;
         if (ticket >= chain->tickets)
             break;
         uint32_t tile = 0;
-        find_phase(item, ticket, &next_phase);
+        find_phase(item, ticket, &next_phase, part);
         const bool is_counted = place_item(item, ticket, &tile);
         warp_arrives(shared_address(&item->is_drawn));
 

@@ -6,19 +6,27 @@ INLINE void run_item(WorkingWarp *worker, int groups)
 {
     const Phase *phase = worker->phase;
     const Tile tile = worker->item->tiles[worker->warp];
-    const Block block = {phase, &worker->stream, groups, worker->warp, tile, phase->may_meet_nan};
+    const Block block = {.phase = phase,
+                         .stream = &worker->stream,
+                         .groups = groups,
+                         .warp = worker->warp,
+                         .tile = tile,
+                         .may_meet_nan = phase->may_meet_nan,
+                         .is_pooled = phase->pooled,
+                         .may_be_observed = true};
     const uint32_t kind = phase->kind;
 
     Quad x[MAX_GROUPS];
     Pair sums[MAX_GROUPS * GROUP_PAIRS];
+    const Address from = source_address(phase, kind == PHASE_BLOCK ? phase->in : phase->addend, tile, groups);
     await_tiles(worker);
     if (kind == PHASE_BLOCK) {
-        load_groups(x, source_address(phase, phase->in, tile, groups), groups);
+        load_groups(x, from, groups);
     } else {
         if (kind == PHASE_DOWN_BLOCK) {
             enter_from_above(&block, sums);
         } else {
-            load_groups(x, source_address(phase, phase->addend, tile, groups), groups);
+            load_groups(x, from, groups);
             enter_from_below(&block, x, sums);
         }
         finish_entry(&block, x, sums);

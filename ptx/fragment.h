@@ -23,13 +23,17 @@ INLINE Quad to_codes(const Pair *sums, bool is_spent)
     return codes;
 }
 
+INLINE void mend_codes(Quad *codes, int groups)
+{
+    UNROLL
+    for (int i = 0; i < 4 * groups; i++)
+        codes[i / 4].word[i % 4] = zero_nan_codes(codes[i / 4].word[i % 4]);
+}
+
 INLINE void zero_nans(Quad *codes, int groups, bool may_be_nan)
 {
-    RARELY (may_be_nan) {
-        UNROLL
-        for (int i = 0; i < 4 * groups; i++)
-            codes[i / 4].word[i % 4] = zero_nan_codes(codes[i / 4].word[i % 4]);
-    }
+    RARELY (may_be_nan)
+        mend_codes(codes, groups);
 }
 
 INLINE void quantize_groups(Quad *codes, const Pair *sums, int groups, bool may_be_nan)
@@ -37,6 +41,15 @@ INLINE void quantize_groups(Quad *codes, const Pair *sums, int groups, bool may_
     UNROLL
     for (int group = 0; group < groups; group++)
         codes[group] = to_codes(&sums[group * GROUP_PAIRS], false);
+    zero_nans(codes, groups, may_be_nan);
+}
+
+/* The same for a product's sums at their last use. */
+INLINE void quantize_spent_groups(Quad *codes, const Pair *sums, int groups, bool may_be_nan)
+{
+    UNROLL
+    for (int group = 0; group < groups; group++)
+        codes[group] = to_codes(&sums[group * GROUP_PAIRS], true);
     zero_nans(codes, groups, may_be_nan);
 }
 
@@ -66,6 +79,12 @@ INLINE void activate_groups(Quad *codes, Pair *sums, int groups, bool may_overfl
 INLINE Quad load_scales(Address vector, uint32_t group)
 {
     return load_quad(vector + (lane() % 4 * 16 + group * GROUP_CHANNELS * 2));
+}
+
+/* `tables` is this lane's place in the first. */
+INLINE Quad load_table(uint32_t tables, int number)
+{
+    return load_shared_quad(tables + number * FRAGMENT_BYTES);
 }
 
 INLINE void scale_group(Pair *sums, Quad scales)

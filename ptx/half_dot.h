@@ -3,6 +3,12 @@
 #define NR_PTX_HALF_DOT_H
 
 #include "ptx/exact_sum.h"
+#include "ptx/fragment.h"
+
+typedef struct {
+    uint32_t tables; /* as for load_table() */
+    Address columns; /* halves, [column][input] */
+} HalfWeights;
 
 INLINE uint32_t add_sixteen_halves(uint32_t sum, const Pair a[8], const Pair w[8], bool is_blackwell)
 {
@@ -78,18 +84,14 @@ INLINE Pair leads_of_sums(Pair sums)
            pair_differs(sums, 0); /* 2^7, 2^-7 */
 }
 
-/* The spare places suffice for 4 of the 8 columns: of a lane's two, the one that `decoys` stand for. */
-INLINE void add_with_decoys(Pair sums[2], const Pair a[2], const Pair decoys[2], Pair w)
+/*
+ * The spare places suffice for 4 of the 8 columns. So the even and the odd columns take `turns`, unless each
+ * column is there twice. A turn's B is two words: its weights, with zeros for the columns that sit it out,
+ * and 2^-6 and its negative for the decoys.
+ */
+INLINE void add_eight_halves(Pair sums[2], const Pair a[2], Quad leads, const Pair *b, int turns,
+                             bool is_first)
 {
-    const Pair cancelling = lane() / 8 == lane() % 4 ? 0xa4002400 : 0; /* 2^-6 and its negative */
-    mma_halves(sums, (Quad){{a[0], a[1], decoys[0], decoys[1]}}, w, cancelling);
-}
-
-/* The even and the odd columns take turns, unless each column is there twice. */
-INLINE void add_eight_halves(Pair sums[2], const Pair a[2], const Pair a_powers[2], Pair w, Pair weight_codes,
-                             bool is_first, bool is_doubled)
-{
-    const Quad leads = leads_of_products(a_powers, weight_codes);
     Pair decoys[2][2];
     UNROLL
     for (int row = 0; row < 2; row++) {
@@ -101,22 +103,21 @@ INLINE void add_eight_halves(Pair sums[2], const Pair a[2], const Pair a_powers[
             decoys[1][row] = pair_max_or_nan(decoys[1][row], pair_of_high(least));
         }
     }
-    Pair odd[2] = {sums[0], sums[1]};
-    add_with_decoys(sums, a, decoys[0], w);
-    if (is_doubled)
-        return;
-    add_with_decoys(odd, a, decoys[1], w);
     UNROLL
-    for (int row = 0; row < 2; row++)
-        sums[row] = permute_bytes(sums[row], odd[row], 0x7610);
+    for (int turn = 0; turn < turns; turn++)
+        mma_halves(sums, (Quad){{a[0], a[1], decoys[turn][0], decoys[turn][1]}}, b[2 * turn],
+                   b[2 * turn + 1]);
 }
 
-/* False if some value was too large for the method. */
-INLINE bool decoyed_half_dot(Pair *results, int outputs, const Pair *a, int inputs, Address fragments)
+/* The tables hold each step's exponent codes, and then each turn's B. False if some value was too large. */
+INLINE bool decoyed_half_dot(Pair *results, int outputs, const Pair *a, int inputs, uint32_t tables)
 {
     const int column_tiles = (outputs + 7) / 8;
+    const int code_tables = inputs / 8 * column_tiles / 4;
     const bool is_doubled = outputs == 4;
-    Quad weights;
+    const int turns = is_doubled ? 1 : 2;
+    Quad codes;
+    Quad b;
     fill_pairs(results, 2 * column_tiles, 0);
     UNROLL
     for (int group = 0; group < inputs / 8; group++) {
@@ -125,11 +126,13 @@ INLINE bool decoyed_half_dot(Pair *results, int outputs, const Pair *a, int inpu
         UNROLL
         for (int j = 0; j < column_tiles; j++) {
             const int step = group * column_tiles + j;
-            if (step % 2 == 0)
-                weights = load_quad(fragments + (Address)lane() * sizeof(Quad) +
-                                    (Address)(step / 2) * FRAGMENT_BYTES);
-            add_eight_halves(&results[2 * j], &a[2 * group], powers, weights.word[step % 2 * 2],
-                             weights.word[step % 2 * 2 + 1], group == 0, is_doubled);
+            const int word = step * turns * 2;
+            if (step % 4 == 0)
+                codes = load_table(tables, step / 4);
+            if (word % 4 == 0)
+                b = load_table(tables, code_tables + word / 4);
+            add_eight_halves(&results[2 * j], &a[2 * group], leads_of_products(powers, codes.word[step % 4]),
+                             &b.word[word % 4], turns, group == 0);
         }
     }
     UNROLL
@@ -141,14 +144,14 @@ INLINE bool decoyed_half_dot(Pair *results, int outputs, const Pair *a, int inpu
 #endif
 
 /* `outputs` is 4 or a multiple of 8. Returns false if the results may be infinite or NaN. */
-INLINE bool half_dot(Pair *results, int outputs, const Pair *a, int inputs, HalfMatrix matrix,
+INLINE bool half_dot(Pair *results, int outputs, const Pair *a, int inputs, HalfWeights matrix,
                      bool is_blackwell, bool is_native)
 {
     const int column_tiles = (outputs + 7) / 8;
     if (__builtin_expect(is_native && native_half_dot(results, column_tiles, a, inputs, matrix.columns), 1))
         return true;
 #ifdef GENERATION_HOPPER
-    if (__builtin_expect(!is_blackwell && decoyed_half_dot(results, outputs, a, inputs, matrix.fragments), 1))
+    if (__builtin_expect(!is_blackwell && decoyed_half_dot(results, outputs, a, inputs, matrix.tables), 1))
         return true;
 #endif
     fill_pairs(results, 2 * column_tiles, 0);

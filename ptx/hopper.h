@@ -15,27 +15,36 @@
  * no registers: the descriptor's stride along K simply leads to or from a patch of zeros.
  */
 typedef struct {
-    uint32_t data_then_zeros, zeros_then_data; /* the low words of two descriptors */
+    uint64_t data_then_zeros, zeros_then_data; /* two descriptors */
 } Operand;
 
 enum { FEWER_WARPGROUPS = 0 };
-enum { DESCRIPTOR_UNIT = 16, CORE_MATRIX_BYTES = 128 };
+enum { CORE_MATRIX_BYTES = 128 };
 
-/* The data moves on and the zeros stay, so the distance between the two halves changes too. */
+/* What a unit adds to each: the data moves on and the zeros stay, so their distance changes too. */
+enum { DATA_FIRST_STEP = 1 - 0x10000, ZEROS_FIRST_STEP = 0x10000 };
+
+/* For a constant. One addition of 64 bits makes a descriptor, where setting its two words would take two. */
 INLINE Operand operand_plus(Operand operand, uint32_t bytes)
 {
-    const uint32_t units = bytes / DESCRIPTOR_UNIT;
-    return (Operand){operand.data_then_zeros + units * (1 - 0x10000U),
-                     operand.zeros_then_data + units * 0x10000U};
+    const int64_t units = bytes / DESCRIPTOR_UNIT;
+    return (Operand){operand.data_then_zeros + units * DATA_FIRST_STEP,
+                     operand.zeros_then_data + units * ZEROS_FIRST_STEP};
 }
 
-/* `offset` counts from the start of the weights. */
-INLINE Operand operand_at(const Workspace *space, uint32_t offset)
+/* So many steps from the start of the weights. */
+INLINE Operand operand_at(const Workspace *space, uint32_t steps, int step_bytes)
 {
-    const uint32_t below = within_block(space->zeros_below) / DESCRIPTOR_UNIT;
-    const uint32_t to_weights = ZERO_BYTES / DESCRIPTOR_UNIT;
-    const uint32_t to_above = (space->zeros_above - space->weights) / DESCRIPTOR_UNIT;
-    return operand_plus((Operand){below + to_weights + (to_above << 16), below + (to_weights << 16)}, offset);
+    const uint32_t column_stride = CORE_MATRIX_BYTES / DESCRIPTOR_UNIT;
+    const int units = step_bytes / DESCRIPTOR_UNIT;
+    return (Operand){join_words(space->data_first + steps * (units * DATA_FIRST_STEP), column_stride),
+                     join_words(space->zeros_first + steps * (units * ZEROS_FIRST_STEP), column_stride)};
+}
+
+/* Adds zero in a loop, or ptxas would make more descriptors before it than it has registers for. */
+INLINE Operand operand_renewed(Operand operand)
+{
+    return (Operand){operand.data_then_zeros + hidden_zero(), operand.zeros_then_data};
 }
 
 INLINE void matrix_begin(void)
@@ -45,9 +54,8 @@ INLINE void matrix_begin(void)
 
 INLINE void matrix_step(Pair *sums, int columns, Quad a, Operand b, bool fresh)
 {
-    const uint64_t column_stride = (uint64_t)(CORE_MATRIX_BYTES / DESCRIPTOR_UNIT) << 32;
-    wgmma(sums, columns, a, column_stride | b.data_then_zeros, fresh);
-    wgmma(sums, columns, a, column_stride | operand_plus(b, columns * 16).zeros_then_data, false);
+    wgmma(sums, columns, a, b.data_then_zeros, fresh);
+    wgmma(sums, columns, a, operand_plus(b, columns * 16).zeros_then_data, false);
 }
 
 INLINE void matrix_commit(void)

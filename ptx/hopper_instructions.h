@@ -2,6 +2,16 @@
 #ifndef NR_PTX_HOPPER_INSTRUCTIONS_H
 #define NR_PTX_HOPPER_INSTRUCTIONS_H
 
+/* Not assembly, so that clang computes what depends on it alone before a loop, and keeps that in registers.
+ */
+INLINE uint32_t thread_index(void)
+{
+    return __nvvm_read_ptx_sreg_tid_x();
+}
+
+/* No compiler knows that this is 0. */
+NULLARY(hidden_zero, "mov.u32 %0, %%dynamic_smem_size; shr.u32 %0, %0, 24;")
+
 ORDERING(wgmma_fence, "wgmma.fence.sync.aligned;")
 ORDERING(wgmma_commit, "wgmma.commit_group.sync.aligned;")
 ORDERING(fence_shared_for_async, "fence.proxy.async.shared::cta;")
@@ -23,6 +33,14 @@ INLINE void wgmma_wait(int batches_left)
 /* For a whole warpgroup. The second waits until the block's other warpgroups have given enough up. */
 #define LOWER_REGISTERS(count) __asm__ volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count))
 #define RAISE_REGISTERS(count) __asm__ volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(count))
+
+/* Hidden from clang, which would turn each later addition into one for each word. */
+INLINE uint64_t join_words(uint32_t low, uint32_t high)
+{
+    uint64_t both;
+    __asm__("mov.b64 %0, {%1, %2};" : "=l"(both) : "r"(low), "r"(high));
+    return both;
+}
 
 #define SUMS_8(mode, s)                                                                               \
     mode((s)[0]), mode((s)[1]), mode((s)[2]), mode((s)[3]), mode((s)[4]), mode((s)[5]), mode((s)[6]), \

@@ -45,7 +45,6 @@
 
 /* Threads */
 
-NULLARY(thread_index, "mov.u32 %0, %%tid.x;")
 NULLARY(block_index, "mov.u32 %0, %%ctaid.x;")
 NULLARY(block_count, "mov.u32 %0, %%nctaid.x;")
 BINARY(shuffle, "shfl.sync.idx.b32 %0, %1, %2, 31, -1;")
@@ -137,6 +136,14 @@ INLINE void mma_halves(Pair sums[2], Quad a, Pair b0, Pair b1)
 
 /* Global memory. A `fresh` load goes to L2, since another block of the launch may have written the bytes. */
 
+/* Hidden from clang, which would add the lane's offset to each tensor before a loop, at two registers each.
+ */
+INLINE Address with_offset(Address of_warp, uint32_t of_lane)
+{
+    __asm__("mad.wide.u32 %0, %1, 1, %0;" : "+l"(of_warp) : "r"(of_lane));
+    return of_warp;
+}
+
 #define LOAD_QUAD(name, instruction)                                                          \
     INLINE Quad name(Address from)                                                            \
     {                                                                                         \
@@ -189,15 +196,6 @@ INLINE uint32_t shared_address(const void *pointer)
     return (uint32_t)(uintptr_t)(const __attribute__((address_space(3))) void *)pointer;
 }
 
-/* Without the block's place in a cluster. With a mask, ptxas redoes 40 instructions in each turn of a loop.
- */
-INLINE uint32_t within_block(uint32_t address)
-{
-    uint16_t low;
-    __asm__("cvt.u16.u32 %0, %1;" : "=h"(low) : "r"(address));
-    return low;
-}
-
 INLINE void store_shared_word(uint32_t to, uint32_t word)
 {
     __asm__ volatile("st.shared.b32 [%0], %1;" ::"r"(to), "r"(word) : "memory");
@@ -208,6 +206,15 @@ INLINE void store_shared_quad(uint32_t to, Quad q)
     __asm__ volatile("st.shared.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(q.word[0]), "r"(q.word[1]),
                      "r"(q.word[2]), "r"(q.word[3])
                      : "memory");
+}
+
+INLINE Quad load_shared_quad(uint32_t from)
+{
+    Quad q;
+    __asm__ volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"
+                     : "=r"(q.word[0]), "=r"(q.word[1]), "=r"(q.word[2]), "=r"(q.word[3])
+                     : "r"(from));
+    return q;
 }
 
 #ifdef GENERATION_HOPPER

@@ -63,12 +63,15 @@ typedef enum {
     PHASE_GLOBAL_HEAD,
 } PhaseKind;
 
-/* The adapter or the head. */
-typedef struct {
-    Address
-        fragments; /* for each 8 inputs and 8 columns, {two weights, their exponent codes}: two such a Quad */
-    Address columns; /* halves, [column][input] */
-} HalfMatrix;
+/*
+ * A block of 32 channels has tables after its weights, with a Quad for each lane in each: its scales, and
+ * then the adapter or the head, as half_dot.h reads it.
+ */
+enum { TABLE_FFN_SCALE, TABLE_ATTN_SCALE, TABLE_SKIP_SCALE, TABLE_UP_SCALE };
+enum { ADAPTER_TABLES = 10, HEAD_TABLES = 3 };
+
+/* A block of this many groups runs its experts as a pipeline, and has their weights in that order. */
+enum { PIPED_GROUPS = 8 };
 
 /*
  * One pass over a level of the network. In a chain it is cut into items, each of which is one column (a share
@@ -88,9 +91,9 @@ typedef struct {
     Address entry_out, entry_raw, out_raw; /* the plan's tensors of these names; only for an observer */
 
     /* The weights that are not streamed, named as in BlockWeights */
-    Address ffn_scale, attn_scale, addend_scale, up_scale;
+    Address ffn_scale, attn_scale, addend_scale;
     Address prior, temperature;
-    HalfMatrix half_matrix;
+    Address half_columns; /* the adapter or the head, as halves: [column][input] */
 
     /* The next phase's weights, of which each item brings its part from DRAM to L2 */
     Address ahead;
@@ -134,7 +137,7 @@ typedef struct {
  * for items with earlier tickets. Running blocks hold those, so no order of scheduling can hang it.
  */
 typedef struct {
-    Address phases;
+    Address phases;   /* one more than the last is read, and not used */
     Address counters; /* zeroed, and COUNTER_BYTES apart: the next ticket, then each tile's progress */
     uint32_t tickets;
     uint32_t working_warps;
@@ -172,8 +175,8 @@ typedef struct {
 } ProbeRound;
 
 typedef struct {
-    Address weights;
-    HalfMatrix adapter;
+    Address weights; /* and the adapter's tables */
+    Address adapter_columns;
     Address rounds;
 } Probe;
 

@@ -27,7 +27,7 @@ INLINE void probe_product(const Workspace *space, Address round, Tile tile)
     store_raw(round + offsetof(ProbeRound, sums), tile, sums);
 }
 
-INLINE void probe_half_dot(HalfMatrix adapter, Address round, Tile tile)
+INLINE void probe_half_dot(HalfWeights adapter, Address round, Tile tile)
 {
     Pair sums[GROUP_PAIRS];
     Pair features[GROUP_PAIRS];
@@ -68,7 +68,7 @@ INLINE void probe_scalars(Address round, uint32_t index)
 KERNEL(probe_arithmetic, (Probe probe))
 {
     LAUNCH_BOUNDS(WARPGROUP, 1);
-    DECLARE_WORKSPACE(space, PROBE_WEIGHT_BYTES, 0, char);
+    DECLARE_WORKSPACE(space, PROBE_WEIGHT_BYTES + ADAPTER_TABLES * FRAGMENT_BYTES, 0, char);
     workspace_init(&space);
     load_resident_weights(&space, probe.weights, WARPGROUP);
     operands_written();
@@ -77,7 +77,8 @@ KERNEL(probe_arithmetic, (Probe probe))
     const Address round = probe.rounds + (Address)block_index() * sizeof(ProbeRound);
     const Tile tile = {.index = warp_index(), .is_inside = true};
     probe_product(&space, round, tile);
-    probe_half_dot(probe.adapter, round, tile);
+    const uint32_t tables = space.weights + PROBE_WEIGHT_BYTES + lane() * sizeof(Quad);
+    probe_half_dot((HalfWeights){tables, probe.adapter_columns}, round, tile);
     for (uint32_t i = thread_index(); i < PROBE_SCALARS / 2; i += WARPGROUP)
         probe_scalars(round, i);
 }

@@ -10,14 +10,15 @@ INLINE void run_merge(WorkingWarp *worker, Tile tile)
     Quad skip[LINEAR_GROUPS];
     Quad scales[LINEAR_GROUPS];
     Pair sums[MAX_SUMS];
+    const Address to = output_address(worker, tile, LINEAR_GROUPS);
     accumulate_from_zero(worker, tile, (Product){LINEAR_GROUPS, 1, .has_parts = true, .is_grown = true},
                          sums);
-    load_item(worker, worker->phase->addend, tile, skip, LINEAR_GROUPS);
+    load_groups(skip, input_address(worker, worker->phase->addend, tile, LINEAR_GROUPS), LINEAR_GROUPS);
     load_addend_scales(worker, scales, LINEAR_GROUPS);
     UNROLL
     for (int i = 0; i < LINEAR_GROUPS; i++)
         merge_group(&sums[i * GROUP_PAIRS], skip[i], scales[i]);
-    quantize_and_store(worker, tile, sums, LINEAR_GROUPS);
+    quantize_and_store(to, tile, sums, LINEAR_GROUPS);
 }
 
 /*
@@ -45,10 +46,11 @@ INLINE void run_feed(WorkingWarp *worker, Tile tile)
     Quad x[GROUPS];
     Quad u[LINEAR_GROUPS];
     Pair sums[LINEAR_GROUPS * GROUP_PAIRS];
+    const Address to = output_address(worker, tile, LINEAR_GROUPS);
     load_input(x, await_input(worker, tile));
     multiply(stream, sums, LINEAR_GROUPS * GROUP_CHANNELS, x, GROUPS, true);
     multiply_finish(stream);
-    quantize_groups(u, sums, LINEAR_GROUPS, false);
+    quantize_spent_groups(u, sums, LINEAR_GROUPS, false);
 
     Pair hidden[2][MAX_SUMS];
     Quad active[2][EXPAND_GROUPS];
@@ -64,7 +66,7 @@ INLINE void run_feed(WorkingWarp *worker, Tile tile)
         multiply(stream, sums, LINEAR_GROUPS * GROUP_CHANNELS, active[half], EXPAND_GROUPS, half == 0);
     }
     multiply_finish(stream);
-    quantize_and_store(worker, tile, sums, LINEAR_GROUPS);
+    quantize_and_store(to, tile, sums, LINEAR_GROUPS);
 }
 
 INLINE void run_heads(WorkingWarp *worker, Tile tile)
@@ -83,10 +85,12 @@ INLINE void run_heads(WorkingWarp *worker, Tile tile)
     ROLLED
     for (uint32_t next = 1; next < count; next++, to += FRAGMENT_BYTES) {
         stream_assume(window.stream, CHUNK_BYTES);
+        head_score(&window, &head);
         const Quad result = head_attend(&window, &head, true, first + next);
         store_groups(to, &result, 1, tile.is_inside);
         head_share(&window, &head);
     }
+    head_score(&window, &head);
     const Quad result = head_attend(&window, &head, false, 0);
     store_groups(to, &result, 1, tile.is_inside);
 }
@@ -97,13 +101,16 @@ INLINE void run_linear(WorkingWarp *worker, Tile tile, int span)
     const Product product = {LINEAR_GROUPS, .span = span};
     const Phase *phase = worker->phase;
     const int groups = span * LINEAR_GROUPS;
+    const bool is_pooled = phase->pooled;
     Quad x[GROUPS];
     Quad scales[MAX_GROUPS];
     Quad residual[MAX_GROUPS];
     Pair sums[MAX_SUMS];
-    const Address from = await_input(worker, tile);
+    const Address to = output_address(worker, tile, groups);
+    const Address addend = input_address(worker, phase->addend, tile, groups);
     load_addend_scales(worker, scales, groups);
-    load_item(worker, phase->addend, tile, residual, groups);
+    const Address from = await_input(worker, tile);
+    load_groups(residual, addend, groups);
     start_loads(); /* the first product needs these, and loads arrive in order */
     load_input(x, from);
     seed_groups(sums, residual, scales, groups);
@@ -111,9 +118,9 @@ INLINE void run_linear(WorkingWarp *worker, Tile tile, int span)
     for (int turn = 0; turn < GROUPS / chunk_slabs(product) * span; turn++)
         multiply_chunk(&worker->stream, product, x, turn, sums);
     multiply_finish(&worker->stream);
-    quantize_and_store(worker, tile, sums, groups);
-    if (phase->pooled != 0)
+    if (is_pooled)
         store_pooled(phase, tile, sums, worker->item->column * groups, groups, GROUPS);
+    quantize_and_store(to, tile, sums, groups);
 }
 
 INLINE void run_item(WorkingWarp *worker)

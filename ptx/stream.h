@@ -30,7 +30,7 @@ typedef struct {
 
 INLINE Stream resident_stream(const Workspace *space)
 {
-    return (Stream){.space = space, .is_resident = true, .chunk = operand_at(space, 0)};
+    return (Stream){.space = space, .is_resident = true, .chunk = operand_at(space, 0, 0)};
 }
 
 /* Follow with operands_written() and a barrier. */
@@ -77,7 +77,7 @@ INLINE void stream_acquire(Stream *stream)
     if (!stream->awaited)
         stream_await(stream, 1);
     stream->awaited--;
-    stream->chunk = operand_at(stream->space, ring->slot * CHUNK_BYTES);
+    stream->chunk = operand_at(stream->space, ring->slot, CHUNK_BYTES);
     stream->held_slots[0] = stream->held_slots[1];
     stream->held_slots[1] = ring->slot;
     stream->last_uses[0] = stream->last_uses[1];

@@ -10,11 +10,15 @@ typedef struct {
     bool is_inside;
 } Tile;
 
+INLINE Tile tile_at(const Phase *phase, uint32_t x, uint32_t y)
+{
+    return (Tile){x, y, y * phase->tiles_x + x, x < phase->tiles_x && y < phase->tiles_y};
+}
+
 INLINE Tile tile_in_window(const Phase *phase, uint32_t window_x, uint32_t window_y, uint32_t warp)
 {
-    const uint32_t x = 2 * window_x + warp % 2 - phase->shift_x;
-    const uint32_t y = 2 * window_y + warp / 2 % 2 - phase->shift_y;
-    return (Tile){x, y, y * phase->tiles_x + x, x < phase->tiles_x && y < phase->tiles_y};
+    return tile_at(phase, 2 * window_x + warp % 2 - phase->shift_x,
+                   2 * window_y + warp / 2 % 2 - phase->shift_y);
 }
 
 INLINE Tile tile_in_window_number(const Phase *phase, uint32_t window, uint32_t warp)
@@ -27,16 +31,21 @@ INLINE Tile tile_number(const Phase *phase, uint32_t index)
     return (Tile){index % phase->tiles_x, index / phase->tiles_x, index, index < phase->tile_count};
 }
 
+INLINE Address tile_address(Address tensor, Tile tile, uint32_t groups)
+{
+    return tensor + (Address)tile.index * (groups * FRAGMENT_BYTES);
+}
+
 /* Where this lane's share of the tile's first group is, in a tensor of `groups` groups. */
 INLINE Address fragment_address(Address tensor, Tile tile, uint32_t groups)
 {
-    return tensor + (Address)(tile.index * groups * WARP + lane()) * sizeof(Quad);
+    return with_offset(tile_address(tensor, tile, groups), lane() * sizeof(Quad));
 }
 
 /* As fragment_address(), for reading. */
 INLINE Address source_address(const Phase *phase, Address tensor, Tile tile, uint32_t groups)
 {
-    return tile.is_inside ? fragment_address(tensor, tile, groups) : phase->zeros;
+    return (tile.is_inside ? tile_address(tensor, tile, groups) : phase->zeros) + lane() * sizeof(Quad);
 }
 
 INLINE void load_groups(Quad *codes, Address first, int count)
@@ -75,32 +84,44 @@ INLINE uint32_t lane_row(void)
     return lane() >> 4 | (lane() >> 1 & 2);
 }
 
+/* Of a token's first word in a fragment. */
+INLINE uint32_t token_offset(uint32_t token)
+{
+    const uint32_t row = token_row(token);
+    return row % 8 * 64 + row / 8 * 4;
+}
+
 /*
- * On the level below, one token stands for this lane's two. This is where the lane's word of that token's
- * first 16 channels is. That of the next 16 is 8 bytes on.
+ * On the level below, one token stands for this lane's two. This is the lane's part of where its word of that
+ * token's first 16 channels is. That of the next 16 is 8 bytes on.
  */
+INLINE uint32_t lower_offset(void)
+{
+    return token_offset(lane_row() / 2 * TILE_SIDE + lane_column()) + lane() % 4 * 16;
+}
+
+/* The rest of that address. The two parts of the token's number share no bit, so their offsets add up. */
 INLINE Address lower_address(const Phase *phase, Address tensor, uint32_t groups, uint32_t tile_x,
                              uint32_t tile_y)
 {
-    const uint32_t x = 2 * tile_x + lane_column();
-    const uint32_t y = 2 * tile_y + lane_row() / 2;
-    uint32_t tile = y / TILE_SIDE * (phase->lower_width / TILE_SIDE) + x / TILE_SIDE;
-    uint32_t token = y % TILE_SIDE * TILE_SIDE + x % TILE_SIDE;
     /* Only 512 channels or more can border on the ViT, so the narrower kernels compile without this. */
     if (groups >= 16 && phase->lower_is_row_major) {
-        tile = (y * phase->lower_width + x) / TILE_TOKENS;
-        token = (y * phase->lower_width + x) % TILE_TOKENS;
+        const uint32_t token =
+            (2 * tile_y + lane_row() / 2) * phase->lower_width + 2 * tile_x + lane_column();
+        const uint32_t whole = token / TILE_TOKENS * groups * FRAGMENT_BYTES +
+                               token_offset(token % TILE_TOKENS) + lane() % 4 * 16;
+        return tensor + whole - lower_offset();
     }
-    const uint32_t row = token_row(token);
-    return tensor +
-           (Address)(tile * groups * (FRAGMENT_BYTES / 4) + (row % 8 * 4 + lane() % 4) * 4 + row / 8) * 4;
+    const uint32_t tile = tile_y / 2 * (phase->lower_width / TILE_SIDE) + tile_x / 2;
+    const uint32_t corner = token_offset(tile_y % 2 * 8 + tile_x % 2 * 2);
+    return tensor + (Address)(tile * groups * (FRAGMENT_BYTES / 4) + corner / 4) * 4;
 }
 
-/* lower_address() in `in`. A merge whose `up` matrix is zero has no `in`, and reads zeros. */
+/* Of the lane's word in `in`. A merge whose `up` matrix is zero has no `in`, and reads zeros. */
 INLINE Address grown_address(const Phase *phase, Tile tile, uint32_t groups)
 {
-    return tile.is_inside && phase->in ? lower_address(phase, phase->in, groups, tile.x, tile.y)
-                                       : phase->zeros;
+    const Address lower = lower_address(phase, phase->in, groups, tile.x, tile.y);
+    return (tile.is_inside && phase->in ? lower : phase->zeros) + lower_offset();
 }
 
 INLINE void load_grown_groups(Quad *codes, Address first, int count)
@@ -132,15 +153,21 @@ INLINE uint32_t pool_group(const Pair *sums)
 INLINE void store_pooled(const Phase *phase, Tile tile, const Pair *sums, uint32_t first, int count,
                          uint32_t groups)
 {
-    if (!tile.is_inside)
+    if (groups > 1 && !tile.is_inside)
         return;
-    const Address tensor = phase->pooled + (first * FRAGMENT_BYTES + lane_row() % 2 * 8);
-    const Address to = lower_address(phase, tensor, groups, tile.x, tile.y);
+    const Address tensor = phase->pooled + (Address)first * FRAGMENT_BYTES;
+    const uint32_t own = lower_offset() + lane_row() % 2 * 8;
+    const Address to = with_offset(lower_address(phase, tensor, groups, tile.x, tile.y), own);
     UNROLL
-    for (int i = 0; i < count; i++)
-        store_word(to + (Address)i * FRAGMENT_BYTES, pool_group(&sums[i * GROUP_PAIRS]));
+    for (int i = 0; i < count; i++) {
+        const uint32_t word = pool_group(&sums[i * GROUP_PAIRS]);
+        if (tile.is_inside)
+            store_word(to + (Address)i * FRAGMENT_BYTES, word);
+    }
 
     /* An odd count of tiles leaves half a tile of zeros on the level below, and the edge's tiles write it. */
+    if (groups == 1)
+        return; /* the levels of 32 channels are whole windows */
     const uint32_t last_x = tile.x + 1 == phase->tiles_x ? tile.x | 1 : tile.x;
     const uint32_t last_y = tile.y + 1 == phase->tiles_y ? tile.y | 1 : tile.y;
     if (__builtin_expect(last_x == tile.x && last_y == tile.y, 1))
@@ -149,7 +176,7 @@ INLINE void store_pooled(const Phase *phase, Tile tile, const Pair *sums, uint32
     for (uint32_t i = 1; i < 4; i++) {
         if (tile.x + i % 2 > last_x || tile.y + i / 2 > last_y)
             continue;
-        const Address padding = lower_address(phase, tensor, groups, tile.x + i % 2, tile.y + i / 2);
+        const Address padding = lower_address(phase, tensor, groups, tile.x + i % 2, tile.y + i / 2) + own;
         UNROLL
         for (int group = 0; group < count; group++)
             store_word(padding + (Address)group * FRAGMENT_BYTES, 0);

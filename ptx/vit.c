@@ -9,9 +9,10 @@ INLINE void run_expand(WorkingWarp *worker, Tile tile)
 {
     Pair hidden[MAX_SUMS];
     Quad active[EXPAND_GROUPS];
+    const Address to = output_address(worker, tile, EXPAND_GROUPS);
     accumulate_from_zero(worker, tile, (Product){EXPAND_GROUPS, .span = 1}, hidden);
     activate_groups(active, hidden, EXPAND_GROUPS, true);
-    store_item(worker, tile, active, EXPAND_GROUPS);
+    store_groups(to, active, EXPAND_GROUPS, tile.is_inside);
 }
 
 /* out = Q(dot(in, weights, addend * addend_scale)) */
@@ -23,13 +24,15 @@ INLINE void run_linear(WorkingWarp *worker, Tile tile, int span)
     Quad residual[MAX_GROUPS];
     Pair sums[MAX_SUMS];
     Input input;
+    const Address to = output_address(worker, tile, groups);
+    const Address addend = input_address(worker, worker->phase->addend, tile, groups);
     load_addend_scales(worker, scales, groups);
     input_begin(worker, tile, product, &input);
-    load_item(worker, worker->phase->addend, tile, residual, groups);
+    load_groups(residual, addend, groups);
     start_loads();
     seed_groups(sums, residual, scales, groups);
     accumulate(&worker->stream, product, &input, sums);
-    quantize_and_store(worker, tile, sums, groups);
+    quantize_and_store(to, tile, sums, groups);
 }
 
 /* Keys and values are kept as [head][run of 64 tokens] operands. */
@@ -46,7 +49,8 @@ INLINE void store_queries_and_keys(const Phase *phase, uint32_t head, Tile tile,
     UNROLL
     for (int i = 0; i < GROUP_PAIRS; i++)
         qk[i] = pair_mul(qk[i], BOTH(0x45a8)); /* 5.65625, the half nearest to sqrt(32) */
-    quantize_queries_and_keys(codes, qk, temperature, true);
+    quantize_queries_and_keys(codes, qk, temperature);
+    mend_codes(codes, 2);
     store_groups(fragment_address(phase->out, tile, HEADS) + (Address)head * FRAGMENT_BYTES, codes, 1,
                  tile.is_inside);
     const Address first_row =
@@ -123,8 +127,10 @@ INLINE void run_head(WorkingWarp *worker, Tile tile)
     Quad queries;
     Pair result[GROUP_PAIRS] = {0};
     Pair totals = 0;
+    const Address from = input_address(worker, phase->in, tile, 1);
+    const Address to = output_address(worker, tile, 1);
     await_tiles(worker);
-    load_item(worker, phase->in, tile, &queries, 1);
+    load_groups(&queries, from, 1);
     ROLLED
     for (uint32_t left = runs / RUNS_IN_CHUNK; left; left--)
         attend_to_chunk(&worker->stream, result, &totals, queries, RUNS_IN_CHUNK);
@@ -134,9 +140,7 @@ INLINE void run_head(WorkingWarp *worker, Tile tile)
     const float padding = (float)((runs * WARPGROUP_TILES - phase->tile_count) * TILE_TOKENS);
     totals = pair_add(totals, pair_mul(exp_global_pair(0), floats_to_pair(-padding, -padding)));
     divide_rows(result, GROUP_PAIRS, totals);
-    Quad codes;
-    quantize_groups(&codes, result, 1, true);
-    store_item(worker, tile, &codes, 1);
+    quantize_and_store(to, tile, result, 1);
 }
 
 INLINE void run_item(WorkingWarp *worker)

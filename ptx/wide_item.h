@@ -114,11 +114,14 @@ INLINE void accumulate_from_zero(WorkingWarp *worker, Tile tile, Product product
     accumulate(&worker->stream, product, &input, sums);
 }
 
-/* Loads the item's `groups` groups of a tensor that is as wide as the phase's output. */
-INLINE void load_item(const WorkingWarp *worker, Address tensor, Tile tile, Quad *codes, int groups)
+/*
+ * Of the item's `groups` groups, in a tensor that is as wide as the phase's output. Other items wait for this
+ * one, so it finds its addresses before its own wait.
+ */
+INLINE Address input_address(const WorkingWarp *worker, Address tensor, Tile tile, int groups)
 {
-    const Address first = source_address(worker->phase, tensor, tile, worker->phase->columns * groups);
-    load_groups(codes, first + (Address)worker->item->column * groups * FRAGMENT_BYTES, groups);
+    return source_address(worker->phase, tensor, tile, worker->phase->columns * groups) +
+           (Address)worker->item->column * groups * FRAGMENT_BYTES;
 }
 
 INLINE Address output_address(const WorkingWarp *worker, Tile tile, uint32_t groups)
@@ -127,16 +130,13 @@ INLINE Address output_address(const WorkingWarp *worker, Tile tile, uint32_t gro
            (Address)worker->item->column * groups * FRAGMENT_BYTES;
 }
 
-INLINE void store_item(const WorkingWarp *worker, Tile tile, const Quad *codes, int groups)
-{
-    store_groups(output_address(worker, tile, groups), codes, groups, tile.is_inside);
-}
-
-INLINE void quantize_and_store(const WorkingWarp *worker, Tile tile, const Pair *sums, int groups)
+/* Mending takes less time than finding out whether there is need. */
+INLINE void quantize_and_store(Address to, Tile tile, const Pair *sums, int groups)
 {
     Quad codes[MAX_GROUPS];
-    quantize_groups(codes, sums, groups, any_lane(has_non_finite(sums, groups * GROUP_PAIRS)));
-    store_item(worker, tile, codes, groups);
+    quantize_spent_groups(codes, sums, groups, false);
+    mend_codes(codes, groups);
+    store_groups(to, codes, groups, tile.is_inside);
 }
 
 INLINE void load_addend_scales(const WorkingWarp *worker, Quad *scales, int groups)
@@ -150,8 +150,9 @@ INLINE void load_addend_scales(const WorkingWarp *worker, Quad *scales, int grou
 INLINE void run_down(WorkingWarp *worker, Tile tile)
 {
     Pair sums[MAX_SUMS];
+    const Address to = output_address(worker, tile, LINEAR_GROUPS);
     accumulate_from_zero(worker, tile, (Product){LINEAR_GROUPS, .span = 1}, sums);
-    quantize_and_store(worker, tile, sums, LINEAR_GROUPS);
+    quantize_and_store(to, tile, sums, LINEAR_GROUPS);
 }
 
 #endif

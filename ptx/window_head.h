@@ -66,15 +66,20 @@ INLINE void head_measure(const Window *window, Head *head)
 INLINE void head_share(const Window *window, Head *head)
 {
     Quad codes[2];
-    const bool has_odd_row = normalize(head->qk, head->inverse_lengths);
-    quantize_queries_and_keys(codes, head->qk, head->temperature, has_odd_row || window->may_meet_nan);
-    head->queries = codes[0];
+    const bool may_be_nan = any_lane(normalize(head->qk, head->inverse_lengths) || window->may_meet_nan);
+    quantize_queries_and_keys(codes, head->qk, head->temperature);
 
     const Workspace *space = window->stream->space;
     const uint32_t warp = window->warp;
     const uint32_t base = space->weights + keys_offset(space, warp);
+    const uint32_t first_row = base + warp % WARPGROUP_TILES * TILE_TOKENS * 16;
     keys_about_to_change(warp / WARPGROUP_TILES);
-    store_key_rows(base + warp % WARPGROUP_TILES * TILE_TOKENS * 16, codes[1]);
+    store_key_rows(first_row, codes[1]);
+    RARELY (may_be_nan) { /* mending before the first store would cost a copy of the codes */
+        mend_codes(codes, 2);
+        store_key_rows(first_row, codes[1]);
+    }
+    head->queries = codes[0];
     multiply_wait(window->stream, head->has_values);
     store_transposed(base + KEY_BYTES + warp % WARPGROUP_TILES * FRAGMENT_BYTES, quantize_values(head->v));
     operands_written();
@@ -82,16 +87,28 @@ INLINE void head_share(const Window *window, Head *head)
     multiply_finish(window->stream);
 }
 
+INLINE Operand keys_of(const Window *window)
+{
+    const Workspace *space = window->stream->space;
+    return operand_plus(operand_at(space, window->warp / WARPGROUP_TILES, KEY_VALUE_BYTES),
+                        space->keys - space->weights);
+}
+
+INLINE void head_score(const Window *window, Head *head)
+{
+    score_keys(window->stream, head->scores, head->queries, keys_of(window), false);
+}
+
 /*
- * Returns the head's result. If `has_next`, also takes head `next` as far as head_share(). Its products
- * go by halves, since a warp stalls once about eight instructions are waiting for the tensor cores.
+ * Follows head_score(), and returns the head's result. If `has_next`, also takes head `next` as far as
+ * head_share(). Its products go by halves, since a warp stalls once about eight instructions are waiting for
+ * the tensor cores.
  */
 INLINE Quad head_attend(const Window *window, Head *head, bool has_next, uint32_t next)
 {
     Stream *stream = window->stream;
-    const Operand keys = operand_at(stream->space, keys_offset(stream->space, window->warp));
     const int half = window->groups / 2;
-    const Mark has_scores = score_keys(stream, head->scores, head->queries, keys, false);
+    const Mark has_scores = stream->started;
     if (has_next)
         multiply(stream, head->qk, 2 * GROUP_CHANNELS, window->x, half, true);
     multiply_wait(stream, has_scores);
@@ -108,7 +125,7 @@ INLINE Quad head_attend(const Window *window, Head *head, bool has_next, uint32_
     divide_rows(weights, SCORE_PAIRS, totals);
 
     Pair result[GROUP_PAIRS];
-    const Mark has_result = weigh_values(stream, result, weights, keys, true);
+    const Mark has_result = weigh_values(stream, result, weights, keys_of(window), true);
     if (!has_next) {
         multiply_finish(stream);
         return to_codes(result, true);

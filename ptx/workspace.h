@@ -7,11 +7,12 @@
 
 #include "ptx/dialect.h"
 
-enum { ZERO_BYTES = SLAB_COLUMNS * 16, SHARED_LIMIT = 47 * 1024 };
+enum { ZERO_BYTES = SLAB_COLUMNS * 16, SHARED_LIMIT = 47 * 1024, DESCRIPTOR_UNIT = 16 };
 
 /* Where things are. Hopper's matrix step needs zeros both below and above every operand. */
 typedef struct {
     uint32_t zeros_below, weights, keys, zeros_above;
+    uint32_t data_first, zeros_first; /* the low words of the descriptors of `weights`: see hopper.h */
 } Workspace;
 
 /* Declares `name`, and `name_memory->extra` of the given type. */
@@ -27,7 +28,17 @@ typedef struct {
 INLINE Workspace workspace_at(uint32_t start, uint32_t weight_bytes, uint32_t key_sets)
 {
     const uint32_t keys = start + ZERO_BYTES + weight_bytes;
-    return (Workspace){start, start + ZERO_BYTES, keys, keys + key_sets * KEY_VALUE_BYTES};
+    const uint32_t above = keys + key_sets * KEY_VALUE_BYTES;
+    const uint32_t below = start % 0x10000 / DESCRIPTOR_UNIT; /* without the block's place in a cluster */
+    const uint32_t to_weights = ZERO_BYTES / DESCRIPTOR_UNIT;
+    const uint32_t to_above = (weight_bytes + key_sets * KEY_VALUE_BYTES) / DESCRIPTOR_UNIT;
+    /* same_in_warp() also keeps ptxas from computing these anew for each product. */
+    return (Workspace){start,
+                       start + ZERO_BYTES,
+                       keys,
+                       above,
+                       same_in_warp(below + to_weights + (to_above << 16)),
+                       same_in_warp(below + (to_weights << 16))};
 }
 
 /* Where a word of a lane's keys goes, from the tile's first row in a slab of 64 columns. */

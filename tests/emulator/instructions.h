@@ -36,6 +36,7 @@ void vit_blocks(Chain chain);
 #define sync_warp() meet(WARP, NULL, NULL)
 #define sync_warpgroup(group) meet(WARPGROUP, NULL, NULL)
 #define never() false
+#define hidden_zero() 0U
 void abort_launch(void);
 
 /* Between lanes */
@@ -74,6 +75,7 @@ Pair pair_differs(Pair a, Pair b);
 uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t selector);
 uint32_t pair_to_low_codes(Pair a);
 Pair low_codes_to_pair(uint32_t codes);
+#define join_words(low, high) ((uint64_t)(high) << 32 | (low))
 #define pair_abs(a) ((a) & 0x7fff7fff)
 #define pair_swap(a) permute_bytes(a, 0, 0x1032)
 #define pair_of_low(a) permute_bytes(a, 0, 0x1010)
@@ -101,7 +103,7 @@ void barrier_arrive(uint32_t barrier, bool is_wanted);
 bool barrier_has_passed(uint32_t barrier, uint32_t parity);
 #define GLOBAL(Type, address) (*(__typeof__(Type) *)global_bytes(address, sizeof(Type)))
 #define IN_SHARED(Type, address) (*(__typeof__(Type) *)shared_bytes(address, sizeof(Type)))
-#define within_block(address) (address)
+#define with_offset(of_warp, of_lane) ((of_warp) + (of_lane))
 #define load_quad(from) GLOBAL(Quad, from)
 #define load_fresh_quad(from) GLOBAL(Quad, from)
 #define load_word(from) GLOBAL(uint32_t, from)
@@ -110,6 +112,7 @@ bool barrier_has_passed(uint32_t barrier, uint32_t parity);
 #define store_word(to, word) (GLOBAL(uint32_t, to) = (word))
 #define fetch_and_increment(counter) (GLOBAL(uint32_t, counter)++)
 #define increment_release(counter) (GLOBAL(uint32_t, counter)++)
+#define load_shared_quad(from) IN_SHARED(Quad, from)
 #define store_shared_quad(to, ...) (IN_SHARED(Quad, to) = (__VA_ARGS__))
 #define bulk_prefetch(from, bytes) ((void)global_bytes((from) + (bytes), 16))
 

@@ -41,8 +41,7 @@ static bool suits(const Phase *phase, Cut cut, uint32_t multiprocessors)
     /* Among few items, those with one warpgroup of three at work would leave the card uneven. */
     const bool is_uneven =
         cut.warpgroups == 3 && phase->shares % 3 == 1 && phase->shares > 1 && phase->shares < 12;
-    const uint32_t enough = phase->slabs < LONG_SLABS ? multiprocessors : multiprocessors * 3 / 5;
-    return (cut.span == 1 || pays_to_span(phase, cut.warpgroups)) && item_count(&after) >= enough &&
+    return (cut.span == 1 || pays_to_span(phase, cut.warpgroups)) && item_count(&after) >= multiprocessors &&
            !is_uneven;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { VECTOR_ALIGNMENT = 128, LEAST_NORMAL_FIELD = 1, BFLOAT_INFINITY = 0x7f80 };
+enum { DECOY_WEIGHT = 0x2400 }; /* 2^-6 */
 
 static void put(Packer *packer, const void *bytes, size_t size)
 {
@@ -71,6 +72,12 @@ size_t pack_scales(Packer *packer, const Half *scales, int channels)
     return start;
 }
 
+void pack_scale_table(Packer *packer, const Half *scales)
+{
+    for (int i = 0; scales && i < WARP * 4; i++)
+        put(packer, &scales[i % 4 * 8 + i / 4 % 4 * 2], 2 * sizeof(Half));
+}
+
 size_t pack_temperatures(Packer *packer, const Half *temperatures, int heads)
 {
     if (!temperatures)
@@ -116,26 +123,53 @@ static uint16_t exponent_code(Half weight)
     return (uint16_t)(exponent > 8 ? BFLOAT_INFINITY : (8 * exponent + 183) << 7);
 }
 
-HalfMatrix pack_half_matrix(Packer *packer, const Half *weights, int inputs, int outputs)
+/* A lane's two weights in a step of 8 inputs and 8 columns. The head's 4 columns are each there twice. */
+static void lane_weights(const HalfMatrix *matrix, int step, int lane, Half *two)
 {
-    const int columns = (outputs + 7) / 8 * 8;
-    HalfMatrix packed = {.fragments = pack_padding(packer, 0, VECTOR_ALIGNMENT)};
-    const int repeats = columns / outputs; /* the head's 4 columns are each there twice */
-    for (int i = 0; i < inputs * columns / 2; i++) {
-        const int lane = i / 2 % WARP;
-        const int step = i / 2 / WARP * 2 + i % 2;
-        const int k = step / (columns / 8) * 8 + lane % 4 * 2;
-        const int n = (step % (columns / 8) * 8 + lane / 4) / repeats;
-        const Half first = weights[k * outputs + n];
-        const Half second = weights[(k + 1) * outputs + n];
-        const uint16_t words[] = {first, second, exponent_code(first), exponent_code(second)};
-        put(packer, words, sizeof words);
+    const int tiles = (matrix->outputs + 7) / 8;
+    const int k = step / tiles * 8 + lane % 4 * 2;
+    const int n = (step % tiles * 8 + lane / 4) / (tiles * 8 / matrix->outputs);
+    two[0] = matrix->weights[k * matrix->outputs + n];
+    two[1] = matrix->weights[(k + 1) * matrix->outputs + n];
+}
+
+static void pack_exponent_codes(Packer *packer, const HalfMatrix *matrix, int steps)
+{
+    for (int i = 0; i < steps * WARP; i++) {
+        Half two[2];
+        lane_weights(matrix, i / (4 * WARP) * 4 + i % 4, i / 4 % WARP, two);
+        put_half(packer, exponent_code(two[0]));
+        put_half(packer, exponent_code(two[1]));
     }
-    packed.columns = packer->at;
-    for (int n = 0; n < columns; n++)
-        for (int k = 0; k < inputs; k++)
-            put_half(packer, n < outputs ? weights[k * outputs + n] : 0);
-    return packed;
+}
+
+void pack_half_tables(Packer *packer, const HalfMatrix *matrix)
+{
+    const int steps = matrix->inputs / 8 * ((matrix->outputs + 7) / 8);
+    const int turns = matrix->outputs < 8 ? 1 : 2;
+    pack_exponent_codes(packer, matrix, steps);
+    for (int i = 0; i < steps * turns * WARP; i++) {
+        const int product = i / (2 * WARP) * 2 + i % 2;
+        const int lane = i / 2 % WARP;
+        Half operand[4] = {0};
+        if (lane / 4 % turns == product % turns) {
+            lane_weights(matrix, product / turns, lane, operand);
+            if (lane / 8 == lane % 4) {
+                operand[2] = DECOY_WEIGHT;
+                operand[3] = DECOY_WEIGHT | HALF_SIGN;
+            }
+        }
+        put(packer, operand, sizeof operand);
+    }
+}
+
+size_t pack_half_columns(Packer *packer, const HalfMatrix *matrix)
+{
+    const size_t start = pack_padding(packer, 0, VECTOR_ALIGNMENT);
+    for (int n = 0; n < (matrix->outputs + 7) / 8 * 8; n++)
+        for (int k = 0; k < matrix->inputs; k++)
+            put_half(packer, n < matrix->outputs ? matrix->weights[k * matrix->outputs + n] : 0);
+    return start;
 }
 
 static size_t lane_of(int token, int channel)

@@ -26,8 +26,18 @@ size_t pack_scales(Packer *packer, const Half *scales, int channels);
 size_t pack_temperatures(Packer *packer, const Half *temperatures, int heads);
 size_t pack_priors(Packer *packer, const Half *priors, int heads);
 
-/* `weights[inputs][outputs]`. The result holds offsets. */
-HalfMatrix pack_half_matrix(Packer *packer, const Half *weights, int inputs, int outputs);
+/* The adapter or the head. */
+typedef struct {
+    const Half *weights; /* [input][output] */
+    int inputs, outputs;
+} HalfMatrix;
+
+/* Returns where they start. */
+size_t pack_half_columns(Packer *packer, const HalfMatrix *matrix);
+
+/* The tables that follow the weights of a block of 32 channels. `scales` may be NULL. */
+void pack_scale_table(Packer *packer, const Half *scales);
+void pack_half_tables(Packer *packer, const HalfMatrix *matrix);
 
 /* Where a token's channel lies among a tile's E4M3 codes, and among its halves as sums of one group. */
 size_t code_index(int token, int channel);

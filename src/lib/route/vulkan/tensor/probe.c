@@ -15,7 +15,7 @@ enum {
 typedef struct {
     uint8_t weights[DEPTH * PROBE_COLUMNS];
     Half adapter[FEATURE_LANES * PROBE_COLUMNS];
-    uint8_t packed[4 * DEPTH * PROBE_COLUMNS];
+    uint8_t packed[2 * DEPTH * PROBE_COLUMNS + ADAPTER_TABLES * FRAGMENT_BYTES];
 } Shared;
 
 static Matrix matrix_of(const Shared *shared)
@@ -102,11 +102,12 @@ KernelLaunch probe_prepare(void *bytes, int rounds, Address address)
     Packer packer = {bytes, offsetof(Shared, packed)};
     const Matrix matrix = matrix_of(shared);
     pack_slabs(&packer, &matrix, 0, PROBE_SLABS, 0, PROBE_COLUMNS);
-    const HalfMatrix adapter = pack_half_matrix(&packer, shared->adapter, FEATURE_LANES, PROBE_COLUMNS);
-    return (KernelLaunch){KERNEL_PROBE, (uint32_t)rounds, WARPGROUP,
-                          .argument.probe = {address + offsetof(Shared, packed),
-                                             {address + adapter.fragments, address + adapter.columns},
-                                             address + sizeof *shared}};
+    const HalfMatrix adapter = {shared->adapter, FEATURE_LANES, PROBE_COLUMNS};
+    pack_half_tables(&packer, &adapter);
+    const size_t columns = pack_half_columns(&packer, &adapter);
+    return (KernelLaunch){
+        KERNEL_PROBE, (uint32_t)rounds, WARPGROUP,
+        .argument.probe = {address + offsetof(Shared, packed), address + columns, address + sizeof *shared}};
 }
 
 enum { SHOWN_RESULTS = 48, SHOWN_IN_LINE = 6, ARITHMETICS = ARITHMETIC_BLACKWELL + 1 };

@@ -154,16 +154,8 @@ static Address address_of(const Schedule *schedule, const Bases *bases, BufferUs
 static Phase with_addresses(const Schedule *schedule, const Bases *bases, const PhaseDraft *draft)
 {
     Phase phase = draft->phase;
-    Address *const weights[] = {&phase.stream,
-                                &phase.zeros,
-                                &phase.ffn_scale,
-                                &phase.attn_scale,
-                                &phase.addend_scale,
-                                &phase.up_scale,
-                                &phase.prior,
-                                &phase.temperature,
-                                &phase.half_matrix.fragments,
-                                &phase.half_matrix.columns};
+    Address *const weights[] = {&phase.stream,       &phase.zeros, &phase.ffn_scale,   &phase.attn_scale,
+                                &phase.addend_scale, &phase.prior, &phase.temperature, &phase.half_columns};
     for (size_t i = 0; i < COUNT_OF(weights); i++)
         *weights[i] += bases->weights;
     Address *const buffers[USE_COUNT] = {
@@ -231,7 +223,7 @@ static void bind_chain(Schedule *schedule, const Bases *bases, Scheduled *schedu
         PhaseDraft drafts[MAX_UNIT_PHASES];
         const int count = unit_draft_phases(&unit, drafts);
         for (int i = 0; i < count; i++) {
-            assert(schedule->phase_count < MAX_PHASES);
+            assert(schedule->phase_count + 1 < MAX_PHASES);
             Phase *phase = &schedule->phases[schedule->phase_count++];
             *phase = with_addresses(schedule, bases, &drafts[i]);
             assert(scheduled->first_counter + 1 + phase->counted_tiles <= schedule->counter_count);

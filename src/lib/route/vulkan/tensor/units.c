@@ -103,10 +103,9 @@ static PhaseDraft start_draft(const Unit *unit, PhaseKind kind, PackedPhase weig
                    .ffn_scale = packed->ffn_scale,
                    .attn_scale = packed->attn_scale,
                    .addend_scale = packed->skip_scale,
-                   .up_scale = packed->up_scale,
                    .prior = packed->prior,
                    .temperature = packed->temperature,
-                   .half_matrix = packed->half_matrix,
+                   .half_columns = packed->half_columns,
                    .tiles_x = (uint32_t)unit->size.width / TILE_SIDE,
                    .tiles_y = (uint32_t)unit->size.height / TILE_SIDE,
                    .shift_x = unit->block && unit->block->origin_x,
@@ -162,6 +161,7 @@ static int draft_whole_block(const Unit *unit, PhaseDraft *draft)
         draft->uses[USE_ENTRY_RAW] = use_if_observed(unit, entry->out_raw);
         draft->uses[USE_OUT_RAW] = use_if_observed(unit, block->out_raw);
     }
+    assert(kernel_takes_chain(unit->kernel) || (draft->phase.tiles_x | draft->phase.tiles_y) % 2 == 0);
     if (unit->exit && unit->exit->kind == STEP_POOL)
         use_lower_tensor(unit, draft, USE_POOLED, unit->exit->out);
     draft->phase.is_by_window = kernel_takes_chain(unit->kernel);

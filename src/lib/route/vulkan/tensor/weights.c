@@ -33,6 +33,37 @@ static PackedPhase packed_since(const Packer *packer, size_t offset, int columns
     return (PackedPhase){offset, (uint32_t)columns, (uint32_t)chunks, (uint32_t)slabs};
 }
 
+static void pack_w3(Packer *packer, const BlockWeights *weights, int expert)
+{
+    if (weights->w3.bytes)
+        pack_slabs(packer, &weights->w3, expert, 1, 0, weights->channels);
+}
+
+/* These two follow the first expert's w1, as ptx/feed_forward.h reads them. */
+static void pack_experts(Packer *packer, const BlockWeights *weights, int count)
+{
+    for (int expert = 0; expert < count; expert++) {
+        pack_matrix(packer, &weights->w2, expert);
+        if (expert + 1 < count)
+            pack_matrix(packer, &weights->w1, expert + 1);
+        pack_w3(packer, weights, expert);
+    }
+}
+
+static void pack_piped_experts(Packer *packer, const BlockWeights *weights)
+{
+    const int last = PIPED_GROUPS - 1;
+    for (int expert = 0; expert < last; expert++) {
+        pack_matrix(packer, &weights->w1, expert + 1);
+        pack_matrix(packer, &weights->w2, expert);
+        if (expert > 0)
+            pack_w3(packer, weights, expert - 1);
+    }
+    pack_w3(packer, weights, last - 1);
+    pack_matrix(packer, &weights->w2, last);
+    pack_w3(packer, weights, last);
+}
+
 /* As ptx/block.h reads it. Weights that stay resident need no padding between their parts. */
 static PackedPhase pack_whole_block(Packer *packer, const BlockWeights *weights, const Matrix *entry)
 {
@@ -43,13 +74,10 @@ static PackedPhase pack_whole_block(Packer *packer, const BlockWeights *weights,
         pack_matrix(packer, entry, 0);
     pack_padding(packer, start, unit);
     pack_matrix(packer, &weights->w1, 0);
-    for (int expert = 0; expert < groups; expert++) {
-        pack_matrix(packer, &weights->w2, expert);
-        if (expert + 1 < groups)
-            pack_matrix(packer, &weights->w1, expert + 1);
-        if (weights->w3.bytes)
-            pack_slabs(packer, &weights->w3, expert, 1, 0, weights->channels);
-    }
+    if (groups == PIPED_GROUPS)
+        pack_piped_experts(packer, weights);
+    else
+        pack_experts(packer, weights, groups);
     pack_qkv(packer, &weights->qkv, 0);
     for (int head = 0; head < groups; head++) {
         if (head + 1 < groups)
@@ -58,6 +86,23 @@ static PackedPhase pack_whole_block(Packer *packer, const BlockWeights *weights,
     }
     pack_padding(packer, start, unit);
     return packed_since(packer, start, 1, groups);
+}
+
+static HalfMatrix half_matrix_of(const BlockWeights *weights)
+{
+    return weights->adapter ? (HalfMatrix){weights->adapter, FEATURE_LANES, HEAD_CHANNELS}
+                            : (HalfMatrix){weights->head, HEAD_CHANNELS, OUTPUT_LANES};
+}
+
+static void pack_tables(Packer *packer, const BlockWeights *weights)
+{
+    const HalfMatrix half_matrix = half_matrix_of(weights);
+    pack_scale_table(packer, weights->ffn_scale);
+    pack_scale_table(packer, weights->attn_scale);
+    pack_scale_table(packer, weights->skip_scale);
+    pack_scale_table(packer, weights->up_scale);
+    if (half_matrix.weights)
+        pack_half_tables(packer, &half_matrix);
 }
 
 static PackedPhase pack_linear(Packer *packer, const Matrix *matrix, int width)
@@ -114,16 +159,16 @@ static void pack_block(Packer *packer, const Model *model, int index, PackedBloc
     packed->ffn_scale = pack_scales(packer, weights->ffn_scale, weights->channels);
     packed->attn_scale = pack_scales(packer, weights->attn_scale, weights->channels);
     packed->skip_scale = pack_scales(packer, weights->skip_scale, weights->channels);
-    packed->up_scale = pack_scales(packer, weights->up_scale, weights->channels);
     packed->prior = pack_priors(packer, weights->prior, heads);
     packed->temperature = pack_temperatures(packer, weights->temperature, heads);
-    if (weights->adapter)
-        packed->half_matrix = pack_half_matrix(packer, weights->adapter, FEATURE_LANES, HEAD_CHANNELS);
-    if (weights->head)
-        packed->half_matrix = pack_half_matrix(packer, weights->head, HEAD_CHANNELS, OUTPUT_LANES);
+    const HalfMatrix half_matrix = half_matrix_of(weights);
+    if (half_matrix.weights)
+        packed->half_columns = pack_half_columns(packer, &half_matrix);
     pack_padding(packer, 0, CHUNK_BYTES);
     if (weights->channels <= WIDEST_WHOLE_BLOCK) {
         packed->whole = pack_whole_block(packer, weights, down->bytes ? down : &weights->up);
+        if (heads == 1)
+            pack_tables(packer, weights);
     } else {
         packed->down = pack_linear(packer, down, LINEAR_COLUMNS);
         packed->up = pack_linear(packer, &weights->up, LINEAR_COLUMNS);

@@ -19,8 +19,7 @@ typedef struct {
     size_t start;
     PackedPhase whole; /* up to WIDEST_WHOLE_BLOCK channels: the `down` or `up` before it, then the block */
     PackedPhase down, up, feed, contract, qkv, proj; /* the wider ones; `down` is the one that leads here */
-    size_t ffn_scale, attn_scale, skip_scale, up_scale, prior, temperature;
-    HalfMatrix half_matrix;
+    size_t ffn_scale, attn_scale, skip_scale, prior, temperature, half_columns;
     bool may_meet_nan;
 } PackedBlock;
 
