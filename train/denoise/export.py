@@ -1,30 +1,8 @@
 """Writes the denoiser of a checkpoint as a directory for `nrfilter --model`."""
 
-import argparse
-from pathlib import Path
-
-import torch
-from common import checkpoint, records
-from common.optimiser import Optimiser
-from common.parameters import Parameters
+from common import export
 
 from .recipe import Denoiser
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("directory", type=Path, help="must not hold a model yet")
-    options = parser.parse_args()
-    if (options.directory / "manifest.json").exists():
-        parser.exit(1, f"{parser.prog}: {options.directory} holds a model already\n")
-    parameters = Parameters(Denoiser.design, torch.device("cpu"))
-    try:
-        checkpoint.restore(Optimiser(parameters), checkpoint.read(options.checkpoint)[1])
-        records.export(parameters.weights(torch.float32), Denoiser.design.signal, options.directory)
-    except (OSError, ValueError) as error:
-        parser.exit(1, f"{parser.prog}: {error}\n")
-
-
 if __name__ == "__main__":
-    main()
+    export.main(Denoiser.design)
