@@ -16,14 +16,15 @@ _Static_assert(sizeof(Setup) <= SETUP_ROOM && offsetof(Setup, seed) == 0, "a set
 
 /* A run is timed at its start, and then at its end or, for the log, after each part of each pass. */
 enum { PART_LUMA, PART_MOTION, PART_FEATURES, PART_NETWORK, PART_COMPOSE, PART_CHROMA, PART_COUNT };
-enum { SEARCH_PARTS = PART_FEATURES, MOST_MARKS = 1 + MAX_PASSES * PART_COUNT };
+enum { SEARCH_PARTS = PART_FEATURES, PASS_PARTS = PART_COUNT - SEARCH_PARTS };
+enum { MOST_MARKS = 1 + MAX_PASSES * PASS_PARTS };
 
 typedef struct {
     GpuBuffer input, on_device; /* each pass's Setup, the picture, any given vectors, and any masks */
     GpuBuffer output;
     GpuCommands *upload, *download;
     GpuCommands *runs[PAST_KINDS][2];  /* by a FrameRun's members; NULL for those that never happen */
-    GpuCommands *searches[PAST_KINDS]; /* likewise, and where the run includes the search */
+    GpuCommands *searches[PAST_KINDS]; /* likewise */
     int vector_set;
     FrameWork work;
     uint64_t pending; /* the frame's number on the timelines, or 0 once it has been waited for */
@@ -46,11 +47,6 @@ typedef struct {
 static GpuCommands **run_commands(Slot *slot, FrameRun run)
 {
     return &slot->runs[run.past][run.is_last];
-}
-
-static bool searches_beside(const Runner *runner)
-{
-    return runner_finds_motion(runner);
 }
 
 static size_t aligned(size_t offset)
@@ -105,23 +101,6 @@ static void end_part(const GpuRunner *self, FrameRun run, GpuCommands *commands)
         gpu_mark_time(commands);
 }
 
-/* Ends PART_LUMA and PART_MOTION, even where there is nothing to do. */
-static void record_search(const Runner *runner, bool is_wanted, const GpuFrame *frame, FrameRun run,
-                          GpuCommands *commands)
-{
-    const GpuRunner *self = runner->state;
-    const GpuSteps *steps = &self->steps;
-    if (is_wanted && run.past != PAST_IN_PLACE)
-        gpu_steps_record(steps, 0, FRAME_LUMA, frame, run, commands);
-    end_part(self, run, commands);
-    if (is_wanted && self->motion && run.past == PAST_MOVED) {
-        gpu_motion_record(self->motion, commands, gpu_whole(&steps->luma), gpu_whole(&steps->previous_luma),
-                          frame->vectors);
-        gpu_barrier(commands);
-    }
-    end_part(self, run, commands);
-}
-
 /* It ends with a barrier, which is what orders it before the next. */
 static void record_pass(const Runner *runner, int pass, const GpuFrame *frame, FrameRun run,
                         GpuCommands *commands)
@@ -129,12 +108,11 @@ static void record_pass(const Runner *runner, int pass, const GpuFrame *frame, F
     const GpuRunner *self = runner->state;
     const GpuSteps *steps = &self->steps;
     gpu_steps_record(steps, pass, FRAME_SHRINK, frame, run, commands);
-    record_search(runner, pass == 0 && !searches_beside(runner), frame, run, commands);
     gpu_steps_record(steps, pass, FRAME_FEATURES, frame, run, commands);
     end_part(self, run, commands);
     if (runner->passes[pass].network)
         record_network(&runner->passes[pass], frame->setups[pass],
-                       pass == 0 && run.is_last && searches_beside(runner), commands);
+                       pass == 0 && run.is_last && runner_finds_motion(runner), commands);
     end_part(self, run, commands);
     gpu_steps_record(steps, pass, FRAME_COMPOSE_VIEW, frame, run, commands);
     gpu_steps_record(steps, pass, FRAME_COMPOSE, frame, run, commands);
@@ -167,18 +145,26 @@ static bool record_run(const Runner *runner, Slot *slot, FrameRun run, Error *er
     return gpu_commands_end(commands, error);
 }
 
-static bool record_search_beside(const Runner *runner, Slot *slot, int past, Error *error)
+static bool record_search(const Runner *runner, Slot *slot, int past, Error *error)
 {
     const GpuRunner *self = runner->state;
-    if (!searches_beside(runner))
+    if (!runner_finds_motion(runner))
         return true;
     GpuCommands *commands = slot->searches[past] = gpu_commands_begin(self->gpu, GPU_QUEUE_BESIDE, error);
     if (!commands)
         return false;
+    const GpuSteps *steps = &self->steps;
     const GpuFrame frame = slot_frame(runner, slot);
     const FrameRun run = {past, true};
     end_part(self, run, commands);
-    record_search(runner, true, &frame, run, commands);
+    gpu_steps_record(steps, 0, FRAME_LUMA, &frame, run, commands);
+    end_part(self, run, commands);
+    if (past == PAST_MOVED) {
+        gpu_motion_record(self->motion, commands, gpu_whole(&steps->luma), gpu_whole(&steps->previous_luma),
+                          frame.vectors);
+        gpu_barrier(commands);
+    }
+    end_part(self, run, commands);
     return gpu_commands_end(commands, error);
 }
 
@@ -204,8 +190,7 @@ static bool record_slot(const Runner *runner, Slot *slot, Error *error)
                        &slot->upload, error) &&
            record_copy(self->gpu, GPU_QUEUE_DOWNLOAD, slot_frame(runner, slot).picture,
                        gpu_whole(&slot->output), &slot->download, error) &&
-           record_search_beside(runner, slot, PAST_NONE, error) &&
-           record_search_beside(runner, slot, PAST_MOVED, error) &&
+           record_search(runner, slot, PAST_NONE, error) && record_search(runner, slot, PAST_MOVED, error) &&
            record_run(runner, slot, (FrameRun){runner_usual_past(runner), true}, error) &&
            record_run(runner, slot, work_run(&reset, 0), error) &&
            record_run(runner, slot, work_run(&reset, reset.warmup > 0 ? 1 : 0), error) &&
@@ -340,10 +325,10 @@ static bool submit(Runner *runner, int index, const FrameWork *work, Error *erro
     return gpu_submit(slot->download, &computed, 1, (GpuPoint){self->downloaded, slot->pending}, error);
 }
 
-static void add_parts(GpuRunner *self, const double *marks, int parts)
+static void add_parts(double *sums, const double *marks, int count)
 {
-    for (int part = 0; part < parts; part++)
-        self->part_sums[part % PART_COUNT] += marks[part + 1] - marks[part];
+    for (int part = 0; part < count; part++)
+        sums[part] += marks[part + 1] - marks[part];
 }
 
 static bool add_times(Runner *runner, Slot *slot, Error *error)
@@ -353,7 +338,7 @@ static bool add_times(Runner *runner, Slot *slot, Error *error)
     double upload[2];
     double download[2];
     double marks[MOST_MARKS];
-    const int parts = self->times_parts ? runner->pass_count * PART_COUNT : 1;
+    const int parts = self->times_parts ? runner->pass_count * PASS_PARTS : 1;
     if (!gpu_read_times(slot->upload, 2, upload, error) ||
         !gpu_read_times(slot->download, 2, download, error) ||
         !gpu_read_times(*run_commands(slot, work_run(work, work->warmup)), 1 + parts, marks, error))
@@ -363,12 +348,13 @@ static bool add_times(Runner *runner, Slot *slot, Error *error)
     runner->times.compute += marks[parts] * 1e-3 * (work->warmup + 1);
     if (!self->times_parts || work->past != runner_usual_past(runner))
         return true;
-    add_parts(self, marks, parts);
+    for (int first = 0; first < parts; first += PASS_PARTS)
+        add_parts(self->part_sums + SEARCH_PARTS, marks + first, PASS_PARTS);
     self->timed_frames++;
     GpuCommands *search = slot->searches[work->past];
     if (search && !gpu_read_times(search, 1 + SEARCH_PARTS, marks, error))
         return false;
-    add_parts(self, marks, search ? SEARCH_PARTS : 0);
+    add_parts(self->part_sums, marks, search ? SEARCH_PARTS : 0);
     return true;
 }
 
