@@ -12,6 +12,7 @@ SCRATCH=$(mktemp -d)
 trap 'rm -rf "$SCRATCH"' EXIT
 cd "$SCRATCH" || exit 1
 export XDG_CACHE_HOME=${XDG_CACHE_HOME:-$BUILD/obj/cache}
+mkdir -p "$XDG_CACHE_HOME" # or a GPU's driver may keep no shaders there, and compile them at every start
 
 fail() {
     echo "$*" >&2
