@@ -53,11 +53,15 @@ class Controls(unittest.TestCase):
 class Clips(unittest.TestCase):
     def test_the_vectors_of_a_pan_lead_to_the_same_change(self) -> None:
         plan = footage.Plan(STOCK, 64, 8, 0, 1, compressed_share=0, overlay=overlays.nothing)
-        clip, _ = footage.make_clip(Studio(small_library(), BUILD, torch.device("cpu")), plan, [11])
-        tone, vectors = clip[..., footage.TONE].float(), clip[1:, ..., footage.VECTORS]
-        past, has_past = frames.sample_past(tone[:-1], vectors)
-        self.assertGreater(has_past.float().mean(), 0.8)
-        moved, unmoved = (((tone[1:] - other) * has_past).abs().mean() for other in (past, tone[:-1]))
+        studio, moved, unmoved = Studio(small_library(), BUILD, torch.device("cpu")), 0.0, 0.0
+        # Several, since so small a crop can be a bare wall, in which no motion shows.
+        for seed in [[number] for number in range(8, 20) if footage.kind_of(plan, [number]) == "pan"]:
+            clip, _ = footage.make_clip(studio, plan, seed)
+            tone, vectors = clip[..., footage.TONE].float(), clip[1:, ..., footage.VECTORS]
+            past, has_past = frames.sample_past(tone[:-1], vectors)
+            self.assertGreater(has_past.float().mean(), 0.8)
+            moved += float(((tone[1:] - past) * has_past).abs().mean())
+            unmoved += float(((tone[1:] - tone[:-1]) * has_past).abs().mean())
         self.assertLess(moved, unmoved / 4)
 
     def test_every_delivery_keeps_the_colours(self) -> None:
