@@ -40,13 +40,17 @@ def noise_level(random: Generator) -> float:
     return log_uniform(random, 2, 20) if random.random() < 0.2 else log_uniform(random, 16, 58)
 
 
+def soft_codes(clip: Codes, width: float, form: Format) -> Floats:
+    return to_codes(np.stack([blurred(frame, width) for frame in clip]), form)
+
+
 def master(random: Generator, clip: Codes) -> Pair:
     """What passes for clean video. Its faint grain, softness and light compression must all stay."""
     form = video_format(random)
     softness = sometimes(random, 0.25, 0.45, 0.9)
-    planes = to_codes(np.stack([blurred(frame, softness) for frame in clip]), form)
+    planes = soft_codes(clip, softness, form)
     if width := sometimes(random, 0.3, 0.7, 2):
-        planes[..., 1:] = to_codes(np.stack([blurred(frame, width) for frame in clip]), form)[..., 1:]
+        planes[..., 1:] = soft_codes(clip, width, form)[..., 1:]
     if grain := sometimes(random, 0.25, 0.4, 1.4):
         planes[..., 0] += grain * white_noise(random, clip.shape[:3])
     for _ in range(random.choice(3, p=[0.42, 0.5, 0.08])):
@@ -85,7 +89,7 @@ def darkened(random: Generator, clip: Codes) -> Floats:
 def clean_but_worn(random: Generator, clip: Codes) -> Pair:
     """Soft, and visibly compressed. That is how camera noise looks after a codec, so it is easily taken for it."""
     form, width = video_format(random), sometimes(random, 0.5, 0.5, 1.3)
-    planes = to_codes(np.stack([blurred(frame, width) for frame in clip]), form)
+    planes = soft_codes(clip, width, form)
     for _ in range(1 + (random.random() < 0.3)):
         encoder = older_codec(random, 3, 9) if random.random() < 0.75 else x264(random, 22, 29)
         planes = recoded_and_cropped(random, planes, encoder)

@@ -127,13 +127,13 @@ class Relight:
         """The same few pictures in every run, with textures of their own and no assets."""
         if not self.cases:
             stock = Stock(self.options.build, None, TRAINING, min(self.options.variety, 4), "held out")
-            studio, count = (Studio(library_of(stock), stock.build, device), stage.batch)
+            studio, count = Studio(library_of(stock), stock.build, device), stage.batch
             for name, overlay in HELD_OUT.items():
                 rounds = 8 if overlay is overlays.nothing and device.type == "cuda" else 1
                 clip, label = footage.make_clip(
                     studio, Plan(stock, stage.side, count, 1, rounds, 0, stage.is_halved, overlay), [0]
                 )
-                pixels, dice = (clip.float(), torch.ones(count, clips.DICE, device=device))
+                pixels, dice = clip.float(), torch.ones(count, clips.DICE, device=device)
                 pixels[..., footage.VECTORS] = NO_PAST
                 coding = torch.from_numpy(label.coding).to(device).expand(count, -1)
                 self.cases[name] = batch_of(Crops(pixels, coding, dice[:, :0], dice))
