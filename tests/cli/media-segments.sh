@@ -43,12 +43,20 @@ test_chunks_that_differ_are_refused() {
     expect_failure 1 'chunk1.webm: .*same settings' nrtool join plan.json mixed.mkv chunk0.mkv chunk1.webm
 }
 
+# movie_seconds MP4: as its header states. A newer ffprobe takes the last packet for the last frame instead.
+movie_seconds() {
+    od -An -tu4 --endian=big -j $(($(grep -abo mvhd "$1" | sed -n '$s/:.*//p') + 16)) -N 8 "$1" | awk '{ print $2 / $1 }'
+}
+
 test_a_long_last_frame_keeps_its_length() {
     ff "${VIDEO[@]}" -bf 0 even.mp4
     ff -i even.mp4 -c copy -bsf:v 'setts=duration=if(eq(N\,23)\,12288*3\,DURATION)' in.mp4
     pass --resume --checkpoint 0.001 in.mp4 resumed.mp4
-    in_chunks in.mp4 nut joined.mp4 -c libx264 -e bf=0 # or a newer ffprobe takes the last packet for the last frame
+    in_chunks in.mp4 nut joined.mp4 -c libx264 -e bf=0
     expect_near "$(probe resumed.mp4 '' format=duration) $(probe joined.mp4 '' format=duration)" '3.958 3.958' 0.002
+    rm plan.json chunk?.nut
+    in_chunks in.mp4 nut reordered.mp4 -c libx264
+    expect_near "$(movie_seconds reordered.mp4)" 3.958 0.002
 }
 
 test_any_damaged_byte_of_a_chunk_is_found() {
