@@ -12,7 +12,7 @@ import tomllib
 from common.video import run
 
 SOURCES = Path(__file__).with_name("sources.toml")
-SPLITS = ("training", "validation", "test", "fresh")
+SPLITS = ("training", "validation", "test")
 # Shrinking averages a photograph's own noise and compression away.
 LONGEST_SIDE = 1200
 
@@ -85,7 +85,7 @@ def fetch(directory: Path, downloads: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("directory", type=Path, help="gets training/, validation/, test/ and fresh/")
+    parser.add_argument("directory", type=Path, help="gets training/, validation/ and test/")
     parser.add_argument("downloads", type=Path, help="keeps the packages and repositories, about 2 GB")
     options = parser.parse_args()
     if options.directory.exists():
