@@ -1,5 +1,5 @@
 #!/bin/bash
-# Models that want HDR as its coded signal, and paper white on linear light.
+# Models that want the coded or the unclamped signal, and paper white on linear light.
 # shellcheck source=tests/support/lib.sh
 # shellcheck disable=SC2016 # the expressions in single quotes are Perl's
 . "$(dirname "$0")/../support/lib.sh"
@@ -69,6 +69,25 @@ test_linear_light_goes_through_the_log_curve() {
     floats 'log(1 + 64 * $_) / log(2) / 14' <out.raw >got.raw
     awk -v change="$(largest_difference codes.raw wanted.raw)" -v miss="$(largest_difference got.raw wanted.raw)" \
         'BEGIN { exit !(change > 0.02 && miss < 1e-5) }'
+}
+
+# spread FILE: the standard deviation of its luma.
+spread() {
+    head -c $((${SIZE/x/*})) "$1" | od -An -v -tu1 -w1 | awk '{ s += $1; q += $1 * $1 } END { print sqrt(q / NR - (s / NR) ^ 2) }'
+}
+
+test_only_the_unclamped_signal_shows_what_is_above_white() {
+    skip_if_sanitized
+    model_with coded
+    model_with unclamped
+    ffmpeg -v error -f lavfi -i "color=s=$SIZE,geq=238:128:128,noise=c0s=10" -frames:v 1 -f rawvideo - >in.yuv
+    for model in coded unclamped; do
+        through $model yuv420p bt709 <in.yuv >$model.yuv
+        noisy gbrp | through $model gbrp bt709 >$model.rgb
+    done
+    cmp coded.rgb unclamped.rgb
+    awk -v before="$(spread in.yuv)" -v coded="$(spread coded.yuv)" -v unclamped="$(spread unclamped.yuv)" \
+        'BEGIN { exit !(coded > 0.75 * before && unclamped < 0.5 * before) }'
 }
 
 test_paper_white_scales_linear_light() {

@@ -74,7 +74,7 @@ Rig *rig_open_passes(Gpu *gpu, const PictureFormat *format, const RigPasses *pas
     const Log log = terminal_log("rig", LOG_ERROR);
     rig->device = device_open(ANY_DEVICE, 0, &log, &error);
     assert_non_null(rig->device);
-    for (int signal = 0; signal < RIG_SIGNALS; signal++) {
+    for (int signal = 0; signal < SIGNAL_COUNT; signal++) {
         rig->models[signal] =
             (Model){.blend_scale = half_from_double(RIG_BLEND_SCALE), .signal = (Signal)signal};
         rig->routes[signal] =

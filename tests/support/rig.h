@@ -7,15 +7,13 @@
 
 #define RIG_BLEND_SCALE 0.75
 
-enum { RIG_SIGNALS = SIGNAL_CODED + 1 };
-
 typedef struct {
     RouteTraits traits;
-    Model models[RIG_SIGNALS];
+    Model models[SIGNAL_COUNT];
     GpuKernels kernels;
     GpuRoute gpu_route;
     Device *device;
-    Route routes[RIG_SIGNALS];
+    Route routes[SIGNAL_COUNT];
     Runner *runner;
     int network_runs; /* on the host */
     Half *head; /* [field][OUTPUT_LANES] for every pass, at first zero. A GPU needs rig_send_head after a

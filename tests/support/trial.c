@@ -125,7 +125,7 @@ RigPasses trial_passes(uint32_t number)
         look->mask_mode = (MaskMode)trial_below(&state, MASK_MAX + 1);
         for (int kind = 0; kind < MASK_KINDS; kind++)
             look->masks[kind] = names[trial_below(&state, COUNT_OF(names))];
-        passes.signals[pass] = (Signal)trial_below(&state, RIG_SIGNALS);
+        passes.signals[pass] = (Signal)trial_below(&state, SIGNAL_COUNT);
     }
     return passes;
 }

@@ -52,6 +52,17 @@ static void the_log_curve_gives_equal_bits(void **state)
     gpu_close(gpu);
 }
 
+static void the_headroom_gives_equal_bits(void **state)
+{
+    (void)state;
+    Gpu *gpu = test_gpu_open();
+    const PictureFormat format = trial_video_format(70, 50);
+    const Look look = look_defaults();
+    trial_compare_passes(gpu, &format, &(RigPasses){2, {look, look}, {SIGNAL_UNCLAMPED, SIGNAL_UNCLAMPED}}, 1,
+                         2);
+    gpu_close(gpu);
+}
+
 static void the_colour_path_alone_takes_a_single_pixel(void **state)
 {
     (void)state;
@@ -208,6 +219,7 @@ int main(void)
         cmocka_unit_test(random_formats_and_looks_give_equal_bits),
         cmocka_unit_test(random_passes_give_equal_bits),
         cmocka_unit_test(the_log_curve_gives_equal_bits),
+        cmocka_unit_test(the_headroom_gives_equal_bits),
         cmocka_unit_test(the_colour_path_alone_takes_a_single_pixel),
         cmocka_unit_test(a_short_binding_range_changes_nothing),
         cmocka_unit_test(a_state_moves_between_the_host_and_the_gpu),

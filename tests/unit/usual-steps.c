@@ -65,11 +65,11 @@ static Setup draw_setup(Draws *draws, int depth)
     look.seed = draws_next(draws);
     look.history = below(draws, 4) ? HISTORY_MOTION : HISTORY_OFF;
     Setup setup;
-    assert_true(setup_init(&setup, &format, &look, SIGNAL_DISPLAY, &(Error){0}));
+    assert_true(setup_init(&setup, &format, &look, (Signal)below(draws, SIGNAL_COUNT), &(Error){0}));
     setup_network(&setup, MOST_WIDTH, MOST_HEIGHT, &look, half_from_double(0.9));
     setup_motion(&setup, (Size){format.width, format.height});
     if (below(draws, 2))
-        setup.grade = (Grade){below(draws, 2), 1.1F, 0.3F, 0.8F, 0.7F, 0.6F, 1.2F, 0};
+        setup.grade = (Grade){below(draws, 2), 1.1F, 0.3F, 0.8F, 0.7F, 0.6F, 1.2F, 0, setup.grade.headroom};
     return setup;
 }
 

@@ -12,7 +12,7 @@ from .network import Network, Weights
 from .video import BT601, Codes, Format, estimate_motion, ffmpeg, from_planar, raw_output, run, to_planar
 
 SIDE = 320  # a field without padding
-FORM = Format(BT601)
+FORM, SIGNAL = Format(BT601), "unclamped"
 # The two round some values to different E4M3 codes, which makes them part by about a tenth of the change.
 LEAST_AGREEMENT_DB = 17
 
@@ -26,7 +26,7 @@ def imitate(clip: Codes, weights: Weights, build: Path) -> Codes:
             torch.tensor(field)[None].float() for field in (picture, FORM.coding, motion)
         )
         batch = frames.Batch(source, coding, moves, torch.ones(1, SIDE, SIDE, 4), source, torch.zeros(1))
-        view = frames.look(batch, history)
+        view = frames.look(batch, history, SIGNAL)
         history, codes, _ = frames.compose(network(view.features, weights).head, view, batch)
         results.append(codes[0].round().clamp(0, 255).byte().numpy())
     return np.stack(results)
@@ -38,12 +38,12 @@ def main() -> None:
     parser.add_argument("live", type=Path, help="the live part of a model")
     options = parser.parse_args()
     weights = records.unpack(options.live.read_bytes())
-    scene = f"testsrc2=s={SIDE}x{SIDE},eq=contrast=0.6:saturation=0.4,scroll=h=0.01,noise=alls=16:allf=t"
+    scene = f"testsrc2=s={SIDE}x{SIDE},eq=contrast=0.9:saturation=0.4,scroll=h=0.01,noise=alls=16:allf=t"
     clip = from_planar(
         ffmpeg(["-f", "lavfi", "-i", scene, "-frames:v", "2", *raw_output("yuv420p")]), SIDE, SIDE
     )
     with tempfile.TemporaryDirectory() as model:
-        records.export(weights, "display", Path(model))
+        records.export(weights, SIGNAL, Path(model))
         if Path(model, "model/live.bin").read_bytes() != options.live.read_bytes():
             parser.exit(1, "the weights changed when they were read and exported again\n")
         raw = ["--raw", f"{SIDE}x{SIDE}:yuv420p", "--in-matrix", "smpte170m", "-", "-"]

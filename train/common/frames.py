@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 NO_PAST = -32768  # a motion vector that leads out of any picture
+HEADROOM = 0.5  # how far outside 0..1 a model with the unclamped signal sees and acts, in YUV
 
 
 class Batch(NamedTuple):
@@ -15,7 +16,7 @@ class Batch(NamedTuple):
     coding: Tensor  # [picture][...]: video.Format.coding
     vectors: Tensor  # to the past, in sixteenths of a pixel
     controls: Tensor  # lanes 11 to 14 of the features: see `control_lanes`
-    target: Tensor  # R'G'B' from 0 to 1
+    target: Tensor  # R'G'B', with white at 1
     notes: Tensor  # of any shape, for the recipe's loss
 
 
@@ -100,18 +101,33 @@ class View(NamedTuple):
     has_past: Tensor
     features: Tensor
     recalled: Tensor  # any further channels of the history, moved as the past is
+    headroom: Tensor  # for each picture
+    excess: Tensor  # what the network is shown beyond the proxy
 
 
-def look(batch: Batch, history: Tensor) -> View:
+def is_yuv(coding: Tensor) -> Tensor:
+    """For each picture, in a shape that broadcasts over its pixels."""
+    return (unpacked(coding).zero[:, 1] > 0).view(-1, 1, 1, 1)
+
+
+def excess(colours: Tensor, headroom: Tensor) -> Tensor:
+    return (colours - colours.clamp(0, 1)).clamp(-headroom, headroom)
+
+
+def look(batch: Batch, history: Tensor, signal: str = "display") -> View:
     """The lanes of noise and style are left at zero: the adapter does not read them."""
     codes = filter_chroma(batch.source, unpacked(batch.coding).taps)
-    proxy = to_rgb(codes, batch.coding).clamp(0, 1).half().float()
+    colours, headroom = (
+        to_rgb(codes, batch.coding),
+        is_yuv(batch.coding) * (HEADROOM * (signal == "unclamped")),
+    )
+    proxy, beyond = colours.clamp(0, 1).half().float(), excess(colours, headroom)
     moved, has_past = sample_past(history, batch.vectors)
-    past = torch.where(has_past, moved[..., :3].clamp(0, 1).half().float(), proxy)
+    past = torch.where(has_past, moved[..., :3].clamp(0, 1).half().float(), proxy + beyond)
     zero = torch.zeros_like(proxy[..., :1])
-    pictures = (torch.cat([proxy, past], 3) - 0.5).half().float() / 8
+    pictures = (torch.cat([proxy + beyond, past], 3) - 0.5).half().float() / 8
     lanes = [zero, zero, zero, zero + 1, pictures, zero, batch.controls, zero]
-    return View(proxy, past, has_past, torch.cat(lanes, 3), moved[..., 3:])
+    return View(proxy, past, has_past, torch.cat(lanes, 3), moved[..., 3:], headroom, beyond)
 
 
 def truncated(x: Tensor) -> Tensor:
@@ -131,12 +147,13 @@ class Result(NamedTuple):
 
 def compose(head: Tensor, view: View, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
     """The first three fields of a Result."""
-    form, unclamped = unpacked(batch.coding), view.proxy + head[..., :3] / 4
+    form, unclamped = (unpacked(batch.coding), view.proxy + view.excess + head[..., :3] / 4)
     # No leak: some noise on black 4:2:0 cannot be cancelled, and would drive the head down without end.
-    neural = unclamped.clamp(0, 1)
-    overshoot = (unclamped - neural).square().mean((1, 2, 3))
+    neural, beyond = unclamped.clamp(0, 1), excess(unclamped, view.headroom)
+    overshoot = (unclamped - neural - beyond).square().mean((1, 2, 3))
     neural = truncated(neural + head[..., 3:].sigmoid() * view.has_past * (view.past - neural))
-    change = filter_chroma(transformed(neural - view.proxy, form.to_codes), form.inverse_taps)
+    change = transformed(neural - view.proxy + beyond - view.excess, form.to_codes)
+    change = filter_chroma(change, form.inverse_taps)
     quads = change[..., 1:].unflatten(2, (-1, 2)).unflatten(1, (-1, 2))
     is_subsampled = (form.taps[:, 0, 1] < 1).view(-1, 1, 1, 1, 1, 1)
     chroma = torch.where(is_subsampled, quads[:, :, :1, :, :1], quads).flatten(3, 4).flatten(1, 2)
@@ -150,5 +167,5 @@ def leaky_clamp(x: Tensor) -> Tensor:
 
 
 def error(codes: Tensor, batch: Batch) -> Tensor:
-    """In R'G'B', against the target."""
-    return leaky_clamp(to_rgb(codes, batch.coding)) - batch.target
+    """In R'G'B' as a display shows it, against the target."""
+    return leaky_clamp(to_rgb(codes, batch.coding)) - batch.target.clamp(0, 1)

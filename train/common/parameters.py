@@ -107,6 +107,7 @@ def grouped(design: Design, quantities: int) -> Groups:
 
 class Parameters:
     def __init__(self, design: Design, device: torch.device) -> None:
+        self.design = design
         self.basis = adapter_basis(design).to(device)
         self.groups = grouped(design, self.basis.shape[1])
         self.parts = [part for group in self.groups for part in group]

@@ -14,7 +14,7 @@ class Design(NamedTuple):
 
     levels: int  # live below the full-size blocks: 3 reach 128 channels, 4 reach 256, and 5 reach 512
     controls: tuple[Literal["tone", "structure"], ...]  # that the network may read
-    signal: Literal["display", "coded"] = "display"  # how it wants HDR: docs/frame.md
+    signal: Literal["display", "coded", "unclamped"] = "display"  # how it wants the picture: docs/frame.md
     extras: tuple[tuple[str, tuple[int, ...]], ...] = ()  # names and shapes of weights for training only
     memory: int = 0  # channels that the loss keeps from one frame to the next
     starts_halved: bool = False  # the full-size blocks begin with no effect, as a halved stage needs

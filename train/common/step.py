@@ -48,7 +48,7 @@ class Stepper:
             return loss, torch.cat([result.history, memory], 3).detach()
 
         device = example.source.device
-        self.optimiser, self.is_halved = optimiser, is_halved
+        self.optimiser, self.is_halved, self.signal = optimiser, is_halved, recipe.design.signal
         self.network, self.dtype = network_for(device)
         self.look, self.judge = compiled(frames.look, device), compiled(judge, device)
         self.batch = Batch(*(field.clone() for field in example))
@@ -61,7 +61,7 @@ class Stepper:
 
     def step(self) -> None:
         parameters = self.optimiser.parameters
-        view = self.look(self.batch, self.history)
+        view = self.look(self.batch, self.history, self.signal)
         weights = parameters.weights(self.dtype, rounded_from=self.paces[1])
         head, penalty, decoded = self.network(view.features, weights, self.is_halved)
         loss, history = self.judge(head, decoded, weights.get(EXTRAS, {}), view, self.batch)
@@ -108,7 +108,8 @@ def score(parameters: Parameters, clips: Iterator[Batch], is_halved: bool = Fals
     with torch.no_grad():
         weights = parameters.weights(dtype)
         for batch in clips:
-            view = frames.look(batch, torch.zeros_like(batch.source) if history is None else history)
+            past = torch.zeros_like(batch.source) if history is None else history
+            view = frames.look(batch, past, parameters.design.signal)
             history, codes, _ = frames.compose(network(view.features, weights, is_halved).head, view, batch)
             both = torch.stack([frames.error(batch.source, batch), frames.error(codes, batch)])
             errors.append(both.square().mean((2, 3, 4)))

@@ -101,7 +101,25 @@ STRUCT(Seen)
     Rgb signal; /* R'G'B'; within 0..1 for PQ and HLG */
     Rgb light;  /* in the source's primaries; not for SDR */
     Rgb proxy;
+    Rgb shown; /* to the network: the proxy, and the excess that it has headroom for */
 };
+
+STEP float channel_excess(float value, float headroom)
+{
+    return lesser(greater(value - clamp_unit(value), -headroom), headroom);
+}
+
+/* What clamping to 0..1 takes from a colour, as far as the headroom reaches. */
+STEP Rgb excess(Rgb colour, float headroom)
+{
+    return rgb(channel_excess(colour.r, headroom), channel_excess(colour.g, headroom),
+               channel_excess(colour.b, headroom));
+}
+
+STEP Rgb shown_signal(Rgb signal, float headroom)
+{
+    return rgb_add(EACH(round_unit, signal), excess(signal, headroom));
+}
 
 STEP float proxy_of_light(float light)
 {
@@ -112,8 +130,9 @@ STEP float proxy_of_light(float light)
  */
 STEP Rgb after_earlier_passes(Frame frame, int x, int y, Rgb signal)
 {
-    const Rgb sum = rgb_add(VARIANT(frame).transfer == TRANSFER_SDR ? EACH(round_unit, signal) : signal,
-                            carried_to(frame, x, y).change);
+    const Rgb start =
+        VARIANT(frame).transfer == TRANSFER_SDR ? shown_signal(signal, SETUP(frame).grade.headroom) : signal;
+    const Rgb sum = rgb_add(start, carried_to(frame, x, y).change);
     return EACH(bounded, sum);
 }
 
@@ -136,6 +155,7 @@ STEP Seen see_pixel(Frame frame, int x, int y)
         display = transfer == LINEAR_AS_LOG ? EACH(log_encode, light) : EACH(proxy_of_light, light);
     }
     seen.proxy = EACH(round_unit, display);
+    seen.shown = rgb_add(seen.proxy, excess(display, SETUP(frame).grade.headroom));
     return seen;
 }
 

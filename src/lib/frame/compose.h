@@ -19,10 +19,10 @@ STEP bool is_finite_head(Texel head)
 /* proxy + head / 4. The network defines it on centred values, (proxy - 0.5) / 8, and so it is rounded. */
 STEP float neural_channel(uint32_t head, float proxy)
 {
-    return clamp_unit((half_value(head) * 0.03125F + (proxy * 0.125F - 0.0625F)) * 8.0F + 0.5F);
+    return (half_value(head) * 0.03125F + (proxy * 0.125F - 0.0625F)) * 8.0F + 0.5F;
 }
 
-STEP Rgb neural_colour(Texel head, Rgb proxy)
+STEP Rgb unclamped_neural(Texel head, Rgb proxy)
 {
     return rgb(neural_channel(head.low, proxy.r), neural_channel(head.low >> 16, proxy.g),
                neural_channel(head.high, proxy.b));
@@ -67,6 +67,7 @@ STEP Rgb with_color_strength(Rgb change, float strength)
 STRUCT(Outcome)
 {
     Rgb history, result;
+    Rgb of_excess; /* the change of what lies outside 0..1 */
 };
 
 STEP Outcome untouched(Rgb proxy)
@@ -74,20 +75,31 @@ STEP Outcome untouched(Rgb proxy)
     Outcome outcome;
     outcome.history = proxy;
     outcome.result = proxy;
+    outcome.of_excess = rgb_grey(0.0F);
     return outcome;
 }
 
-STEP Outcome outcome_of(Grade grade, Texel head, Texel past, Rgb proxy)
+STEP Outcome outcome_of(Grade grade, Texel head, Texel past, Rgb shown)
 {
+    const Rgb proxy = EACH(clamp_unit, shown);
     if (!is_finite_head(head))
         return untouched(proxy);
-    Rgb neural = neural_colour(head, proxy);
+    const Rgb unclamped = unclamped_neural(head, shown);
+    Rgb neural = EACH(clamp_unit, unclamped);
     if (has_colour(past))
         neural = rgb_blend(neural, unpack_colour(past), past_weight(grade, head));
     Outcome outcome;
     outcome.history = EACH(truncate_unit, neural);
     outcome.result = graded(grade, proxy, neural, outcome.history);
+    outcome.of_excess = rgb_scale(
+        rgb_subtract(excess(unclamped, grade.headroom), excess(shown, grade.headroom)), grade.intensity);
     return outcome;
+}
+
+STEP Rgb outcome_change(Grade grade, Outcome outcome, Rgb proxy)
+{
+    return with_color_strength(rgb_add(rgb_subtract(outcome.result, proxy), outcome.of_excess),
+                               grade.color_strength);
 }
 
 /* A control mask's red scales the intensity. */
@@ -97,23 +109,23 @@ STEP float controlled_intensity(Frame frame, int x, int y)
 }
 
 /* The change of a pixel of the view. Stores its history. */
-STEP Rgb composed_change(Frame frame, int x, int y, Rgb proxy)
+STEP Rgb composed_change(Frame frame, int x, int y, Rgb shown)
 {
+    const Rgb proxy = EACH(clamp_unit, shown);
     Grade grade = SETUP(frame).grade;
     if (VARIANT(frame).has_control != 0)
         grade.intensity = controlled_intensity(frame, x, y);
     Outcome outcome = untouched(proxy);
     if (SETUP(frame).has_network != 0)
-        outcome = outcome_of(grade, load_head(frame, x, y), load_scratch(frame, LAYER_NETWORK, x, y), proxy);
+        outcome = outcome_of(grade, load_head(frame, x, y), load_scratch(frame, LAYER_NETWORK, x, y), shown);
     if (SETUP(frame).keeps_history != 0)
         store_history(frame, LAYER_NETWORK, x, y, pack_colour(outcome.history));
-    Rgb result = outcome.result;
     if (VARIANT(frame).is_steady != 0) {
-        result = steadied(frame, x, y, proxy, result);
+        outcome.result = steadied(frame, x, y, proxy, outcome.result);
         store_history(frame, LAYER_PROXY, x, y, pack_colour(proxy));
-        store_history(frame, LAYER_RESULT, x, y, pack_colour(result));
+        store_history(frame, LAYER_RESULT, x, y, pack_colour(outcome.result));
     }
-    return with_color_strength(rgb_subtract(result, proxy), grade.color_strength);
+    return outcome_change(grade, outcome, proxy);
 }
 
 ACTION compose_view_at(Frame frame, int x, int y)
@@ -126,7 +138,7 @@ STEP Carried change_so_far(Frame frame, int x, int y)
 {
     const Seen seen = see_pixel(frame, x, y);
     const Rgb of_proxy = VARIANT(frame).is_scaled != 0 ? enlarged_change(frame, x, y)
-                                                       : composed_change(frame, x, y, seen.proxy);
+                                                       : composed_change(frame, x, y, seen.shown);
     Carried carried;
     carried.change = signal_change(frame, seen, of_proxy);
     carried.is_masked_out = false;

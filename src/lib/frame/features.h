@@ -68,7 +68,7 @@ STEP Features features_at(Frame frame, int past, int x, int y)
     const int view_y = mirrored(y, SETUP(frame).view_height);
     const Texel earlier = past_at(frame, past, LAYER_NETWORK, view_x, view_y);
     const Rgb noise = portable_noise(x, y, SETUP(frame).seed);
-    const Features features = make_features(frame, noise, view_proxy(frame, view_x, view_y), earlier);
+    const Features features = make_features(frame, noise, view_shown(frame, view_x, view_y), earlier);
     if (x == view_x && y == view_y) {
         store_scratch(frame, LAYER_NETWORK, x, y, earlier);
         for (int layer = LAYER_PROXY; layer < history_layers(VARIANT(frame)); layer++)

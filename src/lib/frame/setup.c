@@ -180,6 +180,9 @@ bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Sig
         .down = {picture_plane_height(format, 1), format->chroma_shift_y ? format->chroma_site_y : 0},
         .grade = {.color_strength = without_dust(look->color_strength)},
     };
+    if (signal == SIGNAL_UNCLAMPED && format->planes != PLANES_RGB &&
+        setup->variant.transfer == TRANSFER_SDR && !setup->variant.is_scaled)
+        setup->grade.headroom = 0.5F;
     if (!set_codes(setup, format))
         return FAIL(error, "the picture's YUV matrix cannot be inverted");
     if (setup->variant.transfer != TRANSFER_SDR && !set_light(setup, format, look))

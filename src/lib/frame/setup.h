@@ -32,6 +32,7 @@ STRUCT(Grade)
     int is_styled;
     float exposure, contrast, saturation; /* the first and the last are factors */
     float intensity, color_strength, blend_scale, steady;
+    float headroom; /* how far below 0 and above 1 the network sees and acts; mostly 0 */
 };
 
 /* What a control mask scales, and how. */

@@ -99,7 +99,7 @@ void still_neural(const Half *head, const float *proxy, float *neural)
 {
     const Texel lanes = pack_head(head);
     const Rgb stored = rgb(proxy[0], proxy[1], proxy[2]);
-    const Rgb exact = is_finite_head(lanes) ? neural_colour(lanes, stored) : stored;
+    const Rgb exact = is_finite_head(lanes) ? unclamped_neural(lanes, stored) : stored;
     const Rgb truncated = EACH(truncate_unit, exact);
     memcpy(neural, &truncated, sizeof truncated);
 }

@@ -50,7 +50,7 @@ static void upsample_run(Frame frame, int plane, int first, int y, float codes[R
                                      16;
 }
 
-static void see_run(Frame frame, int first, int y, RgbRun *proxies)
+static void see_run(Frame frame, int first, int y, RgbRun *shown)
 {
     RgbRun codes;
     for (int place = 0; place < RUN; place++)
@@ -61,16 +61,18 @@ static void see_run(Frame frame, int first, int y, RgbRun *proxies)
     for (int place = 0; place < RUN; place++) {
         const Rgb centred = rgb_subtract(rgb_at(&codes, place), rgb(zero[0], zero[1], zero[2]));
         const Rgb signal = rgb_transform(frame->setup.to_signal, centred);
-        set_rgb(proxies, place, EACH(round_unit, signal));
+        set_rgb(shown, place, shown_signal(signal, frame->setup.grade.headroom));
     }
 }
 
-static void luma_run(Frame frame, int first, int y, const RgbRun *proxies)
+static void luma_run(Frame frame, int first, int y, const RgbRun *shown)
 {
     uint8_t *luma = frame->luma + raster_index(luma_stride(frame->setup.view_width), first, y);
     INDEPENDENT
-    for (int place = 0; place < RUN; place++)
-        luma[place] = (uint8_t)luma_of(rgb_at(proxies, place));
+    for (int place = 0; place < RUN; place++) {
+        const Rgb colour = rgb_at(shown, place);
+        luma[place] = (uint8_t)luma_of(EACH(clamp_unit, colour));
+    }
 }
 
 /* Neighbouring pixels have their taps anywhere, so here a vector is one texel's channels. */
@@ -144,7 +146,7 @@ static void move_past_run(Frame frame, int first, int y, Texel pasts[RUN])
     }
 }
 
-static void features_run(Frame frame, int first, int y, int view_y, const RgbRun *proxies)
+static void features_run(Frame frame, int first, int y, int view_y, const RgbRun *shown)
 {
     Texel pasts[RUN] = {0};
     if (frame->past == PAST_MOVED)
@@ -157,12 +159,12 @@ static void features_run(Frame frame, int first, int y, int view_y, const RgbRun
     for (int place = 0; place < RUN; place++) {
         const Rgb noise = portable_noise(first + place, y, frame->setup.seed);
         store_features(frame, first + place, y,
-                       make_features(frame, noise, rgb_at(proxies, place), pasts[place]));
+                       make_features(frame, noise, rgb_at(shown, place), pasts[place]));
     }
 }
 
 /* As compose_at, and then the luma's result. */
-static void compose_run(Frame frame, int first, int y, const RgbRun *proxies)
+static void compose_run(Frame frame, int first, int y, const RgbRun *shown)
 {
     const Grade grade = frame->setup.grade;
     /* Split, since a compiler cannot load a whole vector of pairs under a condition. */
@@ -180,11 +182,11 @@ static void compose_run(Frame frame, int first, int y, const RgbRun *proxies)
     float changes[RUN];
     INDEPENDENT
     for (int place = 0; place < RUN; place++) {
-        const Rgb proxy = rgb_at(proxies, place);
+        const Rgb colour = rgb_at(shown, place);
         const Outcome outcome = outcome_of(grade, (Texel){heads[0][place], heads[1][place]},
-                                           (Texel){pasts[0][place], pasts[1][place]}, proxy);
+                                           (Texel){pasts[0][place], pasts[1][place]}, colour);
         history[place] = pack_colour(outcome.history);
-        const Rgb of_proxy = with_color_strength(rgb_subtract(outcome.result, proxy), grade.color_strength);
+        const Rgb of_proxy = outcome_change(grade, outcome, EACH(clamp_unit, colour));
         const Rgb change = rgb_transform(frame->setup.to_codes, of_proxy);
         store_chroma(frame, first + place, y, pack_chroma_change(change, false));
         changes[place] = change.r;
@@ -217,14 +219,14 @@ TUNED int run_row(Frame frame, FrameStep step, int y)
     }
     const int view_y = mirrored(y, known.setup.height);
     for (; x + RUN <= known.setup.width; x += RUN) {
-        RgbRun proxies;
-        see_run(&known, x, view_y, &proxies);
+        RgbRun shown;
+        see_run(&known, x, view_y, &shown);
         if (step == FRAME_LUMA)
-            luma_run(&known, x, y, &proxies);
+            luma_run(&known, x, y, &shown);
         else if (step == FRAME_FEATURES)
-            features_run(&known, x, y, view_y, &proxies);
+            features_run(&known, x, y, view_y, &shown);
         else
-            compose_run(&known, x, y, &proxies);
+            compose_run(&known, x, y, &shown);
     }
     return x;
 }

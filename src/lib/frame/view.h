@@ -51,6 +51,12 @@ STEP Rgb view_proxy(Frame frame, int x, int y)
     return see_pixel(frame, x, y).proxy;
 }
 
+/* A scaled view has no headroom. */
+STEP Rgb view_shown(Frame frame, int x, int y)
+{
+    return VARIANT(frame).is_scaled != 0 ? view_proxy(frame, x, y) : see_pixel(frame, x, y).shown;
+}
+
 /* What motion is estimated from. */
 STEP uint32_t luma_of(Rgb proxy)
 {

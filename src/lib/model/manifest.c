@@ -5,7 +5,7 @@
 
 #include "base/sha256.h"
 
-const char *const signal_names[SIGNAL_COUNT] = {"display", "coded"};
+const char *const signal_names[SIGNAL_COUNT] = {"display", "coded", "unclamped"};
 
 static const ManifestStage *find_stage(const Manifest *manifest, const char *id)
 {

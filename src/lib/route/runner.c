@@ -74,6 +74,9 @@ static bool open_pass(Runner *runner, const RunnerRequest *request, int number, 
         return false;
     pass->setup.variant.follows_a_pass = number > 0 || request->follows_a_pass;
     pass->setup.variant.hands_on = number + 1 < request->pass_count || request->hands_on;
+    /* A later model may add the change to a clamped source, where one of the excess would show as noise. */
+    if (pass->setup.variant.hands_on)
+        pass->setup.grade.headroom = 0;
     if (look->history == HISTORY_GIVEN)
         setup_motion(&pass->setup,
                      request->given_motion.width ? request->given_motion : picture_size(runner));
