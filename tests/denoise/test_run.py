@@ -28,7 +28,7 @@ class Runs(InFolder):
         self.assertRegex(call(command.main, second, *options, *resumed), r"step 2: held out.*pairs 30\.")
         self.assertEqual(checkpoint.read(second / loop.FULL)[0].step, 2)
         self.assertNotEqual(*((folder / "model/live.bin").read_bytes() for folder in (first, second)))
-        self.assertRegex(run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +coded")
+        self.assertRegex(run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +unclamped")
 
     def test_a_stage_freezes_the_large_values_first_and_ends_with_the_model_that_is_exported(self):
         parameters = Parameters(Design(levels=1, controls=()), torch.device("cpu"))

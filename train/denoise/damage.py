@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from common.video import BT2020, JPEG, RGB, Codes, Floats, Format
+from common.video import BT2020, JPEG, RGB, Codes, Floats, Format, to_bytes
 from numpy.random import Generator
 
 from . import camera
@@ -37,7 +37,8 @@ def white_noise(random: Generator, shape: tuple[int, ...]) -> Floats:
 
 
 def noise_level(random: Generator) -> float:
-    return log_uniform(random, 2, 20) if random.random() < 0.2 else log_uniform(random, 16, 58)
+    low, high = random.choice([(2, 16), (16, 34), (34, 58)], p=[0.17, 0.63, 0.2])
+    return log_uniform(random, low, high)
 
 
 def soft_codes(clip: Codes, width: float, form: Format) -> Floats:
@@ -88,10 +89,12 @@ def darkened(random: Generator, clip: Codes) -> Floats:
 
 def clean_but_worn(random: Generator, clip: Codes) -> Pair:
     """Soft, and visibly compressed. That is how camera noise looks after a codec, so it is easily taken for it."""
-    form, width = video_format(random), sometimes(random, 0.5, 0.5, 1.3)
+    if level := sometimes(random, 0.25, 0.7, 2):  # no real camera's picture is without
+        clip = to_bytes(shot(random, clip, level, is_processed=True))
+    form, width = video_format(random), sometimes(random, 0.45, 0.5, 1.3)
     planes = soft_codes(clip, width, form)
     for _ in range(1 + (random.random() < 0.3)):
-        encoder = older_codec(random, 3, 9) if random.random() < 0.75 else x264(random, 22, 29)
+        encoder = older_codec(random, 3, 11) if random.random() < 0.6 else x264(random, 22, 33)
         planes = recoded_and_cropped(random, planes, encoder)
     return Pair(planes, planes, form)
 
@@ -115,17 +118,17 @@ def shot(random: Generator, clip: Codes, level: float, *, is_processed: bool) ->
 
 def camera_video(random: Generator, clip: Codes) -> Pair:
     is_processed = random.random() < 0.4
-    level = log_uniform(random, 3, 14) if is_processed else log_uniform(random, 5, 19)
+    level = log_uniform(random, 3.5, 14) if is_processed else log_uniform(random, 5.5, 19)
     noisy = shot(random, clip, level, is_processed=is_processed)
     form, codec = video_format(random), random.random()
     if codec < 0.07:
         return Pair(rounded(noisy), clip.astype(np.float32), RGB)
     source = to_codes(noisy, form)
     if codec > 0.13:
-        older = older_codec(random, 2, 5)
-        source = recoded(
-            source, x264(random, 18, 28) if codec > 0.27 else x265(random, 19, 28) if codec > 0.16 else older
-        )
+        # Where a codec leaves nothing of the noise, the pair would teach only to undo the codec.
+        crf = min(21 + 0.6 * level, 28)
+        encoder = x264(random, 18, crf) if codec > 0.27 else x265(random, 19, crf)
+        source = recoded(source, older_codec(random, 2, 5) if codec < 0.17 and level > 8 else encoder)
     pair = Pair(rounded(source), to_codes(clip, form), form)
     return as_rgb(random, pair) if random.random() < 0.06 else pair
 
@@ -170,7 +173,7 @@ def rgb_noise(random: Generator, clip: Codes) -> Pair:
 
 
 def plane_noise(random: Generator, clip: Codes) -> Pair:
-    if random.random() < 0.25:  # on black or white, the network sees only a half of the noise
+    if random.random() < 0.35:  # on black or white, a half of the noise is out of range
         clip = clip.copy()
         clip[:, : random.integers(clip.shape[1])] = random.choice([0, 255])
     _, truth, form = master(random, clip)
@@ -183,13 +186,17 @@ def plane_noise(random: Generator, clip: Codes) -> Pair:
     return Pair(source, truth, form)
 
 
+def coarse_jpeg(random: Generator, clip: Codes) -> Pair:
+    truth, form = rgb_master(random, clip), JPEG if random.random() < 0.5 else RGB
+    qualities = [int(log_uniform(random, 10, 30))] * len(clip)
+    return Pair(through_jpeg(truth, qualities, form), to_codes(truth, form), form)
+
+
 def compressed(random: Generator, clip: Codes) -> Pair:
-    if random.random() < 0.3:
-        truth, form = rgb_master(random, clip), JPEG if random.random() < 0.5 else RGB
-        qualities = [int(log_uniform(random, 10, 40))] * len(clip)
-        return Pair(through_jpeg(truth, qualities, form), to_codes(truth, form), form)
-    _, truth, form = master(random, clip)
-    return Pair(recoded(truth, x264(random, 32, 40)), truth, form)
+    form = video_format(random)
+    truth = to_codes(clip, form)
+    encoder = x264(random, 30, 40) if random.random() < 0.65 else older_codec(random, 8, 20)
+    return Pair(recoded(truth, encoder), truth, form)
 
 
 def jpeg_quality(random: Generator) -> int:
@@ -247,11 +254,18 @@ def split_screen(random: Generator, pair: Pair) -> Pair:
     return pair._replace(source=source)
 
 
+def with_headroom(random: Generator, pair: Pair) -> Pair:
+    """With true detail above white and below black, as many cameras record it. That must not be taken for noise."""
+    gain, offset = (np.array([random.uniform(1.05, 1.4), 1, 1]), np.array([random.uniform(-25, 0), 0, 0]))
+    source, truth = (rounded(codes * gain + offset) for codes in (pair.source, pair.truth))
+    return Pair(source, truth, pair.form)
+
+
 def small_picture(random: Generator, pair: Pair) -> Pair:
     """As nrfilter fills the field around one: mirrored once, and then with streaks of its first row and column."""
     side = pair.source.shape[1]
     places = np.arange(side)
-    sizes = 2 * random.integers(side // 16, side // 4, 2)
+    sizes = 2 * random.integers(side // 24, side // 4, 2)
     # The edge is doubled, unlike nrfilter's, so that each 2x2 pixels still share their chroma.
     rows, columns = (np.minimum(places, 2 * size - places - 1).clip(0) for size in sizes)
     return Pair(pair.source[:, rows][:, :, columns], pair.truth[:, rows][:, :, columns], pair.form)
@@ -264,6 +278,7 @@ class Kind(NamedTuple):
     taste: Taste = Taste()
     is_stills: bool = False
     is_dark: bool = False
+    is_on_request: bool = False  # it is mended only above a strength of 1
 
 
 FRAGILE = Taste(drawings=(0.02, 0.12, 0.12, 0.07, 0.1, 0.3), zooms=(0.65, 0.25, 0.1), candidates=4)
@@ -273,17 +288,18 @@ MAGNIFIED = Taste(drawings=(0.17, 0.02, 0, 0.02, 0, 0.02), zooms=(0.2, 0.05, 0.7
 # White noise has the least to spare over simpler models, so it weighs most. A dark crop has a steep loss,
 # and at full importance would drown the others' gradients.
 KINDS = (
-    Kind(camera_video, 0.235, 1, Taste(still=0.4)),
-    Kind(camera_photographs, 0.205, 1.5, MAGNIFIED, is_stills=True),
-    Kind(camera_hdr, 0.02, 0.5),
+    Kind(camera_video, 0.18, 1.2, Taste(still=0.35)),
+    Kind(camera_photographs, 0.21, 2, MAGNIFIED, is_stills=True),
+    Kind(camera_hdr, 0.015, 0.5),
     Kind(render, 0.005, 0.5),
-    Kind(rgb_noise, 0.37, 3, Taste((0.07, 0.01, 0.005, 0.015, 0.005, 0.02), still=0.45, candidates=3)),
+    Kind(rgb_noise, 0.36, 4.4, Taste((0.07, 0.01, 0.005, 0.015, 0.005, 0.02), still=0.45, candidates=3)),
     Kind(noisy_pictures, 0.005, is_stills=True),
-    Kind(plane_noise, 0.02, 1.3),
-    Kind(compressed, 0.02, 1.3),
-    Kind(clean, 0.02, 5.25, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
-    Kind(clean_but_worn, 0.03, 5.25),
-    Kind(clean_pictures, 0.055, 3.5, FRAGILE, is_stills=True),
-    Kind(dark, 0.004, 0.18, is_dark=True),
-    Kind(dark_pictures, 0.011, 0.18, FRAGILE, is_stills=True, is_dark=True),
+    Kind(plane_noise, 0.025, 1.5),
+    Kind(coarse_jpeg, 0.005, 1.3),
+    Kind(compressed, 0.012, 1.3, is_on_request=True),
+    Kind(clean, 0.025, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
+    Kind(clean_but_worn, 0.078, 2.2, Taste(candidates=3)),
+    Kind(clean_pictures, 0.06, 1.8, FRAGILE, is_stills=True),
+    Kind(dark, 0.004, 0.25, is_dark=True),
+    Kind(dark_pictures, 0.016, 0.25, FRAGILE, is_stills=True, is_dark=True),
 )

@@ -10,12 +10,12 @@ from common.clips import SOURCE, TRUTH, VECTORS, Label
 from common.video import BT601, BT709, RGB, Floats, Format, Samples, estimate_motion, from_planar, raw_output
 from numpy.random import Generator
 
-from .damage import KINDS, Kind, Pair, small_picture, split_screen
+from .damage import KINDS, Kind, Pair, small_picture, split_screen, with_headroom
 from .material import File, Material, read_frames, read_picture
 from .scenes import Stock, clean_clip
 
 PLANES = 8
-SPLIT_SHARE, SMALL_SHARE = 0.06, 0.02
+SPLIT_SHARE, SMALL_SHARE, HEADROOM_SHARE = 0.04, 0.03, 0.1
 PAIRS_SHARE = 0.5  # of the clips, where there is clean material too
 
 
@@ -25,6 +25,7 @@ class Notes(NamedTuple):
     importance: float = 1
     is_dark: bool = False
     is_clean: bool = False
+    is_on_request: bool = False
 
 
 def store(clip: Samples, pair: Pair, build: Path, notes: Notes, *, is_stills: bool) -> Label:
@@ -52,7 +53,7 @@ def picture_pair(random: Generator, pairs: list[tuple[File, File]], frames: int,
 
 
 def video_pair(random: Generator, files: tuple[File, File], frames: int, side: int) -> Pair:
-    start, (x, y) = int(random.integers(len(files[0].starts))), corner(random, files[0], side)
+    start, (x, y) = (int(random.integers(len(files[0].starts))), corner(random, files[0], side))
     graph = f"crop={side}:{side}:{x}:{y},scale=out_range=tv"
     clips = []
     for file in files:
@@ -82,7 +83,10 @@ class Maker:
         frames, stock = len(clip), Stock(self.material, clip.shape[1], kind.taste)
         lengths = [1] * frames if kind.is_stills else [frames]
         pair = kind.make(random, np.concatenate([clean_clip(random, stock, length) for length in lengths]))
-        notes = Notes(kind.importance, kind.is_dark, is_clean=pair.source is pair.truth)
+        notes = Notes(kind.importance, kind.is_dark, pair.source is pair.truth, kind.is_on_request)
+        is_video = pair.form in (Format(BT601), Format(BT709)) and not kind.is_dark
+        if is_video and random.random() < HEADROOM_SHARE:
+            pair = with_headroom(random, pair)
         if not self.kind and random.random() < SPLIT_SHARE:
             pair = split_screen(random, pair)
         elif not self.kind and random.random() < SMALL_SHARE:

@@ -38,7 +38,7 @@ def read_picture(path: Path) -> Codes:
     picture = cv2.imread(str(path))
     if picture is None:
         raise ValueError(f"{path}: not a picture")
-    return np.ascontiguousarray(picture[..., ::-1], np.uint8)
+    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB), np.uint8)
 
 
 def read_frames(video: File, start: int, graph: str, output: list[str]) -> bytes:

@@ -27,7 +27,8 @@ STAGES = (
     Stage("short", steps=30500, batch=16, side=256, pace=0.7, hold=0.2),
     Stage("middle", steps=47500, batch=16, side=256, pace=0.55, hold=0.1),
     Stage("broad", steps=41750, batch=32, side=256, pace=0.6, hold=0.1),
-    Stage("long", steps=120250, batch=32, side=256, pace=0.5, hold=0.1),
+    Stage("fine", steps=42000, batch=32, side=256, pace=0.45, hold=0.1),
+    Stage("long", steps=78250, batch=32, side=256, pace=0.4, hold=0.1),
 )
 REPORTED = (
     "camera_video",
@@ -60,7 +61,7 @@ def played(case: Clips, device: torch.device) -> Iterator[Batch]:
 
 class Denoiser:
     name = "denoise"
-    design = Design(levels=4, controls=("structure",), signal="coded")
+    design = Design(levels=4, controls=("structure",), signal="unclamped")
     stages: tuple[Stage, ...] = STAGES
 
     def __init__(self, training: Material, held_out: Material, build: Path) -> None:

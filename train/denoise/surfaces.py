@@ -15,13 +15,17 @@ def tiled(tile: Floats) -> Floats:
 
 def fibres(random: Generator, _: Codes) -> Floats:
     """Blades, threads or pebbles, each of its own shade and tint."""
-    canvas, width = np.full((SIDE, SIDE, 3), 128, np.uint8), int(log_uniform(random, 1, 9))
+    canvas, width = (np.full((SIDE, SIDE, 3), 128, np.uint8), int(log_uniform(random, 1, 9)))
     length = width * log_uniform(random, 0.5, 10)
     count = min(int(log_uniform(random, 0.6, 3) * SIDE**2 / (width * (length + width))), 12000)
     angles = random.normal(random.uniform(0, np.pi), log_uniform(random, 0.2, 5), count)
+    angles += np.pi / 2 * random.integers(2, size=count) * (random.random() < 0.3)  # woven
     starts = random.integers(SIDE, size=(count, 2))
     ends = starts + (length * np.c_[np.cos(angles), np.sin(angles)]).astype(int)
-    colours = random.normal(128, 35, (count, 1)) + random.normal(0, log_uniform(random, 3, 45), (count, 3))
+    tints = random.normal(0, log_uniform(random, 3, 45), (count, 3))
+    if random.random() < 0.4:  # between two hues
+        tints = random.normal(0, 30, (count, 1)) * random.normal(0, 1, 3) + 0.2 * tints
+    colours = random.normal(128, 35, (count, 1)) + tints
     for start, end, colour in zip(starts.tolist(), ends.tolist(), colours.tolist(), strict=True):
         cv2.line(canvas, start, end, colour, width)
     side = int(random.choice([SIDE // 3, SIDE // 2, SIDE * 3 // 4]))
@@ -53,10 +57,14 @@ def relief(random: Generator, _: Codes) -> Floats:
 
 
 def surface(random: Generator, photograph: Codes) -> Codes:
-    detail = (fibres, distant_things, relief)[random.choice(3, p=[0.3, 0.4, 0.3])](random, photograph)
+    detail = (fibres, distant_things, relief)[random.choice(3, p=[0.4, 0.35, 0.25])](random, photograph)
     detail = detail - detail.mean((0, 1))
     grey = detail.mean(2, keepdims=True)
-    detail = grey + log_uniform(random, 0.5, 2.5) * (detail - grey)
+    detail = (sometimes(random, 0.35, 0.15, 0.7) or 1) * grey + log_uniform(random, 0.5, 2.5) * (
+        detail - grey
+    )
+    if random.random() < 0.2:  # embossed: lit from one side
+        detail += log_uniform(random, 0.3, 2) * (detail - np.roll(detail, random.choice([-1, 1], 2), (0, 1)))
     detail += sometimes(random, 0.4, 0.4, 2) * (detail - blurred(detail, 1))
     base = blurred(resized(photograph, SIDE, SIDE).astype(np.float32), 5)
     base += min(random.uniform(0.3, 1.5), 1) * (colour_of(random, photograph) - base)
