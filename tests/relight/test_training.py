@@ -25,6 +25,10 @@ class Training(unittest.TestCase):
             records.export(weights, "display", Path(model))
             live = Path(model, "model/live.bin").read_bytes()
             info = run([str(BUILD / "nrtool"), "model", "info", model]).decode()
+            as_builtin = [str(BUILD / "obj/tests/tools/builtin-hash"), f"{model}/model/live.bin"]
+            self.assertRegex(info, f"hash +{run([*as_builtin, '512']).decode()}")
+            with self.assertRaisesRegex(RuntimeError, "whose live blocks take"):
+                run([*as_builtin, "256"])
         self.assertLess(len(live), 12e6)
         self.assertIn(" 412 GFLOP", info)  # with the fifth level, and without the ViT
         torch.testing.assert_close(records.unpack(live), weights, rtol=1e-3, atol=1e-6)

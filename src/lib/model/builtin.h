@@ -18,7 +18,7 @@ typedef struct {
     Signal signal;
     const char *hash; /* model_hash of the weights */
     const char *summary;
-    const uint8_t *weights, *weights_end; /* the records of the live blocks, end to end */
+    const uint8_t *weights, *weights_end; /* the live records, end to end: train/common/records.py */
 } Builtin;
 
 /* NULL past the last. The editions of a family rise. */

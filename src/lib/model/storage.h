@@ -29,6 +29,9 @@ bool model_finish(Model *model, Error *error);
 /* Reads a model directory. */
 Model *model_load(const char *directory, int threads, Error *error);
 
+/* Makes a built-in model from its live records. `builtin` must outlive it. */
+Model *model_unpack(const char *name, const Builtin *builtin, int threads, Error *error);
+
 /* Runs `task` for each item on the model's threads. Of several failures, it reports the lowest item's. */
 typedef bool ModelTask(void *context, size_t item, Error *error);
 bool model_for_each(const ModelStorage *storage, size_t items, ModelTask *task, void *context, Error *error);
