@@ -7,14 +7,21 @@ import unittest
 from pathlib import Path
 
 import torch
-from common import loop, records
+from common import checkpoint, frames, loop, records
 from common.network import PRE, Network
 from common.optimiser import Optimiser
 from common.parameters import EXTRAS, Parameters
-from common.video import run
+from common.video import RGB, run
+from relight import overlays, recipe
+from relight.evaluate import nrfilter, squared_error
 from relight.ration import Ration
 from relight.recipe import FINISH, GEOMETRY, Relight
-from workshop import BUILD
+from relight.shots import Brief, make_halved_shot
+from relight.studio import Studio
+from workshop import BUILD, small_library
+
+SCENE = "7"  # one with much occlusion
+LARGEST_ROUNDING_NOISE = 0.7  # codes RMS: the two round some values to different E4M3 codes
 
 
 class Training(unittest.TestCase):
@@ -32,6 +39,25 @@ class Training(unittest.TestCase):
         self.assertLess(len(live), 12e6)
         self.assertIn(" 412 GFLOP", info)  # with the fifth level, and without the ViT
         torch.testing.assert_close(records.unpack(live), weights, rtol=1e-3, atol=1e-6)
+
+    def test_the_imitation_follows_nrfilter_where_the_fifth_level_is_padded(self) -> None:
+        """The checkpoint's deep levels matter, unlike random ones. At 320 pixels, the fifth has 12 tokens for 10."""
+        parameters = Parameters(Relight.design, torch.device("cpu"))
+        stored = checkpoint.read(Path(recipe.__file__).with_name("checkpoint.npz"))[1]
+        parameters.values.data.copy_(torch.from_numpy(stored["values"]))
+        shot = make_halved_shot(SCENE, small_library(), Brief(160, overlay=overlays.nothing))
+        plain = Studio(small_library(), BUILD, torch.device("cpu")).render([shot], 1).plain[0]
+        picture = (255 * plain).round().byte().numpy().repeat(2, 1).repeat(2, 2)
+        source, ones = torch.from_numpy(picture).float(), torch.ones(1, 320, 320, 4)
+        coding, vectors = torch.from_numpy(RGB.coding)[None], frames.NO_PAST * ones[..., :2]
+        batch = frames.Batch(source, coding, vectors, ones, source, source)
+        with torch.no_grad(), tempfile.TemporaryDirectory() as model:
+            weights, view = parameters.weights(torch.float32), frames.look(batch, source)
+            imitated = frames.compose(Network()(view.features, weights).head, view, batch)[1].round().byte()
+            records.export(weights, "display", Path(model))
+            exact = nrfilter(BUILD, model)(picture, True)
+        self.assertGreater(squared_error(exact, picture), 16)
+        self.assertLess(squared_error(exact, imitated.numpy()), LARGEST_ROUNDING_NOISE**2)
 
     def test_what_a_halved_stage_learns_is_what_the_whole_network_does(self) -> None:
         torch.manual_seed(1)

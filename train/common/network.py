@@ -70,6 +70,16 @@ def pool(x: Tensor) -> Tensor:
     return x.unflatten(2, (-1, 2)).unflatten(1, (-1, 2)).mean((2, 4))
 
 
+def whole_level(x: Tensor) -> Tensor:
+    """A level's sides are multiples of 4. The tokens that this adds begin as zeros, and then take part."""
+    padding = (0, 0, 0, -x.shape[2] % 4, 0, -x.shape[1] % 4)
+    return functional.pad(x, padding) if any(padding) else x
+
+
+def cut_to(x: Tensor, height: int, width: int) -> Tensor:
+    return x if x.shape[1:3] == (height, width) else x[:, :height, :width]
+
+
 def thin_product(x: Tensor, matrix: Tensor) -> Tensor:
     """x @ matrix. In batches, so that the small matrix's gradient is not one long sum on one part of a GPU."""
     batches = x.reshape(SIDE * len(x), -1, x.shape[3])
@@ -90,7 +100,7 @@ class Pass(NamedTuple):
 
 
 class Network:
-    """Maps features to the head, on fields whose sides are multiples of 64, or of 128 with five levels.
+    """Maps features to the head, on fields whose sides are multiples of 64.
 
     This is the definition, in plain PyTorch. fused.py overrides its parts with kernels for a GPU.
     """
@@ -171,7 +181,7 @@ class Network:
             skip, pooled = self.descend(run(self.rounded(run(x, first, 0)), last, 1))
             skips.append(skip)
             if "down" in weights[last]:
-                x = self.rounded(pooled @ weights[last]["down"])
+                x = whole_level(self.rounded(pooled @ weights[last]["down"]))
         for first, last in reversed(DECODER[:levels]):
             skip, entry = skips.pop(), weights[first]
             if "up" in entry:
@@ -180,6 +190,8 @@ class Network:
                 x = skip * entry.get("skip_scale", 1)
             x = self.rounded(run(self.rounded(x) if skips else x, first, 2))
             x = self.rounded(run(x, last, 3))
+            if skips:
+                x = cut_to(x, skips[-1].shape[1] // 2, skips[-1].shape[2] // 2)
             decoded.insert(0, x)
         x = self.scaled(x, post["up_scale"])
         out = x if is_halved else run(self.merge(outer_skip, post["skip_scale"], x), POST, 1)
