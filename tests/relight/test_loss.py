@@ -50,10 +50,17 @@ class Costs(unittest.TestCase):
             return torch.tensor([error, error, error, grey]).expand(1, 8, 8, 4)
 
         now, everywhere = memory(0.1, 0.5), torch.ones(1, 8, 8, 1, dtype=torch.bool)
-        self.assertEqual(loss.flicker(now, now, everywhere), 0)
-        self.assertAlmostEqual(float(loss.flicker(now, memory(0, 0.5), everywhere)), 0.01)
-        self.assertEqual(loss.flicker(now, memory(0, 0.5), ~everywhere), 0)
+        self.assertLess(loss.flicker(now, now, everywhere), 1e-12)
+        self.assertAlmostEqual(float(loss.flicker(now, memory(0, 0.5), everywhere)), 0.1**2 + 0.1 / 255, 5)
+        self.assertLess(loss.flicker(now, memory(0, 0.5), ~everywhere), 1e-12)
         self.assertLess(loss.flicker(now, memory(0, 0.2), everywhere), 1e-6)
+
+    def test_the_tracer_s_noise_is_little_flicker(self) -> None:
+        still, everywhere = torch.zeros(1, 64, 64, 4), torch.ones(1, 64, 64, 1, dtype=torch.bool)
+        step = torch.tensor([10 / 255] * 3 + [0])
+        signs = torch.randn(still.shape, generator=torch.Generator().manual_seed(1)).sign()
+        noise, pulse = (loss.flicker(still + change, still, everywhere) for change in (signs * step, step))
+        self.assertLess(noise, pulse / 5)
 
     def test_descending_the_whole_loss_reaches_the_target(self) -> None:
         source, coding = torch.full(SHAPE, 127.5), torch.from_numpy(video.RGB.coding)[None]

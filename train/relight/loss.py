@@ -18,6 +18,7 @@ GOOD_ENOUGH = 6e-4  # the cost below which a picture stops pulling harder
 OVERSHOOT_WEIGHT = 0.01
 # Near an error of this size, a kept pixel's cost turns from square to linear, so small changes still count.
 KEPT_KNEE = 1 / 255
+FLICKER_KNEE = 0.2 / 255
 
 
 class Weights(NamedTuple):
@@ -54,16 +55,26 @@ def timidity(effect: Tensor, wanted: Tensor) -> Tensor:
     return mean((contrast(wanted) - contrast(effect)).relu().square())
 
 
+def magnitude(x: Tensor, knee: float) -> Tensor:
+    """The absolute value, but a square below the knee."""
+    return (x.square() + knee**2).sqrt() - knee
+
+
 def trespass(error: Tensor, kept: Tensor) -> Tensor:
     """The change to what must stay. It is weighed as if an error of 16 codes were squared."""
-    return 16 / 255 * mean(kept * ((error.square() + KEPT_KNEE**2).sqrt() - KEPT_KNEE))
+    return 16 / 255 * mean(kept * magnitude(error, KEPT_KNEE))
 
 
 def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
-    """How the error changes along the motion, where the past shows the same thing: not over a missed cut."""
+    """How the error changes along the motion, where the past shows the same thing: not over a missed cut.
+
+    A single pixel's change is not squared. Rounding to 8 bits turns a small one into a whole code, as often
+    as it is large, and in a moving scene a large one is mostly the tracer's noise.
+    """
     change = memory - recalled
     is_same = (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp()
-    return mean(shrunk(change[..., :3].square() * has_past, 4) * is_same)
+    colours = change[..., :3] * has_past
+    return mean((shrunk(colours, 4).square() + shrunk(magnitude(colours, FLICKER_KNEE), 4) / 255) * is_same)
 
 
 def hint_error(result: Result, hints: Tensor, known: Tensor) -> Tensor:
@@ -71,7 +82,8 @@ def hint_error(result: Result, hints: Tensor, known: Tensor) -> Tensor:
     for (name, _), decoded in zip(HEADS, result.decoded, strict=True):
         if hints.shape[1] > decoded.shape[1]:  # level 0 has the size of a halved crop
             hints, known = pool(hints), pool(known)
-        errors.append(((decoded.float() @ result.extras[name] - hints).square() * known).mean())
+        guesses = decoded @ result.extras[name].to(decoded.dtype)
+        errors.append(((guesses - hints).square() * known).mean())
     return torch.stack(errors).mean()
 
 
