@@ -4,11 +4,12 @@ import unittest
 
 import numpy as np
 import torch
-from common import frames, video
+from common import clips, frames, video
 from common.clips import DICE, Crops
 from common.frames import Batch
 from relight import delivery, footage, overlays
 from relight.controls import batch_of
+from relight.develop import Pictures
 from relight.dice import Dice
 from relight.studio import Studio
 from torch import Tensor
@@ -63,6 +64,30 @@ class Clips(unittest.TestCase):
             moved += float(((tone[1:] - past) * has_past).abs().mean())
             unmoved += float(((tone[1:] - tone[:-1]) * has_past).abs().mean())
         self.assertLess(moved, unmoved / 4)
+
+    def test_padding_mirrors_as_nrfilter_does(self) -> None:
+        clip = torch.arange(1.0, 401).view(1, 20, 20, 1).repeat(1, 1, 1, footage.PLANES)
+        padded = footage.padded(clip, 1, Dice(1))[0]
+        height, width = ((padded[..., footage.KNOWN] > 0).any(axis).sum() for axis in (1, 0))
+        self.assertLess(max(height, width), 20)
+        wanted = np.pad(clip[0, :height, :width, 0], ((0, 20 - height), (0, 20 - width)), "reflect")
+        np.testing.assert_array_equal(padded[..., 0], wanted)
+
+    def test_stills_get_their_share_of_the_crops_though_more_pans_are_made(self) -> None:
+        plan, ring = footage.Plan(STOCK, 1, 2, 0.6, 1, 0), clips.Ring((2, 1, 1, 1), 600, torch.device("cpu"))
+        for number in range(500):
+            kind = footage.kind_of(plan, [number])
+            appeal = footage.PAN_APPEAL if kind == "pan" else 1
+            ring.add(torch.zeros(1), clips.Label(video.RGB.coding, np.array([kind == "stills", appeal])))
+        self.assertLess(np.mean([label.notes[0] for label in ring.labels.values()]), 0.45)
+        stream = clips.follow(ring, np.random.default_rng(1), footage.appeal)
+        self.assertAlmostEqual(np.mean([next(stream)[2][0] for _ in range(3000)]), 0.6, delta=0.06)
+
+    def test_an_overlay_weighs_more_than_sky_unless_it_hides_all(self) -> None:
+        known = torch.tensor([[0.0, 1, 1], [0, 0, 0]]).view(2, 1, 1, 3, 1)
+        kept = torch.tensor([[1.0, 1, 0], [1, 1, 1]]).view(known.shape)
+        weights = footage.weighted_kept(Pictures(kept, kept, kept, kept, kept, known))
+        self.assertEqual(weights.flatten().tolist(), [footage.OVERLAY_WEIGHT, 1, 0, 1, 1, 1])
 
     def test_every_delivery_keeps_the_colours(self) -> None:
         rgb = np.broadcast_to(np.array([200, 60, 120], np.uint8), (2, 16, 16, 3))

@@ -2,11 +2,13 @@
 
 import unittest
 
+import numpy as np
 import torch
 from common.network import pool
 from relight import overlays
-from relight.develop import Pictures
-from relight.shots import Brief, make_halved_shot, make_shot
+from relight.develop import Pictures, enlarged
+from relight.dice import Dice
+from relight.shots import Brief, Look, make_halved_shot, make_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
 
@@ -29,7 +31,7 @@ class Pairs(unittest.TestCase):
         change = pictures.target() - pictures.plain
         self.assertGreater((change.square().mean((1, 2, 3, 4)).sqrt() > 2 / 255).sum(), 18)
         self.assertGreater(pictures.kept.sum(), SIDE**2 / 4)
-        self.assertEqual((change * pictures.kept).abs().max(), 0)
+        self.assertEqual((change * (pictures.kept == 1)).abs().max(), 0)
         self.assertTrue(pictures.target(tone=0, structure=0).equal(pictures.plain))
 
     def test_menus_art_and_photographs_stay(self) -> None:
@@ -48,6 +50,20 @@ class Pairs(unittest.TestCase):
             )
             in_place, beside = ((pool(whole).roll(x, 2) - halved).square().mean() for x in (0, 1))
             self.assertLess(in_place, beside / 2)
+
+    def test_an_enlarged_picture_stays_in_place(self) -> None:
+        ramp = torch.arange(12.0).view(1, 1, 12, 1).expand(1, 12, 12, 1)
+        blocks, smooth = (enlarged(ramp, Look(enlargement=3, is_blocky=flag))[0, 0, :, 0] for flag in (1, 0))
+        torch.testing.assert_close(blocks, torch.tensor([1.0, 4, 7, 10]).repeat_interleave(3))
+        torch.testing.assert_close(smooth[1:-1], ramp[0, 0, 1:-1, 0])
+
+    def test_displays_and_effects_cover_some_and_leave_most(self) -> None:
+        for kind in (overlays.display, overlays.effects):
+            covers = [
+                np.array(overlays.painted(kind, Dice(seed), small_library(), 512))[..., 3].mean() / 255
+                for seed in range(20)
+            ]
+            self.assertTrue(0.02 < np.mean(covers) < 0.3, kind.__name__)
 
     def test_a_seed_decides_all_whatever_else_is_in_the_batch(self) -> None:
         alone, among = rendered(range(2, 3), overlays.nothing, 2), rendered(range(3), overlays.nothing, 2)

@@ -1,7 +1,7 @@
 """Clips on the training device, and streams of crops that follow them frame by frame."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,9 @@ class Label(NamedTuple):
     coding: Floats  # video.Format.coding
     notes: Floats  # the recipe's own; of one length for all clips
     is_stills: bool = False  # its frames are separate pictures, and have no past
+
+
+Appeal = Callable[[Label], float]  # the chance that a stream takes a clip that comes up
 
 
 class Crops(NamedTuple):
@@ -70,12 +73,14 @@ def excerpt(random: Generator, frames: int, is_stills: bool) -> Iterator[tuple[i
         yield frame, has_history, is_new and not is_static
 
 
-def follow(ring: Ring, random: Generator) -> Iterator[tuple[Floats, ...]]:
+def follow(ring: Ring, random: Generator, appeal: Appeal | None = None) -> Iterator[tuple[Floats, ...]]:
     """One endless stream: where its next crop is and how it gets its past, then the other fields of Crops."""
     slots, frames = ring.pixels.shape[:2]
     while True:
         number = int(random.integers(ring.oldest(), ring.count))
         label, dice = ring.labels[number % slots], random.random(DICE, np.float32)
+        if appeal and random.random() >= appeal(label):
+            continue
         for frame, has_past, is_moved in excerpt(random, frames, label.is_stills):
             if number < ring.oldest():
                 break
@@ -107,11 +112,13 @@ def gather(clips: Tensor, places: Tensor, orders: Tensor, turns: Tensor) -> Tens
     return torch.cat([pixels[..., : VECTORS.start], vectors, pixels[..., VECTORS.stop :]], 3)
 
 
-def crops(ring: Ring, batch: int, random: Generator, *, is_turned: bool) -> Iterator[Crops]:
+def crops(
+    ring: Ring, batch: int, random: Generator, *, is_turned: bool, appeal: Appeal | None = None
+) -> Iterator[Crops]:
     """Endless, once the ring has a clip. `is_turned` shows each clip mirrored and turned in eight ways."""
     device = ring.pixels.device
     orders, turns = (table.to(device) for table in orientations(batch, ring.pixels.shape[2], is_turned))
-    groups = [[follow(ring, random) for _ in range(batch)] for _ in range(STREAM_GROUPS)]
+    groups = [[follow(ring, random, appeal) for _ in range(batch)] for _ in range(STREAM_GROUPS)]
     for streams in itertools.cycle(groups):
         fields = zip(*map(next, streams), strict=True)
         places, *others = (

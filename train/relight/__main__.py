@@ -32,7 +32,7 @@ def command_line() -> argparse.ArgumentParser:
         ("variety", count, 96, "textures and meshes that each rule makes"),
         ("compressed", share, None, "share of the clips that go through H.264 or JPEG"),
         ("workers", count, workers, "processes that prepare clips"),
-        ("stills-share", share, None, "of the clips; the others are pans and moving scenes"),
+        ("stills-share", share, None, "of the crops; the others are of pans and moving scenes"),
         ("rounds", count, None, "of 8 paths for each pixel of a target"),
         ("reuse", count, None, "crops that are taken for each picture that is traced"),
         ("boldness", weight, None, "weight of the cost for faint shading"),

@@ -1,5 +1,6 @@
 """What a picture goes through between a game and a user's file."""
 
+import numpy as np
 from common import video
 from common.video import Codes, Format
 
@@ -7,6 +8,18 @@ from relight.dice import Dice
 
 JPEG_SHARE = 0.2  # of the compressed clips; the others are H.264
 SUBSAMPLED_SHARE = 0.25  # of those that are not compressed
+GRAINY_SHARE, BANDED_SHARE = 0.06, 0.05
+
+
+def roughened(rgb: Codes, dice: Dice, is_halved: bool) -> Codes:
+    """Some games add film grain, and old ones have few colours. Neither makes a picture a photograph."""
+    if dice.chance(GRAINY_SHARE):
+        grain = np.random.default_rng(dice.getrandbits(32)).standard_normal(rgb[..., :1].shape, np.float32)
+        return video.to_bytes(rgb.astype(np.float32) + grain * dice.log_uniform(1, 6) / (1 + is_halved))
+    if dice.chance(BANDED_SHARE):
+        step = dice.choice([4, 8, 8, 12]) // (1 + is_halved)
+        return video.to_bytes((rgb / np.float32(step)).round() * step)
+    return rgb
 
 
 def subsampled(rgb: Codes, form: Format) -> Codes:

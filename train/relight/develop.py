@@ -67,10 +67,29 @@ def hints_of(layer: dict[str, Tensor], depth: Tensor) -> Tensor:
     )
 
 
-def develop(pixels: Tensor, overlays: Tensor, looks: Tensor) -> Pictures:
-    """`overlays` is [shot][y][x][RGBA] bytes, and `looks` is [shot][field of a Look]."""
+def edges(normal: Tensor, depth: Tensor) -> Tensor:
+    """Near 1 along creases and outlines. A plane's depth is nearly its own blur, however steep it is."""
+    crease = (normal - blurred(normal, 1)).abs().sum(-1, keepdim=True)
+    outline = (blurred(depth, 1) - depth).clamp(min=0)
+    return (5 * crease + 30 * outline - 0.4).clamp(0, 1)
+
+
+def enlarged(planes: Tensor, look: Look) -> Tensor:
+    """[frame][y][x][channel], as if rendered smaller and scaled up. The changes get the picture's own blocks."""
+    planes = planes.permute(0, 3, 1, 2)
+    side = planes.shape[2]
+    small = functional.interpolate(
+        planes, round(side / look.enlargement), mode="bilinear" if look.is_smooth else "nearest-exact"
+    )
+    large = functional.interpolate(small, side, mode="nearest-exact" if look.is_blocky else "bilinear")
+    return large.permute(0, 2, 3, 1)
+
+
+def develop(pixels: Tensor, overlays: Tensor, looks: list[Look]) -> Pictures:
+    """`overlays` is [shot][y][x][RGBA] bytes."""
     layer = layers(pixels.nan_to_num(0, 0, 0))  # or one degenerate ray in billions would end a run
-    look = dict(zip(Look._fields, looks.T[..., None, None, None, None], strict=True))
+    fields = torch.tensor(looks, dtype=torch.float32, device=pixels.device)
+    look = dict(zip(Look._fields, fields.T[..., None, None, None, None], strict=True))
     overlay = overlays[:, None] / 255
     alpha = overlay[..., 3:]
     depth = layer["log_depth"] + 6 * (1 - layer["coverage"])  # the sky counts as 400 metres away
@@ -88,8 +107,10 @@ def develop(pixels: Tensor, overlays: Tensor, looks: Tensor) -> Pictures:
     is_sky = (layer["coverage"] == 0) & (layer["aliased_added"] == layer["added"]).all(-1, keepdim=True)
     is_sky &= (layer["aliased_lit"] == 0).all(-1, keepdim=True)
 
+    inked = 1 - look["outline"] * edges(layer["normal"], depth)
+
     def shown(lit: Tensor, added: Tensor) -> Tensor:
-        codes = to_codes(lit * exposure + added) ** look["gamma"]
+        codes = to_codes(lit * exposure + added) ** look["gamma"] * inked
         codes = codes.mean(-1, keepdim=True).lerp(codes, look["saturation"])
         return (
             codes.lerp(blurred(codes, 1), look["softness"]).clamp(0, 1) * (1 - alpha)
@@ -106,6 +127,9 @@ def develop(pixels: Tensor, overlays: Tensor, looks: Tensor) -> Pictures:
     traced = shown(layer["traced_lit"] * matched(layer["traced_lit"]), layer["added"])
     kept = is_sky | (alpha == 1)
     structure, tone = (contact - plain) * ~kept, (traced - contact) * ~kept
-    return Pictures(
-        plain, structure, tone, kept.float(), hints_of(layer, depth), (1 - alpha).expand(kept.shape)
-    )
+    known = (1 - alpha).expand(kept.shape).clone()
+    pictures = Pictures(plain, structure, tone, kept.float(), hints_of(layer, depth), known)
+    for shot, its_look in enumerate(looks):
+        for planes in pictures if its_look.enlargement > 1 else ():
+            planes[shot] = enlarged(planes[shot], its_look)
+    return pictures

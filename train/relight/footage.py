@@ -15,7 +15,7 @@ from common.workers import Maker, Workers
 from torch import Tensor
 
 from relight import delivery, overlays
-from relight.develop import HINTS
+from relight.develop import HINTS, Pictures
 from relight.dice import Dice
 from relight.library import Stock, library_of
 from relight.shots import Brief, Shot, make_halved_shot, make_shot
@@ -25,13 +25,23 @@ from relight.studio import Studio
 SOURCE, TONE, VECTORS = clips.SOURCE, clips.TRUTH, clips.VECTORS
 STRUCTURE = slice(VECTORS.stop, VECTORS.stop + 3)
 NOTES = slice(STRUCTURE.stop, STRUCTURE.stop + 2 + HINTS)  # kept, known and hints, of develop.Pictures
+KNOWN = NOTES.start + 1
 RIGHTWARD = NOTES.start + 2  # the hint that is the normal's first part
 PLANES = NOTES.stop
-TRACED = 0  # in a label's notes: how many pictures were traced for the clip
+TRACED, APPEAL = 0, 1  # a label's notes: how many pictures were traced for the clip, and its clips.Appeal
 
-# A pan over one picture costs one render, and is the exact case of a shift. So most clips are pans.
-MOVING_SHARE = 0.3
+# A pan over one picture costs one render, and is the exact case of a shift. So most motion is pans.
+MOVING_SHARE = 0.25
+# All frames of a pan show one scene, which would be learnt by heart. So more are made, and each is used less.
+PAN_APPEAL = 1 / 3
 PAN_SPEEDS = (0, 0, 1, 1, 1, 2, 3, 4)  # in pixels a frame, along each axis
+# A change to an overlay costs this many times as much as one to the sky. It is small, and among scenery that
+# pulls the other way.
+OVERLAY_WEIGHT = 3
+WIDEST_PADDING = 0.2  # of a side
+
+
+Kind = Literal["stills", "moving", "pan"]
 
 
 class Plan(NamedTuple):
@@ -45,11 +55,17 @@ class Plan(NamedTuple):
     compressed_share: float
     is_halved: bool = False
     overlay: overlays.Kind | None = None  # else any
+    padded_share: float = 0  # of the clips, at each of two edges
 
 
-def kind_of(plan: Plan, seed: list[int]) -> Literal["stills", "moving", "pan"]:
-    dice = Dice(f"kind {seed}")
-    return "stills" if dice.chance(plan.stills_share) else "moving" if dice.chance(MOVING_SHARE) else "pan"
+def kind_of(plan: Plan, seed: list[int]) -> Kind:
+    motion = 1 - plan.stills_share
+    shares: dict[Kind, float] = {
+        "stills": plan.stills_share,
+        "moving": motion * MOVING_SHARE,
+        "pan": motion * (1 - MOVING_SHARE) / PAN_APPEAL,
+    }
+    return Dice(f"kind {seed}").choices(list(shares), list(shares.values()))[0]
 
 
 def shots_for(plan: Plan, seed: list[int]) -> list[Shot]:
@@ -74,6 +90,24 @@ def panned(picture: Tensor, plan: Plan, dice: Dice) -> Tensor:
     return torch.stack([picture[y : y + side, x : x + side] for y, x in zip(*starts, strict=True)])
 
 
+def padded(clip: Tensor, share: float, dice: Dice) -> Tensor:
+    """nrfilter mirrors a picture beyond its right and lower edges. There the geometry counts as unknown."""
+    for axis in (1, 2):
+        if dice.chance(share):
+            padding = dice.randint(1, int(WIDEST_PADDING * clip.shape[axis]))
+            inside = clip.shape[axis] - padding
+            mirrored = clip.narrow(axis, inside - 1 - padding, padding).flip(axis)
+            mirrored[..., KNOWN] = 0
+            clip = torch.cat([clip.narrow(axis, 0, inside), mirrored], axis)
+    return clip
+
+
+def weighted_kept(pictures: Pictures) -> Tensor:
+    """An overlay that hides all needs no more weight: the loss's logarithm gives it enough."""
+    has_scenery = pictures.known.amax((1, 2, 3), keepdim=True) > 0
+    return pictures.kept * torch.where(has_scenery & (pictures.known == 0), OVERLAY_WEIGHT, 1)
+
+
 def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tuple[Tensor, Codes]:
     """A clip that lacks its source and vectors, and the plain pictures from which `deliver` makes those."""
     pictures = studio.render(shots, plan.rounds)
@@ -84,23 +118,30 @@ def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tupl
         pictures.tone,
         vectors,
         pictures.structure,
-        pictures.kept,
+        weighted_kept(pictures),
         pictures.known,
         pictures.hints,
     ]
     clip = torch.cat(planes, -1).flatten(0, 1).half()
     if kind_of(plan, seed) == "pan":
         clip = panned(clip[0], plan, Dice(f"pan {seed}"))
+    clip = padded(clip, plan.padded_share, Dice(f"padding {seed}"))
     return clip, clip[..., SOURCE].byte().cpu().numpy()
 
 
 def deliver(plan: Plan, plain: Codes, delivered: Samples, seed: list[int]) -> Label:
     """Fills `delivered` with the source's codes and the vectors."""
+    plain = delivery.roughened(plain, Dice(f"grain {seed}"), plan.is_halved)
     form, source = delivery.degraded(plain, Dice(f"delivery {seed}"), plan.compressed_share, plan.is_halved)
     delivered[..., :3], delivered[..., 3:] = source, 0
     if (kind := kind_of(plan, seed)) != "stills":
         delivered[1:, ..., 3:] = estimate_motion(source, form, plan.stock.build)
-    return Label(form.coding, np.array([1 if kind == "pan" else plan.frames], np.float32), kind == "stills")
+    notes = (1, PAN_APPEAL) if kind == "pan" else (plan.frames, 1)
+    return Label(form.coding, np.array(notes, np.float32), kind == "stills")
+
+
+def appeal(label: Label) -> float:
+    return float(label.notes[APPEAL])
 
 
 def delivered_shape(plan: Plan) -> tuple[int, ...]:

@@ -9,6 +9,7 @@ import argparse
 import io
 import re
 import subprocess
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,7 +17,6 @@ from pathlib import Path
 
 import numpy as np
 import trimesh
-from common import video
 from PIL import Image, ImageOps
 
 from relight import sources, textures
@@ -26,6 +26,7 @@ from relight.tracer import Floats
 
 Member = tuple[str, bytes]
 PHOTOGRAPH_SIDE = 768  # at most
+STILLS, FRAMES_APART = 4, 70  # from a video
 PICTURES, VIDEOS = (".jpg", ".jpeg", ".png"), (".mp4", ".mkv", ".webm")
 
 
@@ -110,10 +111,13 @@ def freedoom_members(folder: Path) -> Iterator[Member]:
                 yield f"{half_of(path.name[:4])}/{kind}/{name}-{path.name}", path.read_bytes()
 
 
-def still(path: Path) -> Image.Image:
+def stills(path: Path) -> list[Image.Image]:
     """Videos show the rooms and streets that most of the photographs lack."""
-    options = ["-vf", "thumbnail=20", "-frames:v", "1", "-c:v", "png", "-f", "image2pipe"]
-    return Image.open(io.BytesIO(video.ffmpeg(["-i", str(path.absolute()), *options])))
+    with tempfile.TemporaryDirectory() as folder:
+        choice = ["-vf", rf"select=eq(mod(n\,{FRAMES_APART})\,10)", "-fps_mode", "passthrough"]
+        command = ["ffmpeg", "-v", "error", "-nostdin", "-i", str(path.absolute()), *choice]
+        subprocess.run([*command, "-frames:v", str(STILLS), "%d.png"], cwd=folder, check=True)
+        return [Image.open(still).convert("RGB") for still in sorted(Path(folder).iterdir())]
 
 
 def photograph_members(folder: Path) -> Iterator[Member]:
@@ -121,11 +125,14 @@ def photograph_members(folder: Path) -> Iterator[Member]:
     if not paths:
         raise ValueError(f"{folder} holds no JPEG, PNG or video")
     for path in paths:
-        image = ImageOps.exif_transpose(Image.open(path) if path.suffix.lower() in PICTURES else still(path))
-        image = image.convert("RGB")
-        image.thumbnail((PHOTOGRAPH_SIDE, PHOTOGRAPH_SIDE))
         family = re.sub(r"\d*(@2x)?$", "", path.stem) or path.stem
-        yield f"{half_of(family)}/photograph/{path.name}.jpg", encoded(image, "JPEG")
+        is_picture = path.suffix.lower() in PICTURES
+        for number, image in enumerate(
+            [ImageOps.exif_transpose(Image.open(path))] if is_picture else stills(path)
+        ):
+            image = image.convert("RGB")
+            image.thumbnail((PHOTOGRAPH_SIDE, PHOTOGRAPH_SIDE))
+            yield f"{half_of(family)}/photograph/{path.name}-{number}.jpg", encoded(image, "JPEG")
 
 
 def members(photographs: Path, downloads: Path) -> Iterator[Member]:

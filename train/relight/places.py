@@ -152,6 +152,8 @@ def terrain(scene: Scene) -> Place:
     rise = width * dice.log_uniform(0.01, 0.2)
     cover = dice.choice([scene.new_material("natural"), scene.greenery()])
     cover = cover.topped(dice.choice([cover, scene.greenery()]))
+    if scene.snow:
+        cover = dice.choice([cover, scene.snow]).topped(scene.snow)._replace(density=cover.density / 2)
     scene.add(scene.library.shapes["land"][index], ORIGIN, (width, rise, width), cover)
     scene.add("cube", (0, -1, 0), (2000, 1 + rise * dice.uniform(0, 0.25), 2000), scene.paint())  # water
 
@@ -232,7 +234,8 @@ def voxels(scene: Scene) -> Place:
 def yard(scene: Scene) -> Place:
     """Platforms on a floor, as in an arena, a platform game or a viewport."""
     dice = scene.dice
-    half, floor = dice.uniform(4, 16), dice.choice([30, 400])
+    half = dice.uniform(4, 16)
+    floor = dice.choice([2 * half, 30, 400, 400])
     scene.add("cube", (0, -1, 0), (floor, 1, floor), scene.material())
     if dice.chance(0.15):
         road(scene, dice.uniform(2, 5))
@@ -256,6 +259,16 @@ def yard(scene: Scene) -> Place:
     return Place()
 
 
+def exhibit(scene: Scene) -> Place:
+    """A few large things in empty space, as in CAD, a model viewer or a game's garage."""
+    dice = scene.dice
+    role = dice.choice(["prop", "prop", "vehicle", "furniture", "figure", "building"])
+    scale = dice.uniform(0.7, 1.3) if role == "building" else dice.uniform(2, 4)
+    for number in dice.times(1, 3):
+        put(scene, role, (4 * number, 0, dice.either_way(3)), scale=scale)
+    return Place()
+
+
 def void(scene: Scene) -> Place:
     """For behind an overlay that hides all: the least to trace."""
     scene.add("cube", (0, -1000, 0), (1, 1, 1), scene.palette[0])
@@ -263,4 +276,11 @@ def void(scene: Scene) -> Place:
     return Place()
 
 
-PLACES: dict[Callable[[Scene], Place], int] = {room: 30, street: 17, terrain: 20, voxels: 13, yard: 20}
+PLACES: dict[Callable[[Scene], Place], int] = {
+    room: 30,
+    street: 16,
+    terrain: 19,
+    voxels: 12,
+    yard: 20,
+    exhibit: 3,
+}

@@ -28,22 +28,23 @@ from relight.studio import Studio
 class Lesson(NamedTuple):
     """What a stage shows and asks for. An option of the same name overrides any of these numbers."""
 
-    stills_share: float  # of the clips; the others are pans and moving scenes
+    stills_share: float  # of the crops; the others are of pans and moving scenes
     frames: int  # in a clip
     rounds: int  # of 8 paths for each pixel
-    reuse: int  # crops that are taken for each picture that is traced
+    reuse: int  # crops that are taken for each picture that is traced; at 8, pictures were learnt by heart
     compressed: float  # share of the clips
     weights: Weights
 
 
 # Geometry is learnt soonest from many separate scenes, at half the resolution, by plain squared error.
 # The rates hold, so this stage can be ended at any step. A crop of either stage shows 512 pixels.
-GEOMETRY = Stage("geometry", steps=150_000, batch=16, side=256, pace=1.5, hold=1, is_halved=True)
-FINISH = Stage("finish", steps=130_000, batch=8, side=512, pace=1.5, hold=0)
+GEOMETRY = Stage("geometry", steps=180_000, batch=16, side=256, pace=1.5, hold=1, is_halved=True)
+FINISH = Stage("finish", steps=100_000, batch=8, side=512, pace=1.5, hold=0)
 LESSONS = {
-    GEOMETRY.name: Lesson(0.9, 8, 2, 8, 0.1, Weights(boldness=0, steadiness=3, keeping=0.3, hints=1)),
-    FINISH.name: Lesson(0.6, 12, 2, 14, 0.35, Weights(boldness=0.4, steadiness=10, keeping=1, hints=0.3)),
+    GEOMETRY.name: Lesson(0.9, 12, 1, 4, 0.1, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1)),
+    FINISH.name: Lesson(0.6, 12, 2, 7, 0.35, Weights(boldness=0.4, steadiness=10, keeping=1, hints=0.3)),
 }
+PADDED_SHARE = 0.3
 RING_SHARE = 0.6  # of the GPU's free memory
 HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
 
@@ -94,6 +95,7 @@ class Relight:
             lesson.rounds,
             lesson.compressed,
             stage.is_halved,
+            padded_share=PADDED_SHARE,
         )
         studio = Studio(library_of(stock), stock.build, device)  # before the workers fork: they share it
         ring = self.make_ring(plan, device)
@@ -110,8 +112,9 @@ class Relight:
             feeding(ring, rationed(workers)) as check,
             closing(ration),
         ):
+            random = np.random.default_rng(seed)
             batches = map(
-                to_batch, clips.crops(ring, stage.batch, np.random.default_rng(seed), is_turned=False)
+                to_batch, clips.crops(ring, stage.batch, random, is_turned=False, appeal=footage.appeal)
             )
             yield next(batches)  # the example that the step is compiled for
             print(f"{ring.count} clips are ready, of {len(ring.pixels)} that are kept", flush=True)

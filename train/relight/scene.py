@@ -56,11 +56,21 @@ class Scene:
         self.vividness = dice.uniform(0.1, 0.8)
         self.roundness = dice.randrange(len(library.shapes["ball"]))
         self.is_pixelated = dice.chance(0.05)
+        self.is_unfiltered = dice.chance(0.12)
+        self.coarseness = dice.log_uniform(1.5, 5) if dice.chance(0.25) else 1  # old games have large texels
+        self.is_clay = dice.chance(0.06)  # untextured and pale, as in a viewport or an architect's model
+        self.snow = self.new_snow() if dice.chance(0.07) else None
         self.palette = [self.new_material() for _ in dice.times(2, 7)]
         self.begin(ORIGIN)
 
+    def new_snow(self) -> Material:
+        blueness = self.dice.uniform(0, 0.25)
+        return all_over((1 - blueness, 1 - blueness / 2, 1), self.dice.choice(self.library.textures["snow"]))
+
     def new_material(self, kind: str = "") -> Material:
         dice, textures = self.dice, self.library.textures
+        if self.is_clay and dice.chance(0.9):
+            return all_over(scaled(WHITE, dice.choice([0.7, 0.7, dice.uniform(0.4, 0.9)])))
         material = all_over(dice.colour(self.vividness))
         if dice.chance(self.texture_share) or kind == "pixelated":
             kind = (
@@ -72,23 +82,29 @@ class Scene:
             brightness = 2.5 if kind == "painted" else 1.5  # painted textures are dark
             tint = scaled((red + 0.15, green + 0.15, blue + 0.15), brightness)
             material = all_over(tint, dice.choice(textures[kind] or textures["built"]))
+        if self.snow and dice.chance(0.7):
+            material = material.topped(self.snow)
         return material._replace(
-            density=1 if kind == "pixelated" else dice.log_uniform(0.15, 1.3),
+            density=1 if kind == "pixelated" else dice.log_uniform(0.15, 1.3) / self.coarseness,
             contrast=min(dice.uniform(0.25, 1.5), 1),
             gloss=dice.uniform(0, 0.6) if dice.chance(0.2) else 0,
-            is_pixelated=kind == "pixelated",
+            is_pixelated=kind == "pixelated" or self.is_unfiltered,
         )
 
     def material(self) -> Material:
         return self.dice.choice(self.palette) if self.dice.chance(0.7) else self.new_material()
 
     def paint(self) -> Material:
-        return self.new_material() if self.dice.chance(0.3) else all_over(self.dice.colour(self.vividness))
+        return (
+            self.new_material()
+            if self.is_clay or self.dice.chance(0.3)
+            else all_over(self.dice.colour(self.vividness))
+        )
 
     def greenery(self, kind: str = "natural") -> Material:
         dice = self.dice
         material = self.new_material(kind)._replace(gloss=0)
-        if dice.chance(0.25):
+        if self.snow or self.is_clay or dice.chance(0.25):
             return material
         green = (dice.uniform(0.08, 0.35), dice.uniform(0.25, 0.55), dice.uniform(0.02, 0.14))
         tint = scaled(green, 1 if material.texture == NO_TEXTURE else 2.5)

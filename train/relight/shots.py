@@ -27,6 +27,9 @@ class Look(NamedTuple):
     gamma: float = 1
     saturation: float = 1
     softness: float = 0  # below 0 it sharpens
+    outline: float = 0  # how dark the lines along edges are, as in CAD and cel shading
+    enlargement: float = 1  # from the resolution that the game rendered at
+    is_blocky: float = 0  # that enlargement repeats pixels
 
 
 class Shot(NamedTuple):
@@ -83,14 +86,18 @@ def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side:
     return min(tried, key=lambda entry: entry[0])[1]
 
 
-def choose_look(dice: Dice) -> Look:
+def choose_look(dice: Dice, is_pale: bool) -> Look:
+    is_bright = dice.chance(0.7 if is_pale else 0.12)
     return Look(
         is_smooth=dice.chance(0.5),
         baked=dice.uniform(0.4, 1) if dice.chance(0.12) else 0,
-        highlights=dice.log_uniform(0.12, 1.1),
+        highlights=dice.uniform(0.75, 1.2) if is_bright else dice.log_uniform(0.12, 1.1),
         gamma=dice.log_uniform(0.85, 1.25),
         saturation=dice.uniform(0.8, 1.3),
         softness=dice.uniform(-0.3, 0.6) if dice.chance(0.3) else 0,
+        outline=dice.uniform(0.4, 1) if dice.chance(0.05) else 0,
+        enlargement=dice.log_uniform(1.3, 4) if dice.chance(0.15) else 1,
+        is_blocky=dice.chance(0.5),
     )
 
 
@@ -110,7 +117,7 @@ def make_shot(seed: str, library: Library, brief: Brief) -> Shot:
     views.set_light(view, dice, place)
     views.set_air(view, scene, place)
     camera = find_camera(scene, place, poses[0], brief.side)
-    look = choose_look(dice)
+    look = choose_look(dice, scene.is_clay or scene.snow is not None)
     frames = np.repeat(view, brief.frames)
     for frame in range(brief.frames):
         camera.aim(frames[frame, ...], frame / rate, brief.side)
@@ -124,5 +131,10 @@ def make_halved_shot(seed: str, library: Library, brief: Brief) -> Shot:
     for length in ("focal_length", "left", "top", "reach"):
         shot.views[length] /= 2
     shot.views["texture_bias"] = np.maximum(shot.views["texture_bias"] / 2 - 0.3, -1)
-    look = shot.look._replace(is_smooth=1, softness=shot.look.softness / 4)
+    look = shot.look._replace(
+        is_smooth=1,
+        softness=shot.look.softness / 4,
+        outline=shot.look.outline / 2,
+        enlargement=max(shot.look.enlargement / 2, 1),
+    )
     return shot._replace(overlay=np.array(Image.fromarray(shot.overlay).reduce(2)), look=look)

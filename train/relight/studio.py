@@ -46,5 +46,4 @@ class Studio:
 
     def render(self, shots: list[Shot], rounds: int) -> Pictures:
         overlays = torch.from_numpy(np.stack([shot.overlay for shot in shots])).to(self.device)
-        looks = torch.tensor([shot.look for shot in shots], dtype=torch.float32, device=self.device)
-        return develop(self.trace(shots, rounds), overlays, looks)
+        return develop(self.trace(shots, rounds), overlays, [shot.look for shot in shots])

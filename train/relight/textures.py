@@ -172,6 +172,20 @@ def painted_sky(dice: Dice) -> Image.Image:
     return to_image(colours)
 
 
+def cloudy_sky(dice: Dice) -> Image.Image:
+    """Overcast, in grey or in any colour. It is as mottled as a wall."""
+    light = np.array(dice.codes(dice.choice([0, 0.1, 0.8]))) * 0.6 + 0.4
+    dark = light * dice.uniform(0.3, 0.8) if dice.chance(0.6) else np.array(dice.codes())
+    field = noise(dice, slope=dice.uniform(1.4, 2.2), stretch=dice.uniform(0.5, 1))
+    cover = (0.5 + (field + dice.either_way(0.6)) * dice.uniform(0.15, 0.5)).clip(0, 1)
+    return embossed(dice, dark + (light - dark) * cover[..., None], 2 * cover)
+
+
+def snow(dice: Dice) -> Image.Image:
+    drifts = noise(dice, stretch=dice.choice([1, 1, 2]))[..., None] * dice.uniform(0.005, 0.04)
+    return to_image(0.94 + drifts * np.array([1, 0.9, dice.uniform(0.3, 1)]))
+
+
 MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
     "built": [bricks, panels, bricks, stones],
     "natural": [natural, natural],
@@ -179,7 +193,8 @@ MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
     "leaves": [leaves],
     "grass": [grass],
     "tree": [painted_tree],
-    "sky": [painted_sky],
+    "sky": [painted_sky, cloudy_sky],
+    "snow": [snow],
 }
 
 
@@ -207,7 +222,7 @@ CUTTERS: dict[str, Callable[[Dice, bytes], Image.Image]] = {"photograph": cut_fr
 
 def with_mipmaps(image: Image.Image) -> NDArray[np.uint8]:
     """As kernel/texture.h reads it. Small pictures stay blocky as they grow."""
-    method = Image.Resampling.NEAREST if max(image.size) <= 32 else Image.Resampling.BICUBIC
+    method = Image.Resampling.NEAREST if max(image.size) <= 64 else Image.Resampling.BICUBIC
     level = np.array(image.convert("RGBA").resize((SIDE, SIDE), method), np.uint16)
     levels = [level]
     while len(level) > 1:

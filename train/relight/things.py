@@ -329,11 +329,11 @@ MAKERS: dict[str, list[Callable[[Scene], None]]] = {
 TOP_SPEEDS = {"vehicle": 8, "figure": 2.5}  # metres a second
 
 
-def put(scene: Scene, role: str, at: Triple, yaw: float | None = None) -> None:
+def put(scene: Scene, role: str, at: Triple, yaw: float | None = None, scale: float = 1) -> None:
     """Adds a body: an asset of that role, or one made by rule."""
     dice, assets = scene.dice, scene.library.shapes[role]
     heading = dice.uniform(0, math.tau) if yaw is None else yaw
-    scene.begin(at, heading, 1 if role == "building" else dice.log_uniform(0.8, 1.3))
+    scene.begin(at, heading, scale if role == "building" else scale * dice.log_uniform(0.8, 1.3))
     if role in TOP_SPEEDS and dice.chance(0.7):
         scene.set_going(dice.uniform(0, TOP_SPEEDS[role]), dice.either_way(0.7))
     if assets and dice.chance(scene.asset_share):
@@ -341,4 +341,4 @@ def put(scene: Scene, role: str, at: Triple, yaw: float | None = None) -> None:
         scene.add(asset, ORIGIN, asset.metres, all_over(scaled(WHITE, dice.uniform(0.6, 1.1))))
     else:
         dice.choice(MAKERS[role])(scene)
-    scene.sights.append((at[0], at[1] + 0.7, at[2]))
+    scene.sights.append((at[0], at[1] + 0.7 * scale, at[2]))

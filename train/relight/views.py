@@ -56,14 +56,16 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
     horizon = zenith + (0.8 - zenith) * dice.random() if dice.chance(0.7) else np.array(dice.colour())
     view["zenith"], view["horizon"] = zenith, zenith if dice.chance(0.25) else horizon
     view["cloud_colour"], view["fog_colour"] = dice.uniform(0.5, 1), view["horizon"]
-    if dice.chance(0.45):
+    if dice.chance(0.35):
         view["cloud_cover"], view["cloud_sharpness"] = dice.uniform(0.35, 0.6), dice.log_uniform(3, 40)
         view["has_blocky_clouds"] = dice.chance(0.8 if scene.is_pixelated else 0.1)
-    elif dice.chance(0.6):
+    elif dice.chance(0.68):
         backdrops = scene.library.textures
         view["backdrop"] = dice.choice(backdrops[dice.choice(["photograph", "sky"])] or backdrops["sky"])
     if dice.chance(0.4):
         view["fog_density"] = dice.log_uniform(0.002, 0.03)
+    if dice.chance(0.07):  # old games darken what is far
+        view["fog_colour"], view["fog_density"] = 0, dice.log_uniform(0.02, 0.15)
     if dice.chance(0.3):
         view["stain_depth"], view["stain_density"] = dice.uniform(0.2, 0.8), dice.log_uniform(0.15, 1.2)
     view["texture_bias"] = dice.uniform(-1.3, 0.4) if dice.chance(0.93) else -8  # the second has no mipmaps
