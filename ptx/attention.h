@@ -52,7 +52,7 @@ INLINE void quantize_queries_and_keys(Quad codes[2], Pair *qk, Pair temperature)
     UNROLL
     for (int i = 0; i < GROUP_PAIRS; i++)
         qk[i] = pair_mul(qk[i], temperature);
-    quantize_groups(codes, qk, 2, false);
+    quantize_groups(codes, qk, 2, false, PLAIN);
 }
 
 /* Four 8x8 matrices whose elements are a lane's two tokens of one channel. Transposed, they are B's rows. */
@@ -105,7 +105,7 @@ INLINE Mark score_keys(Stream *stream, Pair *scores, Quad queries, Operand keys,
 INLINE Mark weigh_values(Stream *stream, Pair *result, const Pair *weights, Operand keys, bool fresh)
 {
     Quad codes[2];
-    quantize_groups(codes, weights, 2, false);
+    quantize_groups(codes, weights, 2, false, PLAIN);
     matrix_begin();
     matrix_step(result, GROUP_CHANNELS, codes[0], operand_plus(keys, KEY_BYTES), fresh);
     matrix_step(result, GROUP_CHANNELS, codes[1], operand_plus(keys, KEY_BYTES + KEY_BYTES / 2), false);

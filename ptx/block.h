@@ -37,7 +37,7 @@ INLINE void enter_from_below(const Block *block, const Quad *skip, Pair *sums)
 /* x = Q(sums), for a block that has made its own input. */
 INLINE void finish_entry(const Block *block, Quad *x, const Pair *sums)
 {
-    quantize_groups(x, sums, block->groups, block->may_meet_nan);
+    quantize_groups(x, sums, block->groups, block->may_meet_nan, PLAIN);
     RARELY (block->may_be_observed && block->phase->entry_out)
         store_groups(fragment_address(block->phase->entry_out, block->tile, block->groups), x, block->groups,
                      block->tile.is_inside);
@@ -58,10 +58,7 @@ INLINE void begin_attention(const Block *block, Head *head, Quad *y, Pair *sums)
     Quad scales[MAX_GROUPS];
     load_block_scales(block, scales, TABLE_ATTN_SCALE, block->phase->attn_scale);
     head_load_prior(&window, head, 0);
-    if (block->groups > 1)
-        quantize_spent_groups(y, sums, block->groups, block->may_meet_nan);
-    else
-        quantize_groups(y, sums, block->groups, block->may_meet_nan);
+    quantize_groups(y, sums, block->groups, block->may_meet_nan, block->groups > 1 ? SPENT : PLAIN);
     head_start(&window, head);
     seed_residual(block, sums, y, scales);
     head_measure(&window, head);
@@ -91,7 +88,7 @@ INLINE void store_block(const Block *block, const Pair *sums)
     Quad out[MAX_GROUPS];
     if (block->is_pooled)
         store_pooled(phase, block->tile, sums, 0, block->groups, block->groups);
-    quantize_spent_groups(out, sums, block->groups, block->may_meet_nan);
+    quantize_groups(out, sums, block->groups, block->may_meet_nan, SPENT);
     store_groups(fragment_address(phase->out, block->tile, block->groups), out, block->groups,
                  block->tile.is_inside);
 }

@@ -29,7 +29,7 @@ INLINE void run_expert(const Block *block, const Quad *x, Quad *active, Pair *su
     const Mark has_z = multiply(stream, z, GROUP_CHANNELS, active, HIDDEN_GROUPS, true);
     const Mark has_hidden = multiply(stream, hidden, HIDDEN_GROUPS * GROUP_CHANNELS, x, block->groups, true);
     multiply_wait(stream, has_z);
-    add_group(block, sums, to_codes(z, true));
+    add_group(block, sums, to_codes(z, SPENT));
     multiply_wait(stream, has_hidden);
     activate_in_block(block, active, hidden, HIDDEN_GROUPS);
     multiply_finish(stream);
@@ -52,7 +52,7 @@ INLINE void run_experts(const Block *block, const Quad *x, Quad *active, Pair *s
     Pair z[GROUP_PAIRS];
     multiply(stream, z, GROUP_CHANNELS, active, HIDDEN_GROUPS, true);
     multiply_finish(stream);
-    add_group(block, sums, to_codes(z, true));
+    add_group(block, sums, to_codes(z, SPENT));
 }
 
 /*
@@ -72,7 +72,7 @@ INLINE void step_experts(const Block *block, const Quad *x, Pair *hidden, Pair *
         multiply(stream, next, HIDDEN_GROUPS * GROUP_CHANNELS, &x[part * slabs], slabs, part == 0);
         multiply_wait(stream, before);
         if (part == 0 && !is_first)
-            earlier = to_codes(z, true);
+            earlier = to_codes(z, SPENT);
         activate_in_block(block, &active[part], &hidden[part * GROUP_PAIRS], 1);
     }
     multiply(stream, z, GROUP_CHANNELS, active, HIDDEN_GROUPS, true);
@@ -99,11 +99,11 @@ INLINE void pipe_experts(const Block *block, const Quad *x, Pair *hidden, Pair *
     }
     stream_assume(stream, used);
     Quad active[HIDDEN_GROUPS];
-    add_group(block, sums, to_codes(z, true));
+    add_group(block, sums, to_codes(z, SPENT));
     activate_in_block(block, active, other, HIDDEN_GROUPS);
     multiply(stream, z, GROUP_CHANNELS, active, HIDDEN_GROUPS, true);
     multiply_finish(stream);
-    add_group(block, sums, to_codes(z, true));
+    add_group(block, sums, to_codes(z, SPENT));
 }
 
 /* Takes x, and at 32 channels `raw` in `sums`. Leaves y in `sums`. */

@@ -10,15 +10,17 @@
 
 enum { GROUP_PAIRS = 8 };
 
-/* `is_spent` changes no result: see spent_pairs_to_codes(). */
-INLINE Quad to_codes(const Pair *sums, bool is_spent)
+/* A product's sums are SPENT at their last use. That changes no result: see spent_pairs_to_codes(). */
+typedef enum { PLAIN, SPENT } SumsUse;
+
+INLINE Quad to_codes(const Pair *sums, SumsUse use)
 {
     Quad codes;
     UNROLL
     for (int i = 0; i < 4; i++) {
         const Pair *first = &sums[i / 2 * 4 + i % 2];
         codes.word[i] =
-            is_spent ? spent_pairs_to_codes(first[0], first[2]) : pairs_to_codes(first[0], first[2]);
+            use == SPENT ? spent_pairs_to_codes(first[0], first[2]) : pairs_to_codes(first[0], first[2]);
     }
     return codes;
 }
@@ -36,20 +38,11 @@ INLINE void zero_nans(Quad *codes, int groups, bool may_be_nan)
         mend_codes(codes, groups);
 }
 
-INLINE void quantize_groups(Quad *codes, const Pair *sums, int groups, bool may_be_nan)
+INLINE void quantize_groups(Quad *codes, const Pair *sums, int groups, bool may_be_nan, SumsUse use)
 {
     UNROLL
     for (int group = 0; group < groups; group++)
-        codes[group] = to_codes(&sums[group * GROUP_PAIRS], false);
-    zero_nans(codes, groups, may_be_nan);
-}
-
-/* The same for a product's sums at their last use. */
-INLINE void quantize_spent_groups(Quad *codes, const Pair *sums, int groups, bool may_be_nan)
-{
-    UNROLL
-    for (int group = 0; group < groups; group++)
-        codes[group] = to_codes(&sums[group * GROUP_PAIRS], true);
+        codes[group] = to_codes(&sums[group * GROUP_PAIRS], use);
     zero_nans(codes, groups, may_be_nan);
 }
 
@@ -72,7 +65,7 @@ INLINE void activate_groups(Quad *codes, Pair *sums, int groups, bool may_overfl
     UNROLL
     for (int i = 0; i < groups * GROUP_PAIRS; i++)
         sums[i] = activate(sums[i]);
-    quantize_groups(codes, sums, groups, false);
+    quantize_groups(codes, sums, groups, false, PLAIN);
 }
 
 /* A scale vector is kept as [group][t][j] pairs. */

@@ -50,7 +50,7 @@ INLINE void run_feed(WorkingWarp *worker, Tile tile)
     load_input(x, await_input(worker, tile));
     multiply(stream, sums, LINEAR_GROUPS * GROUP_CHANNELS, x, GROUPS, true);
     multiply_finish(stream);
-    quantize_spent_groups(u, sums, LINEAR_GROUPS, false);
+    quantize_groups(u, sums, LINEAR_GROUPS, false, SPENT);
 
     Pair hidden[2][MAX_SUMS];
     Quad active[2][EXPAND_GROUPS];

@@ -134,7 +134,7 @@ INLINE Address output_address(const WorkingWarp *worker, Tile tile, uint32_t gro
 INLINE void quantize_and_store(Address to, Tile tile, const Pair *sums, int groups)
 {
     Quad codes[MAX_GROUPS];
-    quantize_spent_groups(codes, sums, groups, false);
+    quantize_groups(codes, sums, groups, false, SPENT);
     mend_codes(codes, groups);
     store_groups(to, codes, groups, tile.is_inside);
 }

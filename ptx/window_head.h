@@ -128,13 +128,13 @@ INLINE Quad head_attend(const Window *window, Head *head, bool has_next, uint32_
     const Mark has_result = weigh_values(stream, result, weights, keys_of(window), true);
     if (!has_next) {
         multiply_finish(stream);
-        return to_codes(result, true);
+        return to_codes(result, SPENT);
     }
     multiply(stream, head->v, GROUP_CHANNELS, window->x, half, true);
     multiply_wait(stream, has_qk);
     head->inverse_lengths = inverse_lengths(head->qk);
     multiply_wait(stream, has_result);
-    const Quad codes = to_codes(result, true);
+    const Quad codes = to_codes(result, SPENT);
     head->has_values = multiply(stream, head->v, GROUP_CHANNELS, window->x + half, half, false);
     return codes;
 }
