@@ -87,6 +87,37 @@ END
     expect_near "$(column out.y4m u | cut -d' ' -f7-10)" '100 116 132 148' 1
 }
 
+# make_changing SIZE PIXEL_FORMAT: in.h264, with a frame of 32x32 and two of this kind, whose fields are dark and bright.
+make_changing() {
+    local stripes="geq=lum='40+160*mod(Y,2)':cb='40+160*mod(Y,2)':cr=128:i=n,setfield=tff"
+    ff -f lavfi -i "color=s=32x32:d=0.04,format=yuv420p,$stripes" -flags +ildct -qp 0 first.h264
+    ff -f lavfi -i "color=s=$1:d=0.08,format=$2,$stripes" -flags +ildct -qp 0 later.h264
+    cat first.h264 later.h264 >in.h264
+}
+
+test_a_change_in_mid_stream_keeps_the_fields_apart() {
+    local size format plane
+    while read -r size format; do
+        make_changing "$size" "$format"
+        plain -y --start 2 in.h264 out.y4m
+        for plane in y u; do
+            expect_near "$(column out.y4m $plane | cut -d' ' -f1-12)" "$(printf '40 200 %.0s' {1..6} | xargs)" 1
+        done
+    done <<'END'
+48x56 yuv420p
+48x20 yuv420p
+32x32 yuv422p
+48x46 yuv444p
+END
+}
+
+# The hash is from a plan of the release that scaled such frames whole.
+test_a_scaled_frame_keeps_its_mark() {
+    make_changing 48x56 yuv420p
+    nrtool split --start 2 --chunks 1 in.h264 plan.json
+    grep ee1835d4f9d4fa4099ae026e2a769818d8cb515a00de098b71b89bca91c97804 plan.json
+}
+
 test_every_sample_finds_its_way_back() {
     ff -f lavfi -i testsrc=s=33x23:d=0.04 -pix_fmt yuv420p -f rawvideo in.raw
     plain --fields apart --raw 33x23:yuv420p in.raw - | cmp - in.raw

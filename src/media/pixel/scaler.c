@@ -83,14 +83,33 @@ static void describe(struct SwsContext *context, const char *side, const Shape *
     }
 }
 
-/* A step of 1 stands for all the lines of each side, which may differ. */
-static struct SwsContext *open_context(const Shape *to, const Shape *from, Lines lines, Error *error)
+enum { WHOLE_FRAME = -1 };
+
+/* `field` is 0, 1 or WHOLE_FRAME. A field has only those lines that have whole lines of chroma. */
+static Lines lines_of(const Scaler *scaler, int height, int field)
 {
+    const int shift = FFMAX(chroma_shift_y(&scaler->from), chroma_shift_y(&scaler->to));
+    return field == WHOLE_FRAME ? (Lines){0, 1, height} : (Lines){field, 2, height / 2 >> shift << shift};
+}
+
+/* The frame as a whole does as well where no line takes anything from its neighbours. */
+static bool goes_by_fields(const Scaler *scaler)
+{
+    const Shape *from = &scaler->from;
+    const Shape *to = &scaler->to;
+    return scaler->keeps_fields && lines_of(scaler, FFMIN(from->height, to->height), 0).count &&
+           (from->height != to->height || chroma_shift_y(from) || chroma_shift_y(to));
+}
+
+static struct SwsContext *open_context(const Scaler *scaler, int field, Error *error)
+{
+    const Shape *from = &scaler->from;
+    const Shape *to = &scaler->to;
     struct SwsContext *context = sws_alloc_context();
     if (!libav_had_memory(context, error))
         return NULL;
-    describe(context, "src", from, lines);
-    describe(context, "dst", to, lines.step == 1 ? (Lines){0, 1, to->height} : lines);
+    describe(context, "src", from, lines_of(scaler, from->height, field));
+    describe(context, "dst", to, lines_of(scaler, to->height, field));
     av_opt_set(context, "sws_flags", "bicubic+bitexact+accurate_rnd+full_chroma_int+full_chroma_inp", 0);
     if (sws_init_context(context, NULL, NULL) < 0) {
         sws_freeContext(context);
@@ -104,30 +123,6 @@ static struct SwsContext *open_context(const Shape *to, const Shape *from, Lines
     sws_setColorspaceDetails(context, from_matrix, is_full_range(from), to_matrix, is_full_range(to), 0,
                              1 << 16, 1 << 16);
     return context;
-}
-
-/*
- * The lines of a field that have whole lines of chroma. None where the frame as a whole does as well, since
- * no line takes anything from its neighbours.
- */
-static Lines field_lines(const Scaler *scaler, int field)
-{
-    const int shift = FFMAX(chroma_shift_y(&scaler->from), chroma_shift_y(&scaler->to));
-    return (Lines){field, 2, scaler->keeps_fields && shift ? scaler->from.height / 2 >> shift << shift : 0};
-}
-
-static bool set_up(Scaler *scaler, const Shape *to, const Shape *from, Error *error)
-{
-    scaler_release(scaler);
-    scaler->from = *from;
-    scaler->to = *to;
-    for (int field = 0; field < 2 && field_lines(scaler, field).count; field++) {
-        scaler->fields[field] = open_context(to, from, field_lines(scaler, field), error);
-        if (!scaler->fields[field])
-            return false;
-    }
-    scaler->whole = open_context(to, from, (Lines){0, 1, from->height}, error);
-    return scaler->whole != NULL;
 }
 
 typedef struct {
@@ -146,27 +141,33 @@ static Planes planes_of(const AVFrame *frame, Lines lines)
     return planes;
 }
 
-static bool convert(struct SwsContext *context, AVFrame *to, const AVFrame *from, Lines lines, Error *error)
+static bool convert(Scaler *scaler, AVFrame *to, const AVFrame *from, int field, Error *error)
 {
+    struct SwsContext **context = field == WHOLE_FRAME ? &scaler->whole : &scaler->fields[field];
+    if (!*context)
+        *context = open_context(scaler, field, error);
+    const Lines lines = lines_of(scaler, from->height, field);
     const Planes in = planes_of(from, lines);
     const Planes out = planes_of(to, lines);
-    return libav_check(sws_scale(context, (const uint8_t *const *)in.data, in.strides, 0, lines.count,
-                                 out.data, out.strides),
-                       NULL, "cannot convert a frame", error);
+    return *context && libav_check(sws_scale(*context, (const uint8_t *const *)in.data, in.strides, 0,
+                                             lines.count, out.data, out.strides),
+                                   NULL, "cannot convert a frame", error);
 }
 
 bool scaler_run(Scaler *scaler, AVFrame *to, const AVFrame *from, Error *error)
 {
     const Shape from_shape = frame_shape(from);
     const Shape to_shape = frame_shape(to);
-    const bool ready = scaler->whole && !memcmp(&scaler->from, &from_shape, sizeof from_shape) &&
-                       !memcmp(&scaler->to, &to_shape, sizeof to_shape);
-    if (!ready && !set_up(scaler, &to_shape, &from_shape, error))
-        return false;
-    /* Any last lines that the fields leave out keep what this gives. */
-    bool ok = 2 * field_lines(scaler, 0).count == from->height ||
-              convert(scaler->whole, to, from, (Lines){0, 1, from->height}, error);
-    for (int field = 0; ok && field < 2 && scaler->fields[field]; field++)
-        ok = convert(scaler->fields[field], to, from, field_lines(scaler, field), error);
-    return ok;
+    if (memcmp(&scaler->from, &from_shape, sizeof from_shape) != 0 ||
+        memcmp(&scaler->to, &to_shape, sizeof to_shape) != 0) {
+        scaler_release(scaler);
+        scaler->from = from_shape;
+        scaler->to = to_shape;
+    }
+    if (!goes_by_fields(scaler))
+        return convert(scaler, to, from, WHOLE_FRAME, error);
+    /* Any last lines that the fields leave out keep what the whole frame gives. */
+    const bool fields_fill_it = 2 * lines_of(scaler, to->height, 0).count == to->height;
+    return (fields_fill_it || convert(scaler, to, from, WHOLE_FRAME, error)) &&
+           convert(scaler, to, from, 0, error) && convert(scaler, to, from, 1, error);
 }

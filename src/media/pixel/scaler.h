@@ -6,7 +6,7 @@
 
 /* Start it zeroed. It is set up again whenever the shapes change. */
 typedef struct {
-    bool keeps_fields; /* apart; the caller sets this, for interlaced frames that keep their size */
+    bool keeps_fields; /* apart; the caller sets this, for interlaced frames */
     struct SwsContext *whole, *fields[2];
     Shape from, to;
 } Scaler;

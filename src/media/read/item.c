@@ -1,6 +1,7 @@
 #include "media/read/item.h"
 
 #include "frame/flo.h"
+#include "media/compat.h"
 #include "media/read/source.h"
 
 void item_free(MediaItem *item)
@@ -77,6 +78,7 @@ bool item_conform(MediaItem *item, Colour given, Scaler *scaler, Error *error)
     if (shape.width == wanted->width && shape.height == wanted->height && shape.format == wanted->format &&
         same_coding(&shape, wanted))
         return keep_stored(item, error);
+    scaler->keeps_fields = frame_field_order(item->frame) > AV_FIELD_PROGRESSIVE;
     item->decoded = item->frame;
     item->frame = av_frame_alloc();
     return libav_had_memory(item->frame && av_frame_copy_props(item->frame, item->decoded) >= 0, error) &&
@@ -108,8 +110,21 @@ void item_fill_motion(const MediaItem *item, MotionVector *vectors)
                               : (MotionVector){MOTION_NO_PAST, 0};
 }
 
+/* Plans and checkpoints hold the hash of a frame that was scaled as a whole, even if it is interlaced. */
+static bool hash_scaled_whole(const MediaItem *item, uint8_t *hash, Error *error)
+{
+    Scaler scaler = {0};
+    AVFrame *whole = av_frame_alloc();
+    const bool ok = libav_had_memory(whole, error) && frame_allocate(whole, &item->source->shape, error) &&
+                    scaler_run(&scaler, whole, item->decoded, error) && frame_hash(whole, hash, error);
+    av_frame_free(&whole);
+    scaler_release(&scaler);
+    return ok;
+}
+
 bool item_mark(const MediaItem *item, FrameMark *mark, Error *error)
 {
     *mark = (FrameMark){.index = item->index, .pts = item->pts};
-    return frame_hash(item->frame, mark->sha256, error);
+    return item->decoded ? hash_scaled_whole(item, mark->sha256, error)
+                         : frame_hash(item->frame, mark->sha256, error);
 }
