@@ -64,11 +64,12 @@ test_size_and_format_change_in_mid_stream() {
     ff -f lavfi -i color=0xC83228:s=160x120:d=0.2 -pix_fmt yuv444p10le c.h264
     cat a.h264 b.h264 c.h264 >in.h264
     pass --sequence in.h264 %02d.png
-    expect_equal "$(grep -c 'size changes to 160x120 at frame 5' log.txt)" 1
+    expect_equal "$(grep -c 'size changes midway to 160x120; the output stays 96x64' log.txt)" 1
     for picture in 06.png 15.png; do
         expect_equal "$(probe $picture v:0 stream=width,height)" '96 64'
         expect_near "$(first_pixel $picture)" '200 50 40' 3
     done
+    refuse 1 'size changes midway' --strict --start 8 --frames 1 in.h264 later.mkv
 }
 
 test_pictures_past_the_limit() {

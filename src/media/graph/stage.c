@@ -181,9 +181,9 @@ static void advance(GraphStage *stage, MediaItem *item)
     const bool is_at_break =
         at->break_time != AV_NOPTS_VALUE && (made_from == AV_NOPTS_VALUE || made_from >= at->break_time);
     item->index = at->next_index++;
-    item->changes_size =
-        at->has_output && (frame->width != at->last_width || frame->height != at->last_height);
-    item->breaks_history = item->changes_size || is_at_break;
+    item->breaks_history =
+        is_at_break ||
+        (at->has_output && (frame->width != at->last_width || frame->height != at->last_height));
     if (is_at_break)
         at->break_time = AV_NOPTS_VALUE;
     at->has_output = true;

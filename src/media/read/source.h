@@ -83,7 +83,7 @@ struct MediaItem {
     Picture stored;        /* with an odd matrix: `frame` in the source's `stored_format` */
     bool has_second_layer; /* which was not decoded */
     int64_t index, pts, duration;
-    bool changes_size, breaks_history;
+    bool breaks_history;
 };
 
 /* Fills in all but the names, the options and `first_pts`. */

@@ -156,7 +156,7 @@ static void advance(ReadPosition *at, MediaItem *item)
     item->index = at->next_index++;
     if (!at->has_frame)
         at->first_pts = item->pts;
-    item->changes_size = item->breaks_history =
+    item->breaks_history =
         at->has_frame && (frame->width != at->last_width || frame->height != at->last_height);
     at->lacks_times = frame->best_effort_timestamp == AV_NOPTS_VALUE && (!at->has_frame || at->lacks_times);
     at->has_frame = true;

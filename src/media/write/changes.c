@@ -91,23 +91,28 @@ static const AVFrame *as_decoded(const MediaItem *item)
     return item->decoded ? item->decoded : item->frame;
 }
 
-static bool report_size(const MediaItem *item, Error *error)
-{
-    const Source *source = item->source;
-    const AVFrame *frame = as_decoded(item);
-    if (!item->changes_size)
-        return true;
-    return loss_report(&source->media, LOSS_CHANGED, source->name, error,
-                       "the size changes to %dx%d at frame %" PRId64 "; the output stays %dx%d", frame->width,
-                       frame->height, item->index, source->shape.width, source->shape.height);
-}
-
-/* These name no frame, so that a stream that goes to and fro is told of once. */
+/*
+ * These hold each frame against the first, so that a range that starts after a change is told of it. They
+ * name no frame, so that a stream that goes to and fro is told of once.
+ */
 static bool report_change(const Source *source, const char *what, const char *from, const char *to,
                           Error *error)
 {
     return loss_report(&source->media, LOSS_CHANGED, source->name, error,
                        "the %s changes midway to %s; the output stays %s", what, to, from);
+}
+
+static bool report_size(const MediaItem *item, Error *error)
+{
+    const Source *source = item->source;
+    const AVFrame *frame = as_decoded(item);
+    if (frame->width == source->shape.width && frame->height == source->shape.height)
+        return true;
+    char from[32];
+    char to[32];
+    snprintf(from, sizeof from, "%dx%d", source->shape.width, source->shape.height);
+    snprintf(to, sizeof to, "%dx%d", frame->width, frame->height);
+    return report_change(source, "size", from, to, error);
 }
 
 static bool report_aspect(const MediaItem *item, Error *error)
