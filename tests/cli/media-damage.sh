@@ -89,6 +89,20 @@ test_a_nut_that_is_cut_outside_its_video() {
     pass --strict - out.mkv < <(cat short.nut)
 }
 
+# A download of DASH that was stopped ends so.
+test_a_cut_between_fragments_that_an_index_lists() {
+    local flags
+    for flags in dash dash+global_sidx; do
+        ff -i "$(recordings)/a.mp4" -c copy -movflags $flags+frag_keyframe+skip_trailer in.mp4
+        pass -y --strict -c ffv1 in.mp4 out.mkv
+    done
+    ff -i "$(recordings)/a.mp4" -c copy -movflags dash+global_sidx+frag_keyframe in.mp4
+    pass -y --strict -c ffv1 in.mp4 out.mkv
+    truncate -s $(($(grep -abo moof in.mp4 | sed -n '3s/:.*//p') - 4)) in.mp4
+    pass -y -c ffv1 in.mp4 out.mkv
+    expect_log "missing after frame $(($(frame_count out.mkv) - 1)): the file is cut short"
+}
+
 test_zeros_in_a_fragments_index() {
     cp "$(recordings)/fragments.mp4" in.mp4
     dd if=/dev/zero of=in.mp4 bs=1 seek="$(grep -abo traf in.mp4 | sed -n '3s/:.*//p')" count=64 conv=notrunc status=none

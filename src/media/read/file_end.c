@@ -19,6 +19,21 @@ static int64_t find_in_head(FileBytes file, const char *bytes, size_t count)
     return found ? found + count - head : 0;
 }
 
+/* ISO/IEC 14496-12, 8.16.3: a segment index gives the sizes of the fragments that follow it. */
+static int64_t end_of_indexed_fragments(FileBytes file, FilePart index)
+{
+    enum { TIME_AT = 12, REFERENCE_BYTES = 12, SIZE_MASK = 0x7fffffff };
+    const int number_bytes = bytes_big_endian(file, index.start, 1) ? 8 : 4;
+    const int64_t offset_at = index.start + TIME_AT + number_bytes;
+    int64_t end = index.end + (int64_t)(bytes_big_endian(file, offset_at, number_bytes) & SIZE_MASK);
+    int64_t at = offset_at + number_bytes + 4;
+    for (uint64_t left = bytes_big_endian(file, at - 2, 2); left && at < index.end; left--) {
+        end += (int64_t)(bytes_big_endian(file, at, 4) & SIZE_MASK);
+        at += REFERENCE_BYTES;
+    }
+    return end;
+}
+
 /* Cameras append all sorts of things to a plain MP4, but after a fragment only boxes can come. */
 static bool mp4_ends_whole(FileBytes file)
 {
@@ -35,6 +50,8 @@ static bool mp4_ends_whole(FileBytes file)
             return false;
         if (box.end > file.size)
             return !has_fragments && box.type != MKBETAG('m', 'd', 'a', 't');
+        if (box.type == MKBETAG('s', 'i', 'd', 'x') && end_of_indexed_fragments(file, box) > file.size)
+            return false;
         at = box.end;
     }
     return true;
