@@ -55,6 +55,17 @@ test_a_missing_or_cut_member_is_told() {
     refuse 1 'part.mkv is cut short' --strict list.ffconcat strict.mkv
 }
 
+test_dash_that_libav_would_misread_is_refused() {
+    make_playlist single -single_file 1 -seg_duration 1 single/a.mpd
+    refuse 1 'a.mpd: .*byte ranges; give the media file' single/a.mpd out.mkv
+    pass --strict -f null single/a-stream0.mp4 -
+    make_playlist periods periods/a.mpd
+    sed -zi 's|<Period.*</Period>|&&|' periods/a.mpd
+    refuse 1 'one of its 2 DASH periods' periods/a.mpd out.mkv
+    printf 'ffconcat version 1.0\nfile periods/a.mpd\n' >list.ffconcat
+    refuse 1 'one of its 2 DASH periods' list.ffconcat out.mkv
+}
+
 test_a_playlist_that_was_never_closed_is_read_whole() {
     skip_if_sanitized
     ff -f lavfi -i testsrc2=s=96x64:r=8:d=5 -g 8 -hls_time 1 -hls_list_size 0 -hls_flags omit_endlist a.m3u8

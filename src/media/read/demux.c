@@ -12,6 +12,7 @@
 #include "media/picture/whole_file.h"
 #include "media/read/file_end.h"
 #include "media/read/nut.h"
+#include "media/read/playlist.h"
 
 enum { BUFFER_BYTES = 1 << 16, PIPE_BYTES = 1 << 20, POLL_MILLISECONDS = 100 };
 
@@ -155,7 +156,7 @@ static bool open_container(Demuxer *demuxer, const char *path, const InputValues
     const AVInputFormat *container = NULL;
     AVDictionary *options = NULL;
     char *url = NULL;
-    if (choose_container(demuxer, path, values, &container, &options, error))
+    if (playlist_check(path, error) && choose_container(demuxer, path, values, &container, &options, error))
         url = demuxer->numbers.count ? sequence_url(path, error) : memory_printf(error, "file:%s", path);
     const bool opened = url && check(demuxer, avformat_open_input(&demuxer->format, url, container, &options),
                                      "cannot read it", error);

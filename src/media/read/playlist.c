@@ -23,6 +23,7 @@ typedef struct {
     PathList *files;
     void *seen; /* a tsearch tree of the paths */
     const char *playlist;
+    bool refuses_misread;
     Error *error;
 } Listing;
 
@@ -205,6 +206,21 @@ static bool add_dash(Listing *listing, const char *text)
     return added;
 }
 
+/* libav reads past the end of a byte range in a local file, or never returns; and it takes just one period.
+ */
+static bool check_dash(const char *text, Error *error)
+{
+    char value[PATH_MAX];
+    const char *cursor = text;
+    if (next_xml_value(&cursor, "mediaRange=", value))
+        return FAIL(error, "libav misreads DASH whose segments are byte ranges; give the media file itself");
+    int periods = 0;
+    for (cursor = text; (cursor = strstr(cursor + 1, "Period"));)
+        periods += cursor[-1] == '<' && strspn(cursor + strlen("Period"), SPACE ">");
+    return periods < 2 ||
+           FAIL(error, "libav reads only one of its %d DASH periods; give a manifest for each", periods);
+}
+
 static bool add_imf_assets(Listing *listing, const char *text)
 {
     char name[PATH_MAX];
@@ -246,7 +262,7 @@ static bool add_members(Listing *listing, PlaylistKind kind)
         return false;
     bool added = false;
     if (kind == DASH)
-        added = add_dash(listing, text);
+        added = (!listing->refuses_misread || check_dash(text, listing->error)) && add_dash(listing, text);
     else if (kind == IMF_ASSET_MAP)
         added = add_imf_assets(listing, text);
     else
@@ -279,4 +295,14 @@ bool input_members(const char *path, PathList *members, Error *error)
     end_listing(&listing);
     path_list_clear(&files);
     return found;
+}
+
+bool playlist_check(const char *path, Error *error)
+{
+    PathList files = {0};
+    Listing listing = {.files = &files, .refuses_misread = true, .error = error};
+    const bool is_readable = !strcmp(path, "-") || add_with_members(&listing, path);
+    end_listing(&listing);
+    path_list_clear(&files);
+    return is_readable;
 }

@@ -11,4 +11,7 @@
  */
 bool input_members(const char *path, PathList *members, Error *error);
 
+/* Refuses a playlist that libav would misread, or that names one. Any other file passes. */
+bool playlist_check(const char *path, Error *error);
+
 #endif
