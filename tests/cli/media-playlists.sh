@@ -66,6 +66,16 @@ test_dash_that_libav_would_misread_is_refused() {
     refuse 1 'one of its 2 DASH periods' list.ffconcat out.mkv
 }
 
+test_a_fragment_that_is_left_out_where_the_clock_goes_back_is_told() {
+    make_playlist hls -hls_time 1 -hls_list_size 0 -hls_segment_type fmp4 hls/a.m3u8
+    { grep -v ENDLIST hls/a.m3u8 && echo '#EXT-X-DISCONTINUITY' && sed -n '/MAP/,$p' hls/a.m3u8; } >hls/twice.m3u8
+    cat hls/init.mp4 hls/a?.m4s >once.mp4
+    cat once.mp4 hls/a0.m4s >again.mp4
+    pass --strict -f null once.mp4 -
+    refuse 1 'missing .*: the clock goes back' --strict hls/twice.m3u8 out.mkv
+    refuse 1 'missing .*: the clock goes back' --strict again.mp4 out.mkv
+}
+
 test_a_playlist_that_was_never_closed_is_read_whole() {
     skip_if_sanitized
     ff -f lavfi -i testsrc2=s=96x64:r=8:d=5 -g 8 -hls_time 1 -hls_list_size 0 -hls_flags omit_endlist a.m3u8

@@ -113,6 +113,18 @@ static void note_packet(GapWatch *watch, const AVPacket *packet)
     watch->end_time = FFMAX(watch->end_time, microseconds(av_sat_add64(time, packet->duration), unit));
 }
 
+/*
+ * Where an MP4's clock goes back, libav discards the next fragment. An edit list discards frames too, but
+ * only of the main index, which a stream of fragments leaves empty.
+ */
+static bool starts_discarded_fragment(GapWatch *watch, const AVPacket *packet)
+{
+    const bool is_discarded = packet->flags & AV_PKT_FLAG_DISCARD;
+    watch->has_shown_video |= !is_discarded;
+    return is_discarded && (packet->flags & AV_PKT_FLAG_KEY) && watch->has_shown_video &&
+           !watch->video->nb_frames && is_container(watch, "mov,hls,dash");
+}
+
 const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
 {
     watch->lacks_start |= start_is_lost(watch, packet);
@@ -132,6 +144,8 @@ const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
     watch->last_duration = packet->duration;
     watch->last_position = packet->pos >= 0 ? packet->pos : watch->last_position;
     watch->suspect_packets = is_missing ? 0 : FFMAX(watch->suspect_packets - 1, 0);
+    if (starts_discarded_fragment(watch, packet))
+        return "the clock goes back, and libav leaves out a fragment";
     return is_missing ? UNREADABLE : NULL;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     int next_entry;               /* of an AVI's index */
     int suspect_packets;          /* for this many more of the video's packets, a step in time is a gap */
     bool has_packets, has_video;  /* it has seen one of any stream, and one of the video */
+    bool has_shown_video;         /* and one of the video that is not to be discarded */
     bool lacks_start;             /* which is yet to be told, at the video's first packet */
     bool doubts_length;           /* an end before the header's is a gap */
     bool has_jumped;              /* it has not seen all from the start */
