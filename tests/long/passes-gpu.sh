@@ -62,18 +62,21 @@ test_what_they_cost() {
     make_raw 3840x2160.yuv $((3840 * 2160 * 3 / 2)) 5
     make_netpbm mask.pgm P5 1920 1080 $((1920 * 1080))
     make_netpbm control.ppm P6 1920 1080 $((1920 * 1080 * 3))
-    local model one masked controlled two steady full half
+    local model one masked controlled single two steady full half
     for model in builtin synthetic; do
         one=$(milliseconds 1920x1080 -m $model)
         masked=$(milliseconds 1920x1080 -m $model --mask mask.pgm)
         controlled=$(milliseconds 1920x1080 -m $model --control-mask control.ppm)
-        two=$(milliseconds 1920x1080 -m $model --passes 2)
+        # Passes share one search, so it can only lower their ratio. But it goes uncounted where one pass leaves the GPU idle.
+        single=$(milliseconds 1920x1080 -m $model --history static)
+        two=$(milliseconds 1920x1080 -m $model --history static --passes 2)
         steady=$(milliseconds 1920x1080 -m $model --steady 0.8)
         full=$(milliseconds 3840x2160 -m $model)
         half=$(milliseconds 3840x2160 -m $model --network-scale 0.5)
-        figure "$model, ms a frame at 1080p: $one; mask $masked, control mask $controlled, two passes $two, steady $steady"
+        figure "$model, ms a frame at 1080p: $one; mask $masked, control mask $controlled, steady $steady"
+        figure "$model, ms a frame at 1080p without motion: $single; two passes $two"
         figure "$model, ms a frame at 4K: $full; at half scale $half"
-        echo "$masked < $one + 0.1 && $controlled < $one + 0.1 && $two < 2 * $one && $half < 0.4 * $full &&" >>bars
+        echo "$masked < $one + 0.1 && $controlled < $one + 0.1 && $two < 2 * $single && $half < 0.4 * $full &&" >>bars
     done
     expect_true "$(xargs <bars) 1"
 }
