@@ -56,6 +56,9 @@ milliseconds() {
     tr -d ' \t\n' <stats.json | sed -E 's/.*"frames":([0-9]+),.*"filter":([0-9.e-]+).*/\2 \1/' | awk '{ printf "%.3f", 1000 * $1 / $2 }'
 }
 
+# Of the last job, in ms. Passes are compared by this, since the GPU's time misses a search that finds the GPU idle.
+pace() { awk '/"steady_seconds_per_frame"/ { printf "%.3f", 1000 * $2 }' stats.json; }
+
 test_what_they_cost() {
     has_route tensor || skip "there is no GPU with the tensor route"
     make_raw 1920x1080.yuv $((1920 * 1080 * 3 / 2)) 15
@@ -65,16 +68,16 @@ test_what_they_cost() {
     local model one masked controlled single two steady full half
     for model in builtin synthetic; do
         one=$(milliseconds 1920x1080 -m $model)
+        single=$(pace)
         masked=$(milliseconds 1920x1080 -m $model --mask mask.pgm)
         controlled=$(milliseconds 1920x1080 -m $model --control-mask control.ppm)
-        # Passes share one search, so it can only lower their ratio. But it goes uncounted where one pass leaves the GPU idle.
-        single=$(milliseconds 1920x1080 -m $model --history static)
-        two=$(milliseconds 1920x1080 -m $model --history static --passes 2)
+        milliseconds 1920x1080 -m $model --passes 2 >/dev/null
+        two=$(pace)
         steady=$(milliseconds 1920x1080 -m $model --steady 0.8)
         full=$(milliseconds 3840x2160 -m $model)
         half=$(milliseconds 3840x2160 -m $model --network-scale 0.5)
         figure "$model, ms a frame at 1080p: $one; mask $masked, control mask $controlled, steady $steady"
-        figure "$model, ms a frame at 1080p without motion: $single; two passes $two"
+        figure "$model, ms from frame to frame at 1080p: $single; two passes $two"
         figure "$model, ms a frame at 4K: $full; at half scale $half"
         echo "$masked < $one + 0.1 && $controlled < $one + 0.1 && $two < 2 * $single && $half < 0.4 * $full &&" >>bars
     done
