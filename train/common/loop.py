@@ -21,9 +21,9 @@ from .step import Stepper, score
 
 WARM_UP_STEPS = 300
 LOG_STEPS = 1000
-# Between these shares of a stage, the matrices' values are rounded and frozen, from the largest to the smallest.
+# From a stage's `freezing` to this share, the matrices' values are rounded and frozen, from the largest to the smallest.
 # E4M3 is finer for the small ones, so they can make up for the others' errors.
-FREEZING, LARGE_WEIGHT = (0.85, 0.98), 0.5
+FROZEN, LARGE_WEIGHT = 0.98, 0.5
 # While the rates hold, a mean over about this many steps is far better than the last step's weights.
 AVERAGED_STEPS = 200
 FULL, COMPACT = "checkpoint.npz", "compact.npz"
@@ -35,9 +35,9 @@ def paces(stage: Stage, step: int) -> Paces:
     if stage.hold == 1:
         return Paces(stage.pace * warmth, math.inf)
     rate = stage.pace * warmth * min((1 - progress) / (1 - stage.hold), 1) ** 1.3
-    if progress < FREEZING[0]:
+    if progress < stage.freezing:
         return Paces(rate, math.inf)
-    left = max(FREEZING[1] - progress, 0) / (FREEZING[1] - FREEZING[0])
+    left = max(FROZEN - progress, 0) / (FROZEN - stage.freezing)
     return Paces(rate, LARGE_WEIGHT * left**2)
 
 

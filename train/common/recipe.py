@@ -30,6 +30,7 @@ class Stage(NamedTuple):
     pace: float  # scales the rates
     hold: float  # the share of the steps before the rates start to fall; at 1, the next stage must do that
     is_halved: bool = False  # its crops have half the resolution, which is twice as fast: see Network
+    freezing: float = 0.85  # the share of the steps before the matrices begin to freeze
 
 
 class Recipe(Protocol):

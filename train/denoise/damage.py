@@ -70,7 +70,7 @@ def as_rgb(random: Generator, pair: Pair) -> Pair:
 
 
 def rgb_master(random: Generator, clip: Codes) -> Floats:
-    return clip.astype(np.float32) if random.random() < 0.3 else as_rgb(random, master(random, clip)).truth
+    return clip.astype(np.float32) if random.random() < 0.2 else as_rgb(random, master(random, clip)).truth
 
 
 def clean(random: Generator, clip: Codes) -> Pair:
@@ -288,18 +288,23 @@ MAGNIFIED = Taste(drawings=(0.17, 0.02, 0, 0.02, 0, 0.02), zooms=(0.2, 0.05, 0.7
 # White noise has the least to spare over simpler models, so it weighs most. A dark crop has a steep loss,
 # and at full importance would drown the others' gradients.
 KINDS = (
-    Kind(camera_video, 0.18, 1.2, Taste(still=0.35)),
-    Kind(camera_photographs, 0.21, 2, MAGNIFIED, is_stills=True),
-    Kind(camera_hdr, 0.015, 0.5),
-    Kind(render, 0.005, 0.5),
-    Kind(rgb_noise, 0.36, 4.4, Taste((0.07, 0.01, 0.005, 0.015, 0.005, 0.02), still=0.45, candidates=3)),
-    Kind(noisy_pictures, 0.005, is_stills=True),
-    Kind(plane_noise, 0.025, 1.5),
-    Kind(coarse_jpeg, 0.005, 1.3),
-    Kind(compressed, 0.012, 1.3, is_on_request=True),
-    Kind(clean, 0.025, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
-    Kind(clean_but_worn, 0.078, 2.2, Taste(candidates=3)),
-    Kind(clean_pictures, 0.06, 1.8, FRAGILE, is_stills=True),
-    Kind(dark, 0.004, 0.25, is_dark=True),
-    Kind(dark_pictures, 0.016, 0.25, FRAGILE, is_stills=True, is_dark=True),
+    Kind(camera_video, 0.18, 1.4, Taste(still=0.35)),
+    Kind(camera_photographs, 0.205, 2.5, MAGNIFIED, is_stills=True),
+    Kind(camera_hdr, 0.013, 0.5),
+    Kind(render, 0.004, 0.5),
+    Kind(
+        rgb_noise,
+        0.405,
+        5.5,
+        Taste((0.14, 0.005, 0.005, 0.03, 0.005, 0.005), still=0.45, candidates=3, footage=0.55),
+    ),
+    Kind(noisy_pictures, 0.004, is_stills=True),
+    Kind(plane_noise, 0.02, 1.8),
+    Kind(coarse_jpeg, 0.004, 1.3),
+    Kind(compressed, 0.01, 1.3, is_on_request=True),
+    Kind(clean, 0.022, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
+    Kind(clean_but_worn, 0.052, 2.2, Taste(candidates=3)),
+    Kind(clean_pictures, 0.067, 3.6, FRAGILE, is_stills=True),
+    Kind(dark, 0.003, 0.2, is_dark=True),
+    Kind(dark_pictures, 0.011, 0.2, FRAGILE, is_stills=True, is_dark=True),
 )

@@ -27,6 +27,16 @@ def words(random: Generator, length: int) -> str:
     return "".join(random.choice(LETTERS, length))
 
 
+def with_lattice(random: Generator, canvas: Codes) -> Codes:
+    """Bright bars on a dark ground or the reverse, as of a fence, tiles or windows."""
+    canvas = canvas // 4 if random.random() < 0.6 else canvas
+    ink, width = random.integers(170, 256), int(log_uniform(random, 2, 12))
+    across, down = (width + int(log_uniform(random, 8, 90)) for _ in range(2))
+    places = np.arange(len(canvas))
+    canvas[places % down < width] = canvas[:, places % across < width] = ink
+    return canvas if random.random() < 0.6 else np.asarray(255 - canvas, np.uint8)
+
+
 def shapes(random: Generator, photograph: Codes) -> Codes:
     """Dead leaves, with straight edges and lettering."""
     side = 1024
@@ -47,6 +57,8 @@ def shapes(random: Generator, photograph: Codes) -> Codes:
         else:
             font = int(random.integers(5))
             cv2.putText(canvas, words(random, 8), centre.tolist(), font, min(radius / 20, 5), colour, 3)
+    if random.random() < 0.3:
+        canvas = with_lattice(random, canvas)
     small = resized(canvas, SIDE, SIDE)
     mottle = random.uniform(0, 0.03) * smooth_field(random, 120, 1, small.shape)
     return to_bytes(small * (1 + 0.08 * smooth_field(random, 6, 1, small.shape) + mottle))

@@ -13,18 +13,18 @@ from .material import File, Material, read_frames, read_picture
 from .surfaces import surface
 
 FRAMES = 20
-FOOTAGE_SHARE = 0.45  # of the clips, where there are photographs too
 DRAWINGS = (graphics.shapes, graphics.grit, graphics.stars, graphics.screen, graphics.pixel_art, surface)
 CRISP = (graphics.screen, graphics.pixel_art)  # these move by whole pixels, and are never blurred
 
 
 class Taste(NamedTuple):
-    """Which scenes a kind of damage wants. All but the last are shares."""
+    """Which scenes a kind of damage wants. All but `candidates` are shares."""
 
     drawings: tuple[float, ...] = (0.1, 0.02, 0.01, 0.02, 0.01, 0.03)  # of the textures, for each of DRAWINGS
     zooms: tuple[float, ...] = (0.35, 0.2, 0.45)  # at their own size, shrunk, enlarged
     still: float = 0.3  # with the camera at rest
     candidates: int = 2  # of up to so many photographs, the most detailed is taken
+    footage: float = 0.45  # of the clips, where there are photographs too
 
 
 class Stock(NamedTuple):
@@ -161,7 +161,7 @@ def animate(random: Generator, stock: Stock, frames: int) -> Codes:
 
 def clean_clip(random: Generator, stock: Stock, frames: int) -> Codes:
     pictures, videos, _ = stock.material
-    share = FOOTAGE_SHARE * (1 if frames > 1 else 0.12)
+    share = stock.taste.footage * (1 if frames > 1 else 0.12)
     if videos and random.random() < (share if pictures else 0.8):
         clip = read_footage(random, pick_video(random, videos), stock.side, frames)
         is_changed = random.random() < 0.6

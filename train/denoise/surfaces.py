@@ -56,8 +56,27 @@ def relief(random: Generator, _: Codes) -> Floats:
     return total
 
 
+def hatching(random: Generator, _: Codes) -> Floats:
+    """Close strokes in a few directions, each of its own hue. Only their straightness tells them from noise."""
+    side = SIDE // 2
+    total = np.zeros((side, side, 3), np.float32)
+    for _layer in range(random.integers(2, 5)):
+        stroke = np.zeros((21, 21), np.float32)
+        angle, reach = random.uniform(0, np.pi), random.uniform(3, 10)
+        end = (reach * np.array([np.cos(angle), np.sin(angle)])).astype(int)
+        cv2.line(stroke, (10 - end).tolist(), (10 + end).tolist(), [1], int(random.integers(1, 3)))
+        seeds = random.standard_normal((side, side), np.float32)
+        field = cv2.filter2D(
+            seeds * (random.random(seeds.shape) < log_uniform(random, 0.01, 0.3)), -1, stroke
+        )
+        field = blurred(field, log_uniform(random, 0.4, 1)) - blurred(field, 2) * random.random()
+        total += (field / field.std())[..., None] * (random.normal(0, 1, 3) + random.normal(0, 0.7))
+    return tiled(total)
+
+
 def surface(random: Generator, photograph: Codes) -> Codes:
-    detail = (fibres, distant_things, relief)[random.choice(3, p=[0.4, 0.35, 0.25])](random, photograph)
+    draw = (fibres, distant_things, relief, hatching)[random.choice(4, p=[0.3, 0.3, 0.15, 0.25])]
+    detail = blurred(draw(random, photograph), sometimes(random, 0.4, 0.45, 0.8))
     detail = detail - detail.mean((0, 1))
     grey = detail.mean(2, keepdims=True)
     detail = (sometimes(random, 0.35, 0.15, 0.7) or 1) * grey + log_uniform(random, 0.5, 2.5) * (
@@ -72,4 +91,10 @@ def surface(random: Generator, photograph: Codes) -> Codes:
         1 + sometimes(random, 0.7, 0.01, 0.12) * smooth_field(random, 24, 1, base.shape)
     )
     tint = (base / base.mean(2, keepdims=True)) ** random.random()
-    return to_bytes(base + log_uniform(random, 3.5, 30) / (detail.std() + 0.01) * detail * tint)
+    return to_bytes(
+        base
+        + log_uniform(random, 3.5, 30 if random.random() < 0.4 else 10)
+        / (detail.std() + 0.01)
+        * detail
+        * tint
+    )
