@@ -11,11 +11,11 @@ from denoise import goal
 from denoise.makers import Notes
 
 
-def batch_of(source, truth, form, dice):
+def batch_of(source, truth, form, dice, **facts):
     count = len(dice)
     vectors = torch.full((SIDE, SIDE, 2), float(frames.NO_PAST))
     pixels = torch.cat([source, truth, vectors], 2).expand(count, -1, -1, -1)
-    coding, notes = (torch.tensor(field).float().expand(count, -1) for field in (form.coding, Notes()))
+    coding, notes = (torch.tensor(field).float().expand(count, -1) for field in (form.coding, Notes(**facts)))
     return goal.to_batch(Crops(pixels, coding, notes, dice), has_strengths=True)
 
 
@@ -33,6 +33,13 @@ class Goals(unittest.TestCase):
         wanted = source + strength * (truth - source)
         self.assertLess((255 * batch.target - wanted)[gentle].abs().max(), 0.01)
         self.assertLess((255 * batch.target[hard]).std(), 0.6 * truth.std())
+
+    def test_compression_is_undone_only_above_a_strength_of_1(self):
+        source, truth = torch.full((SIDE, SIDE, 3), 100.0), torch.full((SIDE, SIDE, 3), 110.0)
+        batch = batch_of(source, truth, RGB, torch.rand(16, DICE), is_on_request=True)
+        strength = batch.controls[..., 1:2]
+        self.assertTrue(strength.min() < 0.5 and strength.max() > 1.5)
+        self.assertLess((255 * batch.target - 100 - 10 * (strength - 1).relu()).abs().max(), 0.01)
 
     def test_a_head_far_below_black_is_pulled_back(self):
         form = Format(BT601)

@@ -10,6 +10,7 @@ from common.parameters import Parameters
 from common.recipe import Design
 from common.video import run
 from denoise import __main__ as command
+from denoise import export
 from denoise.recipe import Denoiser
 
 EDITION_2 = SOURCE / "models/denoise-2.bin"
@@ -28,7 +29,17 @@ class Runs(InFolder):
         self.assertRegex(call(command.main, second, *options, *resumed), r"step 2: held out.*pairs 30\.")
         self.assertEqual(checkpoint.read(second / loop.FULL)[0].step, 2)
         self.assertNotEqual(*((folder / "model/live.bin").read_bytes() for folder in (first, second)))
-        self.assertRegex(run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +unclamped")
+        self.assertRegex(
+            run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +unclamped"
+        )
+
+    def test_a_checkpoint_is_exported_with_the_signal_that_it_learnt_with(self):
+        optimiser = Optimiser(Parameters(Denoiser.design, torch.device("cpu")))
+        for stated, wanted in ((None, "coded"), ("unclamped", "unclamped")):
+            progress = checkpoint.Progress("denoise", 1, None, 1, 0, stated)
+            checkpoint.save(self.folder / "a.npz", progress, optimiser, compact=False)
+            call(export.main, self.folder / "a.npz", self.folder / wanted)
+            self.assertIn(f'"{wanted}"', (self.folder / wanted / "manifest.json").read_text())
 
     def test_a_stage_freezes_the_large_values_first_and_ends_with_the_model_that_is_exported(self):
         parameters = Parameters(Design(levels=1, controls=()), torch.device("cpu"))

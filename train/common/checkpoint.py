@@ -26,6 +26,7 @@ class Progress(NamedTuple):
     steps: int | None  # that the schedule was scaled to
     pace: float
     step: int  # done so far
+    signal: str | None = None  # that the weights last learnt with; the first checkpoints do not say
 
 
 def save(path: Path, progress: Progress, optimiser: Optimiser, *, compact: bool) -> None:

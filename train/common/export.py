@@ -11,7 +11,8 @@ from .parameters import Parameters
 from .recipe import Design
 
 
-def main(design: Design) -> None:
+def main(design: Design, unstated_signal: str | None = None) -> None:
+    """The latter is for checkpoints that name no signal, where it was not the design's."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("directory", type=Path, help="must not hold a model yet")
@@ -20,7 +21,9 @@ def main(design: Design) -> None:
         parser.exit(1, f"{parser.prog}: {options.directory} holds a model already\n")
     parameters = Parameters(design, torch.device("cpu"))
     try:
-        checkpoint.restore(Optimiser(parameters), checkpoint.read(options.checkpoint)[1])
-        records.export(parameters.weights(torch.float32), design.signal, options.directory)
+        progress, arrays = checkpoint.read(options.checkpoint)
+        checkpoint.restore(Optimiser(parameters), arrays)
+        signal = progress.signal or unstated_signal or design.signal
+        records.export(parameters.weights(torch.float32), signal, options.directory)
     except (OSError, ValueError) as error:
         parser.exit(1, f"{parser.prog}: {error}\n")

@@ -92,9 +92,9 @@ class Run:
         return self.interrupted.is_set() or time.monotonic() > self.deadline
 
     def save(self) -> None:
-        output = self.options.output
-        checkpoint.save(output / FULL, self.progress, self.optimiser, compact=False)
-        checkpoint.save(output / COMPACT, self.progress, self.optimiser, compact=True)
+        output, progress = self.options.output, self.progress._replace(signal=self.recipe.design.signal)
+        checkpoint.save(output / FULL, progress, self.optimiser, compact=False)
+        checkpoint.save(output / COMPACT, progress, self.optimiser, compact=True)
         records.export(self.parameters.weights(torch.float32), self.recipe.design.signal, output)
 
     def report(self, stage: Stage) -> None:

@@ -4,5 +4,10 @@ from common import export
 
 from .recipe import Denoiser
 
+
+def main() -> None:
+    export.main(Denoiser.design, unstated_signal="coded")
+
+
 if __name__ == "__main__":
-    export.main(Denoiser.design)
+    main()
