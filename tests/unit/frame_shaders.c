@@ -58,7 +58,7 @@ static void the_headroom_gives_equal_bits(void **state)
     Gpu *gpu = test_gpu_open();
     const PictureFormat format = trial_video_format(70, 50);
     const Look look = look_defaults();
-    trial_compare_passes(gpu, &format, &(RigPasses){2, {look, look}, {SIGNAL_UNCLAMPED, SIGNAL_UNCLAMPED}}, 1,
+    trial_compare_passes(gpu, &format, &(RigPasses){2, {look, look}, {SIGNAL_UNCLAMPED, SIGNAL_DISPLAY}}, 1,
                          2);
     gpu_close(gpu);
 }

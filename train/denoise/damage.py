@@ -173,9 +173,12 @@ def rgb_noise(random: Generator, clip: Codes) -> Pair:
 
 
 def plane_noise(random: Generator, clip: Codes) -> Pair:
-    if random.random() < 0.35:  # on black or white, a half of the noise is out of range
-        clip = clip.copy()
-        clip[:, : random.integers(clip.shape[1])] = random.choice([0, 255])
+    if random.random() < 0.45:  # on and near black or white, much of the noise is out of range
+        clip, rows = clip.copy(), random.integers(clip.shape[1] // 4, clip.shape[1] + 1)
+        shades = sometimes(random, 0.75, 2, 25) + clip[:, :rows] * np.float32(
+            sometimes(random, 0.5, 0.02, 0.2)
+        )
+        clip[:, :rows] = to_bytes(shades if random.random() < 0.6 else 255 - shades)
     _, truth, form = master(random, clip)
     noise = white_noise(random, truth.shape) * (0.55 * noise_level(random))
     chroma = float(random.choice([1, 1, 1, 0, random.uniform(0.25, 1)]))
@@ -294,12 +297,12 @@ KINDS = (
     Kind(render, 0.004, 0.5),
     Kind(
         rgb_noise,
-        0.405,
+        0.395,
         5.5,
         Taste((0.14, 0.005, 0.005, 0.03, 0.005, 0.005), still=0.45, candidates=3, footage=0.55),
     ),
     Kind(noisy_pictures, 0.004, is_stills=True),
-    Kind(plane_noise, 0.02, 1.8),
+    Kind(plane_noise, 0.03, 2),
     Kind(coarse_jpeg, 0.004, 1.3),
     Kind(compressed, 0.01, 1.3, is_on_request=True),
     Kind(clean, 0.022, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),

@@ -130,8 +130,9 @@ STEP float proxy_of_light(float light)
  */
 STEP Rgb after_earlier_passes(Frame frame, int x, int y, Rgb signal)
 {
-    const Rgb start =
-        VARIANT(frame).transfer == TRANSFER_SDR ? shown_signal(signal, SETUP(frame).grade.headroom) : signal;
+    const Rgb start = VARIANT(frame).transfer == TRANSFER_SDR
+                          ? shown_signal(signal, SETUP(frame).earlier_headroom)
+                          : signal;
     const Rgb sum = rgb_add(start, carried_to(frame, x, y).change);
     return EACH(bounded, sum);
 }

@@ -182,7 +182,7 @@ bool setup_init(Setup *setup, const PictureFormat *format, const Look *look, Sig
     };
     if (signal == SIGNAL_UNCLAMPED && format->planes != PLANES_RGB &&
         setup->variant.transfer == TRANSFER_SDR && !setup->variant.is_scaled)
-        setup->grade.headroom = 0.5F;
+        setup->grade.headroom = HEADROOM;
     if (!set_codes(setup, format))
         return FAIL(error, "the picture's YUV matrix cannot be inverted");
     if (setup->variant.transfer != TRANSFER_SDR && !set_light(setup, format, look))

@@ -18,6 +18,9 @@ STRUCT(Variant)
     int has_mask, has_control, is_steady;
 };
 
+/* In YUV, for a model that wants the unclamped signal. */
+CONSTANT float HEADROOM = 0.5F;
+
 /* Linear light for a model that wants the coded signal. Its PQ and HLG pass as TRANSFER_SDR. */
 CONSTANT int LINEAR_AS_LOG = 4;
 
@@ -53,6 +56,7 @@ STRUCT(Setup)
     int motion_width, motion_height;
     float inverse_area; /* of the picture */
     ChromaAxis across, down;
+    float earlier_headroom; /* of the source, to which the change of the earlier passes is added */
     uint32_t highest_code;
     float zero_codes[3];
     Transform to_signal, to_codes;  /* between the planes' codes, less `zero_codes`, and R'G'B' */

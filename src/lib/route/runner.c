@@ -53,6 +53,14 @@ static bool open_network(Runner *runner, int number, bool keeps_network, Error *
     return pass->network != NULL;
 }
 
+bool request_follows_unclamped(const RunnerRequest *request, int number)
+{
+    for (int earlier = 0; earlier < number; earlier++)
+        if (request->passes[earlier].route->model->signal == SIGNAL_UNCLAMPED)
+            return true;
+    return request->follows_unclamped;
+}
+
 static bool open_pass(Runner *runner, const RunnerRequest *request, int number, Error *error)
 {
     RunnerPass *pass = &runner->passes[number];
@@ -74,9 +82,9 @@ static bool open_pass(Runner *runner, const RunnerRequest *request, int number, 
         return false;
     pass->setup.variant.follows_a_pass = number > 0 || request->follows_a_pass;
     pass->setup.variant.hands_on = number + 1 < request->pass_count || request->hands_on;
-    /* A later model may add the change to a clamped source, where one of the excess would show as noise. */
-    if (pass->setup.variant.hands_on)
-        pass->setup.grade.headroom = 0;
+    const bool has_changed_excess =
+        request_follows_unclamped(request, number) && runner->format.planes != PLANES_RGB;
+    pass->setup.earlier_headroom = has_changed_excess ? HEADROOM : pass->setup.grade.headroom;
     if (look->history == HISTORY_GIVEN)
         setup_motion(&pass->setup,
                      request->given_motion.width ? request->given_motion : picture_size(runner));

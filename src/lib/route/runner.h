@@ -46,10 +46,14 @@ typedef struct {
     bool keeps_networks; /* for reading features and heads: each pass has its own, and of the whole field */
 
     /* For running again one pass of several. */
-    bool follows_a_pass; /* the first pass takes RUNNER_EARLIER, which the caller writes */
-    bool hands_on;       /* the last pass gives RUNNER_HANDED_ON, and no result */
-    Size given_motion;   /* of the slots' vectors, if not the picture's */
+    bool follows_a_pass;    /* the first pass takes RUNNER_EARLIER, which the caller writes */
+    bool follows_unclamped; /* one of those passes had that signal */
+    bool hands_on;          /* the last pass gives RUNNER_HANDED_ON, and no result */
+    Size given_motion;      /* of the slots' vectors, if not the picture's */
 } RunnerRequest;
+
+/* Whether a pass before this one may have changed what lies outside 0..1, whatever this one sees. */
+bool request_follows_unclamped(const RunnerRequest *request, int number);
 
 /*
  * Borrows the routes and the masks' names. Only a lone pass may have intensity 0. The network is then left
