@@ -229,6 +229,19 @@ static void a_display_model_sees_what_a_coded_one_made_of_linear_light(void **st
     rig_close(rig);
 }
 
+static void a_display_model_sees_what_an_unclamped_one_made_of_the_excess(void **state)
+{
+    (void)state;
+    const PictureFormat grey = {WIDTH, HEIGHT, PLANES_GREY, 8, .full_range = false};
+    const RigPasses passes = {2, {look_defaults(), look_defaults()}, {SIGNAL_UNCLAMPED, SIGNAL_DISPLAY}};
+    Rig *rig = rig_open_passes(NULL, &grey, &passes, 1);
+    set_sample(&grey, &runner_slot(rig->runner, 0)->source, 0, 3, 2, 250);
+    fill_head(rig, -0.25F, 0);
+    rig_run(rig, 0, true);
+    assert_float_equal(last_pass_lane(rig, 3, 2, COLOUR_LANE) * 8 + 0.5, (250 - 16) / 219.0 - 0.25, 2e-3);
+    rig_close(rig);
+}
+
 /* Ramps in both directions show any shift or change of size. */
 static void a_smaller_view_stays_in_place(void **state)
 {
@@ -280,6 +293,7 @@ int main(void)
         cmocka_unit_test(its_red_scales_the_change_and_not_the_history),
         cmocka_unit_test(two_passes_are_one_filter_after_another),
         cmocka_unit_test(a_display_model_sees_what_a_coded_one_made_of_linear_light),
+        cmocka_unit_test(a_display_model_sees_what_an_unclamped_one_made_of_the_excess),
         cmocka_unit_test(a_smaller_view_stays_in_place),
         cmocka_unit_test(a_smaller_view_takes_shorter_vectors),
     };
