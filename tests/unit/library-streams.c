@@ -192,6 +192,31 @@ static int check_verdicts_from(NrCuts *cuts, int first)
     return unknown;
 }
 
+static void a_state_keeps_plain_builtin_to_its_edition(void **state)
+{
+    (void)state;
+    NrFilter *filter = open_filter("model", "builtin@1");
+    const size_t size = nr_filter_state_size(filter);
+    uint8_t *saved = test_malloc(size);
+    FilmFrame unbroken[2] = {0};
+    FilmFrame results[2] = {0};
+    send_frame(filter, 0, 0);
+    assert_int_equal(film_receive_all(filter, unbroken), NR_AGAIN);
+    assert_int_equal(nr_filter_save(filter, saved, size, NULL), NR_OK);
+    assert_int_equal(film_run(filter, 1, 2, unbroken), NR_END);
+    nr_filter_close(&filter);
+
+    filter = open_filter("model", "builtin");
+    assert_int_equal(nr_filter_restore(filter, saved, size, NULL, NULL), NR_OK);
+    assert_int_equal(film_run(filter, 1, 2, results), NR_END);
+    assert_memory_equal(&results[1], &unbroken[1], sizeof *results);
+    nr_filter_close(&filter);
+    filter = open_filter("model", "builtin@2");
+    assert_not_restored(filter, saved, size, "model");
+    nr_filter_close(&filter);
+    test_free(saved);
+}
+
 static void shots_are_found_from_anywhere(void **state)
 {
     (void)state;
@@ -231,6 +256,7 @@ int main(void)
         cmocka_unit_test(only_a_suspected_cut_delays_a_result),
         cmocka_unit_test(a_restart_is_exact_at_a_cut_and_a_reset_drops_the_history),
         cmocka_unit_test(a_saved_state_gives_the_results_of_an_unbroken_run),
+        cmocka_unit_test(a_state_keeps_plain_builtin_to_its_edition),
         cmocka_unit_test(shots_are_found_from_anywhere),
         cmocka_unit_test(warnings_reach_the_host_s_log),
     };

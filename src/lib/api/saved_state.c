@@ -4,6 +4,7 @@
 
 #include "api/call.h"
 #include "base/sha256.h"
+#include "filter/chain_models.h"
 
 #define STATE_FORMAT "nrfilter-state"
 
@@ -98,6 +99,12 @@ static bool match_label(const cJSON *root, const StateOwner *owner, SavedState *
                                !strcmp(before.arithmetic, arithmetic_name(ARITHMETIC_ADA));
     if (state->needs_exact_route)
         now.identity.arithmetic = before.arithmetic;
+    char models[MODELS_LABEL_SIZE];
+    if (!filter_models_for(owner->filter, before.model, state->models, error) ||
+        !chain_models_label(state->models, models, error))
+        return false;
+    state->needs_models = strcmp(models, now.identity.model) != 0;
+    now.identity.model = models;
     return identity_match(&before, &now.identity, error);
 }
 

@@ -25,8 +25,10 @@ bool saved_state_write(const StateOwner *owner, int64_t next_index, uint8_t *byt
 
 typedef struct {
     int64_t next_index;
-    const uint8_t *history; /* for filter_load_state, or NULL if there is none */
-    bool needs_exact_route; /* it is of the ada arithmetic, and ROUTE_AUTO has taken a fast route */
+    const uint8_t *history;    /* for filter_load_state, or NULL if there is none */
+    bool needs_exact_route;    /* it is of the ada arithmetic, and ROUTE_AUTO has taken a fast route */
+    bool needs_models;         /* it is of another edition of a built-in model */
+    Model *models[MAX_PASSES]; /* that it is of. The caller closes them, also after a failure */
 } SavedState;
 
 /* Checks the bytes, and leaves the filter alone. Bad bytes fail with STATUS_USAGE. */

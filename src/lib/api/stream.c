@@ -275,11 +275,15 @@ NrStatus nr_filter_save(NrFilter *filter, void *state, size_t size, NrError *err
     return api_end(&call, ok, NR_OK, error);
 }
 
-static bool take_exact_route(NrFilter *filter, Error *error)
+/* Takes the route and the models that the state needs. */
+static bool adapt_to(NrFilter *filter, const SavedState *saved, Error *error)
 {
-    FilterOptions exact = filter->options;
-    exact.exact = true;
-    if (!filter_change_route(filter->core, &exact, error))
+    if (!saved->needs_exact_route && !saved->needs_models)
+        return true;
+    FilterOptions options = filter->options;
+    options.exact |= saved->needs_exact_route ||
+                     (options.compute.route == ROUTE_AUTO && filter->route.arithmetic == ARITHMETIC_ADA);
+    if (!filter_reopen(filter->core, saved->models, &options, error))
         return false;
     describe_filter(filter);
     return true;
@@ -291,9 +295,10 @@ static bool restore(NrFilter *filter, const void *state, size_t size, Error *err
         return FAIL_WITH(error, STATUS_USAGE, "the state is NULL");
     const StateOwner owner = as_owner(filter);
     SavedState saved = {0};
-    return saved_state_read(&owner, state, size, &saved, error) &&
-           (!saved.needs_exact_route || take_exact_route(filter, error)) &&
-           restart(filter, saved.next_index, saved.history, error);
+    const bool ok = saved_state_read(&owner, state, size, &saved, error) && adapt_to(filter, &saved, error) &&
+                    restart(filter, saved.next_index, saved.history, error);
+    chain_models_close(saved.models);
+    return ok;
 }
 
 NrStatus nr_filter_restore(NrFilter *filter, const void *state, size_t size, int64_t *next_index,

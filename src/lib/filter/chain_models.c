@@ -68,6 +68,24 @@ bool chain_models_open(Model *models[MAX_PASSES], const ModelsRequest *request, 
     return true;
 }
 
+bool chain_models_keep_to(Model *models[MAX_PASSES], const char *label, Error *error)
+{
+    const ModelsRequest request = {.begun_with = label, .threads = 1, .log = &(Log){0}};
+    for (int link = 0; link < MAX_PASSES && models[link]; link++) {
+        Wanted wanted;
+        find_wanted(models, &request, link, &wanted);
+        Model *former = models[link];
+        wanted.name = former->name;
+        if (suits(former, &wanted))
+            continue;
+        models[link] = share_or_open(models, link, &wanted, &request, error);
+        model_close(former);
+        if (!models[link])
+            return false;
+    }
+    return true;
+}
+
 void chain_models_close(Model *models[MAX_PASSES])
 {
     for (int link = 0; link < MAX_PASSES; link++) {

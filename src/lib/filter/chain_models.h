@@ -24,6 +24,9 @@ bool chain_models_suit(Model *const models[MAX_PASSES], const ModelsRequest *req
 bool chain_models_open(Model *models[MAX_PASSES], const ModelsRequest *request, Error *error);
 void chain_models_close(Model *models[MAX_PASSES]);
 
+/* Replaces each model that has a bare built-in name by the edition that the label holds, if it holds one. */
+bool chain_models_keep_to(Model *models[MAX_PASSES], const char *label, Error *error);
+
 /* The first call for a model takes the time to hash it. */
 bool chain_models_label(Model *const models[MAX_PASSES], char label[MODELS_LABEL_SIZE], Error *error);
 

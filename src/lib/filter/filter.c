@@ -231,16 +231,27 @@ bool filter_restart(Filter *filter, Error *error)
     return true;
 }
 
-bool filter_change_route(Filter *filter, const FilterOptions *options, Error *error)
+bool filter_models_for(const Filter *filter, const char *begun_with, Model *models[MAX_PASSES], Error *error)
+{
+    for (int link = 0; link < MAX_PASSES && filter->models[link]; link++)
+        models[link] = model_retain(filter->models[link]);
+    return chain_models_keep_to(models, begun_with, error);
+}
+
+bool filter_reopen(Filter *filter, Model *const models[MAX_PASSES], const FilterOptions *options,
+                   Error *error)
 {
     RunnerRequest request = {.format = filter->request.format, .slot_count = filter->request.slot_count};
     pthread_mutex_lock(&filter->device->lock);
-    Runner *runner = routes_open_runner(filter->device, filter->models, options, &request, error);
+    Runner *runner = routes_open_runner(filter->device, models, options, &request, error);
     runner_close(runner ? filter->runner : NULL);
     routes_return(filter->device, runner ? &filter->request : &request);
     pthread_mutex_unlock(&filter->device->lock);
     if (!runner)
         return false;
+    chain_models_close(filter->models);
+    for (int link = 0; link < MAX_PASSES && models[link]; link++)
+        filter->models[link] = model_retain(models[link]);
     filter->runner = runner;
     filter->request = request;
     filter->masks_edition += filter->masks != NULL;

@@ -83,10 +83,17 @@ const FrameSlot *filter_receive(Filter *filter, FrameFacts *facts, Error *error)
 bool filter_restart(Filter *filter, Error *error);
 
 /*
- * Like filter_restart, on the route that `options` give; they differ from the first ones only in that. The
- * masks stay. If there is no such route, the filter is as it was.
+ * Gives the filter's models, but for each bare built-in name the edition that the label `begun_with` holds.
+ * The caller closes them, also after a failure.
  */
-bool filter_change_route(Filter *filter, const FilterOptions *options, Error *error);
+bool filter_models_for(const Filter *filter, const char *begun_with, Model *models[MAX_PASSES], Error *error);
+
+/*
+ * Like filter_restart, with models from filter_models_for and on the route that `options` give; they differ
+ * from the first ones only in that. The masks stay. If there is no such route, the filter is as it was.
+ */
+bool filter_reopen(Filter *filter, Model *const models[MAX_PASSES], const FilterOptions *options,
+                   Error *error);
 
 /*
  * As runner_read, but it writes nothing before the filter has a state. Only for the thread that starts
