@@ -98,7 +98,15 @@ def develop(pixels: Tensor, overlays: Tensor, looks: list[Look]) -> Pictures:
         """What keeps the plain picture's brightness, which is the artist's choice."""
         return (brightness(layer["smooth_lit"]) / brightness(light)).clamp(0.5, 2.5)
 
-    baked = baked_light(layer, depth) ** look["baked"]
+    baked, inked = torch.ones_like(depth), torch.ones_like(depth)
+    for shot, its_look in enumerate(looks):  # one by one, since these take long and few shots have them
+        own = slice(shot, shot + 1)
+        if its_look.baked:
+            baked[own] = (
+                baked_light({name: x[own] for name, x in layer.items()}, depth[own]) ** its_look.baked
+            )
+        if its_look.outline:
+            inked[own] = 1 - its_look.outline * edges(layer["normal"][own], depth[own])
     baked = baked * matched(layer["smooth_lit"] * baked)
     highlights = (
         layer["smooth_lit"][:, :, ::4, ::4].amax(-1).flatten(1).quantile(0.95, 1).view(-1, 1, 1, 1, 1)
@@ -106,8 +114,6 @@ def develop(pixels: Tensor, overlays: Tensor, looks: list[Look]) -> Pictures:
     exposure = (look["highlights"] / (highlights + 0.01)).clamp(0.3, 3) ** 0.8
     is_sky = (layer["coverage"] == 0) & (layer["aliased_added"] == layer["added"]).all(-1, keepdim=True)
     is_sky &= (layer["aliased_lit"] == 0).all(-1, keepdim=True)
-
-    inked = 1 - look["outline"] * edges(layer["normal"], depth)
 
     def shown(lit: Tensor, added: Tensor) -> Tensor:
         codes = to_codes(lit * exposure + added) ** look["gamma"] * inked
