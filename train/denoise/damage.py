@@ -289,16 +289,16 @@ FRAGILE = Taste(drawings=(0.02, 0.12, 0.12, 0.07, 0.1, 0.3), zooms=(0.65, 0.25, 
 MAGNIFIED = Taste(drawings=(0.17, 0.02, 0, 0.02, 0, 0.02), zooms=(0.2, 0.05, 0.75), candidates=3)
 
 # White noise has the least to spare over simpler models, so it weighs most. A dark crop has a steep loss,
-# and at full importance would drown the others' gradients.
+# and at full importance would drown the others' gradients; at 0.2 its mean drifts by 7%.
 KINDS = (
-    Kind(camera_video, 0.18, 1.4, Taste(still=0.35)),
+    Kind(camera_video, 0.205, 1.25, Taste(still=0.35)),
     Kind(camera_photographs, 0.205, 2.5, MAGNIFIED, is_stills=True),
     Kind(camera_hdr, 0.013, 0.5),
     Kind(render, 0.004, 0.5),
     Kind(
         rgb_noise,
-        0.395,
-        5.5,
+        0.37,
+        5.8,
         Taste((0.14, 0.005, 0.005, 0.03, 0.005, 0.005), still=0.45, candidates=3, footage=0.55),
     ),
     Kind(noisy_pictures, 0.004, is_stills=True),
@@ -308,6 +308,6 @@ KINDS = (
     Kind(clean, 0.022, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
     Kind(clean_but_worn, 0.052, 2.2, Taste(candidates=3)),
     Kind(clean_pictures, 0.067, 3.6, FRAGILE, is_stills=True),
-    Kind(dark, 0.003, 0.2, is_dark=True),
-    Kind(dark_pictures, 0.011, 0.2, FRAGILE, is_stills=True, is_dark=True),
+    Kind(dark, 0.003, 0.6, is_dark=True),
+    Kind(dark_pictures, 0.011, 0.6, FRAGILE, is_stills=True, is_dark=True),
 )
