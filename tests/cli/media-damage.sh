@@ -103,6 +103,16 @@ test_a_cut_between_fragments_that_an_index_lists() {
     expect_log "missing after frame $(($(frame_count out.mkv) - 1)): the file is cut short"
 }
 
+test_a_second_file_that_cat_has_joined_is_read_or_told() {
+    local name
+    for name in a.mp4 a.wmv a.flv piped.flv; do
+        cat "$(recordings)/$name" "$(recordings)/$name" >"$name"
+        pass -y -c ffv1 "$name" out.mkv
+        [ "$(frame_count out.mkv)" = $((2 * $(frame_count "$(recordings)/$name"))) ] ||
+            expect_log 'missing after frame .*another file is joined to its end'
+    done
+}
+
 test_zeros_in_a_fragments_index() {
     cp "$(recordings)/fragments.mp4" in.mp4
     dd if=/dev/zero of=in.mp4 bs=1 seek="$(grep -abo traf in.mp4 | sed -n '3s/:.*//p')" count=64 conv=notrunc status=none

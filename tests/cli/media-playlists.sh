@@ -60,6 +60,8 @@ test_dash_that_libav_would_misread_is_refused() {
     refuse 1 'a.mpd: .*byte ranges; give the media file' single/a.mpd out.mkv
     pass --strict -f null single/a-stream0.mp4 -
     make_playlist periods periods/a.mpd
+    sed s/static/dynamic/ periods/a.mpd >periods/live.mpd
+    refuse 1 'live DASH' periods/live.mpd out.mkv
     sed -zi 's|<Period.*</Period>|&&|' periods/a.mpd
     refuse 1 'one of its 2 DASH periods' periods/a.mpd out.mkv
     printf 'ffconcat version 1.0\nfile periods/a.mpd\n' >list.ffconcat
@@ -74,6 +76,19 @@ test_a_fragment_that_is_left_out_where_the_clock_goes_back_is_told() {
     pass --strict -f null once.mp4 -
     refuse 1 'missing .*: the clock goes back' --strict hls/twice.m3u8 out.mkv
     refuse 1 'missing .*: the clock goes back' --strict again.mp4 out.mkv
+}
+
+test_members_that_count_time_differently_are_refused() {
+    local name
+    ff -i "$SCRATCH/long.mp4" -c copy a.mp4 -c copy -video_track_timescale 90000 b.mp4
+    printf 'ffconcat version 1.0\nfile a.mp4\nfile b.mp4\n' >list.ffconcat
+    refuse 1 'b.mp4 counts time in 1/90000 s.*Matroska' list.ffconcat out.mkv
+    for name in a b; do
+        ff -i $name.mp4 -c copy $name.mkv
+    done
+    sed -i s/mp4/mkv/ list.ffconcat
+    pass --strict list.ffconcat out.mkv
+    expect_equal "$(frame_count out.mkv)" 48
 }
 
 test_a_playlist_that_was_never_closed_is_read_whole() {

@@ -7,6 +7,8 @@
 
 enum { HEAD_BYTES = 4096 };
 
+#define ASF_MAGIC "\x30\x26\xb2\x75\x8e\x66\xcf\x11"
+
 /* The index of an MP4's fragment never has as many zeros in a row. libav passes over one that is zeroed. */
 enum { FRAGMENT_ZERO_RUN = 48 };
 
@@ -75,14 +77,19 @@ static bool avi_ends_whole(FileBytes file)
     return true;
 }
 
-/* The File Properties Object has the file's size, which means nothing in a broadcast. */
-static bool asf_ends_whole(FileBytes file)
+/* The File Properties Object has the file's size. That means nothing in a broadcast, which gives 0. */
+static uint64_t asf_stated_size(FileBytes file)
 {
     static const char properties[] = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11\x8e\xe4\x00\xc0\x0c\x20\x53\x65";
     enum { SIZE_AT = 24, FLAGS_AT = 72, BROADCAST = 1 };
     const int64_t at = find_in_head(file, properties, sizeof properties - 1);
-    return !at || (bytes_little_endian(file, at + FLAGS_AT, 4) & BROADCAST) ||
-           bytes_little_endian(file, at + SIZE_AT, 8) <= (uint64_t)file.size;
+    const bool is_stated = at && !(bytes_little_endian(file, at + FLAGS_AT, 4) & BROADCAST);
+    return is_stated ? bytes_little_endian(file, at + SIZE_AT, 8) : 0;
+}
+
+static bool asf_ends_whole(FileBytes file)
+{
+    return asf_stated_size(file) <= (uint64_t)file.size;
 }
 
 /* Each tag is followed by its own size, and onMetaData may have the file's. */
@@ -171,7 +178,7 @@ bool file_ends_whole(FileBytes file)
         {4, "ftyp", mp4_ends_whole}, {4, "styp", mp4_ends_whole},
         {4, "moov", mp4_ends_whole}, {4, "moof", mp4_ends_whole},
         {4, "sidx", mp4_ends_whole}, {0, "\x1a\x45\xdf\xa3", matroska_ends_whole},
-        {8, "AVI ", avi_ends_whole}, {0, "\x30\x26\xb2\x75\x8e\x66\xcf\x11", asf_ends_whole},
+        {8, "AVI ", avi_ends_whole}, {0, ASF_MAGIC, asf_ends_whole},
         {0, "FLV", flv_ends_whole},  {0, "OggS", ogg_ends_whole},
         {0, "GIF8", gif_ends_whole},
     };
@@ -179,4 +186,22 @@ bool file_ends_whole(FileBytes file)
         if (bytes_equal(file, kinds[i].at, kinds[i].magic))
             return kinds[i].ends_whole(file);
     return bytes_equal(file, 0, "YUV4MPEG2") || transport_stream_ends_whole(file);
+}
+
+bool file_has_unread_sequel(FileBytes file, int64_t packets_end)
+{
+    if (bytes_equal(file, 0, ASF_MAGIC)) {
+        const int64_t end = (int64_t)FFMIN(asf_stated_size(file), (uint64_t)file.size);
+        return end >= packets_end && bytes_equal(file, end, ASF_MAGIC);
+    }
+    if (bytes_equal(file, 0, "FLV")) {
+        /* Only a few short tags follow the last packet. */
+        char rest[HEAD_BYTES];
+        bytes_read(file, packets_end, rest, sizeof rest);
+        return memmem(rest, sizeof rest, "FLV\1", 4) != NULL;
+    }
+    for (FilePart box = mp4_box_at(file, 0); box.type && box.end < file.size; box = mp4_box_at(file, box.end))
+        if (box.end >= packets_end && bytes_equal(file, box.end + 4, "ftyp"))
+            return true;
+    return false;
 }

@@ -10,4 +10,7 @@
 /* False if it is cut short, or if zeros stand where its last parts should. True for other containers. */
 bool file_ends_whole(FileBytes file);
 
+/* Whether another MP4, ASF or FLV file begins after the place where the packets ended, as `cat` leaves it. */
+bool file_has_unread_sequel(FileBytes file, int64_t packets_end);
+
 #endif

@@ -172,6 +172,9 @@ const char *gap_at_end(GapWatch *watch)
         return CUT_SHORT;
     if (!watch->video)
         return NULL;
+    if (is_container(watch, "mov,asf,flv") && watch->packets_end &&
+        file_has_unread_sequel(file, watch->packets_end))
+        return "another file is joined to its end, which libav does not read";
     if (chain_has_lost_units(watch, file.size) ||
         (is_container(watch, "nut") && nut_ends_in_a_header(file, watch->packets_end)))
         return CUT_SHORT;

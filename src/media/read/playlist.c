@@ -206,7 +206,8 @@ static bool add_dash(Listing *listing, const char *text)
     return added;
 }
 
-/* libav reads past the end of a byte range in a local file, or never returns; and it takes just one period.
+/* libav reads past the end of a byte range in a local file, waits for a live manifest to grow, and takes just
+ * one period.
  */
 static bool check_dash(const char *text, Error *error)
 {
@@ -214,6 +215,10 @@ static bool check_dash(const char *text, Error *error)
     const char *cursor = text;
     if (next_xml_value(&cursor, "mediaRange=", value))
         return FAIL(error, "libav misreads DASH whose segments are byte ranges; give the media file itself");
+    for (cursor = text; next_xml_value(&cursor, "type=", value);)
+        if (!strcmp(value, "dynamic"))
+            return FAIL(error,
+                        "libav would wait for ever on live DASH; change type=\"dynamic\" to \"static\"");
     int periods = 0;
     for (cursor = text; (cursor = strstr(cursor + 1, "Period"));)
         periods += cursor[-1] == '<' && strspn(cursor + strlen("Period"), SPACE ">");

@@ -1,13 +1,9 @@
 #include "media/read/reader.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <unistd.h>
 
 #include "base/memory.h"
-#include "media/read/file_end.h"
-#include "media/read/playlist.h"
+#include "media/read/members.h"
 #include "media/read/range.h"
 #include "media/read/seek.h"
 #include "media/write/trim.h"
@@ -70,34 +66,6 @@ static bool check_numbers(const Reader *reader, Error *error)
            FAIL(error, "%.500s is missing (--frames and --start-number take a part of a sequence)", name);
 }
 
-static const char *member_fault(const char *path)
-{
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return errno == ENOENT ? "is missing" : "cannot be read";
-    const FileBytes file = file_bytes(fd);
-    const bool is_whole = bytes_big_endian(file, 0, 8) && file_ends_whole(file);
-    close(fd);
-    return is_whole ? NULL : "is cut short or unfinished";
-}
-
-/* libav goes on to a playlist's next member when one fails. */
-static bool check_members(const Reader *reader, Error *error)
-{
-    const Source *source = &reader->input.video.source;
-    PathList members = {0};
-    bool checked =
-        !demuxer_is_playlist(reader->input.video.demuxer) || input_members(source->path, &members, error);
-    for (size_t i = 0; checked && i < members.count; i++) {
-        const char *fault = member_fault(members.paths[i]);
-        if (fault)
-            checked = loss_report(&source->media, LOSS_MISSING, source->name, error, "its member %s %s",
-                                  path_name(members.paths[i]), fault);
-    }
-    path_list_clear(&members);
-    return checked;
-}
-
 static bool read_first_frame(Reader *reader, Error *error)
 {
     const VideoReader *video = &reader->input.video;
@@ -136,7 +104,8 @@ static bool go_to_start(Reader *reader, Error *error)
 
 static bool start(Reader *reader, const FrameMark *from, Error *error)
 {
-    if (!filtered_reader_open(&reader->input, error) || !check_members(reader, error) ||
+    if (!filtered_reader_open(&reader->input, error) ||
+        !members_check(&reader->input.video.source, reader->input.video.demuxer, error) ||
         !read_first_frame(reader, error) || !check_numbers(reader, error) ||
         !(from ? go_to_mark(reader, from, error) : go_to_start(reader, error)))
         return false;
