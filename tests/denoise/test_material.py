@@ -1,13 +1,18 @@
 """The user's files, and the clips that are made from them."""
 
+import cv2
 import numpy as np
+import tomllib
 from bench import BUILD, SIDE, InFolder, write_picture
 from common.clips import SOURCE, TRUTH
 from common.video import RGB, run
 from denoise.damage import KINDS, Pair, small_picture
+from denoise.fetch import SOURCES, SPLITS
 from denoise.makers import PLANES, Maker, Notes, video_pair
 from denoise.material import gather
-from denoise.scenes import DRAWINGS
+from denoise.scenes import DRAWINGS, Stock, Taste, read_photograph
+from denoise.screening import NOISE_LIMIT, noise_floor
+from denoise.textures import as_small_tiles, mottled
 
 FRAMES = 2
 
@@ -80,6 +85,45 @@ class Clips(InFolder):
         np.testing.assert_array_equal(source[:, :8, :8], clip[:, :8, :8])
         np.testing.assert_array_equal(source[:, -4:], source[:, :1].repeat(4, 1))
         np.testing.assert_array_equal(source[:, ::2, ::2], source[:, 1::2, 1::2])
+
+    def test_textures_never_serve_as_photographs(self):
+        write_picture(self.folder / "a.png")
+        cv2.imwrite(str(write_picture(self.folder / "textures/b.png")), np.zeros((8, 8, 3), np.uint8))
+        stock, random = (
+            Stock(gather([self.folder], [], FRAMES, SIDE), SIDE, Taste()),
+            np.random.default_rng(1),
+        )
+        self.assertEqual({read_photograph(random, stock).shape[0] > 32 for _ in range(10)}, {True})
+
+    def test_blotches_of_colour_lie_only_on_grain_and_are_far_fainter(self):
+        random = np.random.default_rng(1)
+        grey = np.full((128, 128, 3), 128, np.uint8)
+        grey[:, :48] = random.integers(112, 145, (128, 48, 1))
+        for _ in range(5):
+            change = mottled(random, grey) - grey.astype(float)
+            self.assertFalse(change[:, 80:].any())
+            self.assertTrue(0.3 < change[:, :40].std() < 0.6 * grey[:, :40].std())
+
+    def test_small_tiles_are_padded_as_nrfilter_pads(self):
+        ramp = np.arange(SIDE, dtype=np.uint8)[None, :, None].repeat(SIDE, 0)
+        row = as_small_tiles(np.random.default_rng(1), ramp)[0, : SIDE // 2, 0].tolist()
+        size = max(row) + 1
+        self.assertEqual(row, ([*range(size), *range(size - 2, 0, -1)] + [0] * SIDE)[: SIDE // 2])
+
+    def test_screening_tells_noise_from_detail_beside_plain_parts(self):
+        random, picture = np.random.default_rng(1), np.full((1, 96, 96, 3), 128, np.float32)
+        picture[:, :48] += random.normal(0, 20, (48, 96, 1))
+        self.assertLess(noise_floor(picture), 0.1)
+        self.assertGreater(noise_floor(random.normal(picture, 3).astype(np.float32)), NOISE_LIMIT)
+
+    def test_no_source_of_the_test_part_has_another_use(self):
+        uses = {}
+        for source in tomllib.loads(SOURCES.read_text())["source"]:
+            parts = {key.split("/")[0] for key in source if key.startswith(SPLITS)}
+            uses.setdefault(source["origin"].split("@")[0], set()).update(parts)
+        self.assertEqual(
+            {frozenset(parts) for parts in uses.values() if "test" in parts}, {frozenset(["test"])}
+        )
 
     def test_drawings_take_any_photograph(self):
         random = np.random.default_rng(1)

@@ -24,6 +24,7 @@ from .coding import (
     x265,
 )
 from .scenes import Taste
+from .textures import as_small_tiles, in_few_colours
 
 
 class Pair(NamedTuple):
@@ -245,6 +246,20 @@ def clean_pictures(random: Generator, pictures: Codes) -> Pair:
     return Pair(codes, codes, form)
 
 
+def clean_textures(random: Generator, pictures: Codes) -> Pair:
+    """Files of them are often small tiles, of few colours, or JPEGs."""
+    if random.random() < 0.12:
+        pictures = in_few_colours(random, pictures)
+    if random.random() < 0.25:
+        pictures = np.stack([as_small_tiles(random, picture) for picture in pictures])
+    elif random.random() < 0.6:
+        form = JPEG if random.random() < 0.25 else RGB
+        codes = through_jpeg(pictures, random.integers(75, 98, len(pictures)).tolist(), form)
+        return Pair(codes, codes, form)
+    codes = pictures.astype(np.float32)
+    return Pair(codes, codes, RGB)
+
+
 def dark_pictures(random: Generator, pictures: Codes) -> Pair:
     codes = rounded(np.stack([darkened(random, picture) for picture in pictures]), 16)
     return Pair(codes, codes, RGB)
@@ -284,14 +299,20 @@ class Kind(NamedTuple):
     is_on_request: bool = False  # it is mended only above a strength of 1
 
 
-FRAGILE = Taste(drawings=(0.02, 0.12, 0.12, 0.07, 0.1, 0.3), zooms=(0.65, 0.25, 0.1), candidates=4)
+FRAGILE = Taste(
+    drawings=(0.02, 0.12, 0.12, 0.07, 0.1, 0.2),
+    zooms=(0.65, 0.25, 0.1),
+    candidates=4,
+    textures=0.12,
+    mottled=0.75,
+)
 # As a large sensor's pixels are.
 MAGNIFIED = Taste(drawings=(0.17, 0.02, 0, 0.02, 0, 0.02), zooms=(0.2, 0.05, 0.75), candidates=3)
 
 # White noise has the least to spare over simpler models, so it weighs most. A dark crop has a steep loss,
 # and at full importance would drown the others' gradients; at 0.2 its mean drifts by 7%.
 KINDS = (
-    Kind(camera_video, 0.205, 1.25, Taste(still=0.35)),
+    Kind(camera_video, 0.195, 1.25, Taste(still=0.35)),
     Kind(camera_photographs, 0.205, 2.5, MAGNIFIED, is_stills=True),
     Kind(camera_hdr, 0.013, 0.5),
     Kind(render, 0.004, 0.5),
@@ -299,7 +320,9 @@ KINDS = (
         rgb_noise,
         0.37,
         5.8,
-        Taste((0.14, 0.005, 0.005, 0.03, 0.005, 0.005), still=0.45, candidates=3, footage=0.55),
+        Taste(
+            (0.14, 0.005, 0.005, 0.03, 0.005, 0.005), still=0.45, candidates=3, footage=0.55, textures=0.01
+        ),
     ),
     Kind(noisy_pictures, 0.004, is_stills=True),
     Kind(plane_noise, 0.03, 2),
@@ -307,7 +330,8 @@ KINDS = (
     Kind(compressed, 0.01, 1.3, is_on_request=True),
     Kind(clean, 0.022, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
     Kind(clean_but_worn, 0.052, 2.2, Taste(candidates=3)),
-    Kind(clean_pictures, 0.067, 3.6, FRAGILE, is_stills=True),
+    Kind(clean_pictures, 0.047, 3.6, FRAGILE, is_stills=True),
+    Kind(clean_textures, 0.03, 2.5, FRAGILE._replace(footage=0, textures=1), is_stills=True),
     Kind(dark, 0.003, 0.6, is_dark=True),
     Kind(dark_pictures, 0.011, 0.6, FRAGILE, is_stills=True, is_dark=True),
 )

@@ -12,6 +12,7 @@ PICTURES = {".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 VIDEOS = {".avi", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".mxf", ".ts", ".webm", ".y4m"}
 STARTS = 256  # the most places at which a video is entered
 HELD_OUT_EVERY = 10
+TEXTURES = "textures"  # the name of a folder whose pictures are repeated, not shrunk and cut
 
 
 class File(NamedTuple):
@@ -20,6 +21,7 @@ class File(NamedTuple):
     height: int
     frames: int = 1
     starts: tuple[float, ...] = ()  # of a video: times just before evenly spaced frames
+    is_texture: bool = False
 
 
 class Material(NamedTuple):
@@ -67,7 +69,7 @@ def examine(path: Path, clip_frames: int) -> File:
     if path.suffix.lower() not in PICTURES:
         return examine_video(path, clip_frames)
     height, width, _ = read_picture(path).shape
-    return File(path, width, height)
+    return File(path, width, height, is_texture=path.parent.name == TEXTURES)
 
 
 def find(root: Path) -> dict[Path, Path]:

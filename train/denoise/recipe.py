@@ -38,6 +38,7 @@ REPORTED = (
     "clean",
     "clean_but_worn",
     "clean_pictures",
+    "clean_textures",
     "dark_pictures",
 )
 RING_SHARE = 0.6  # of the GPU's free memory

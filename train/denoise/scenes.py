@@ -7,7 +7,7 @@ import numpy as np
 from common.video import Codes, Samples, raw_output, to_bytes
 from numpy.random import Generator
 
-from . import graphics
+from . import graphics, textures
 from .chance import log_uniform, smooth_field
 from .material import File, Material, read_frames, read_picture
 from .surfaces import surface
@@ -25,6 +25,8 @@ class Taste(NamedTuple):
     still: float = 0.3  # with the camera at rest
     candidates: int = 2  # of up to so many photographs, the most detailed is taken
     footage: float = 0.45  # of the clips, where there are photographs too
+    textures: float = 0.03  # of the layers, before any of the above: see textures.py
+    mottled: float = 0  # of those
 
 
 class Stock(NamedTuple):
@@ -45,7 +47,8 @@ def read_footage(random: Generator, video: File, side: int, frames: int) -> Code
     scale = max(scale, side / min(video.width, video.height))
     width, height = (max(round(size * scale), side) for size in (video.width, video.height))
     x, y = (int(random.triangular(0, 0.5, 1) * (size - side)) for size in (width, height))
-    graph = f"scale={width}:{height}:flags=bicubic+full_chroma_int,format=rgb24,crop={side}:{side}:{x}:{y}"
+    part = f"iw*{side}/{width}:ih*{side}/{height}:iw*{x}/{width}:ih*{y}/{height}"
+    graph = f"crop={part},scale={side}:{side}:flags=bicubic+full_chroma_int"
     output = ["-frames:v", str(frames), *raw_output("rgb24")]
     data = read_frames(video, int(random.integers(len(video.starts))), graph, output)
     if not data:
@@ -67,20 +70,47 @@ def recoloured(random: Generator, picture: Codes) -> Codes:
     return np.asarray(cv2.transform(picture, matrix), np.uint8)
 
 
-def read_photograph(random: Generator, stock: Stock) -> Codes:
+def detail(picture: Codes) -> float:
+    step = max(min(picture.shape[:2]) // 128, 1)
+    sparse = picture[::step, :: 4 * step, 1].astype(np.int16)
+    return float(np.abs(np.diff(sparse, axis=0)).sum() / sparse.size)
+
+
+def read_photograph(random: Generator, stock: Stock, candidates: int = 1) -> Codes:
     """At some scale, and in other colours. Without photographs, a frame of footage serves."""
     pictures, videos, _ = stock.material
     if not pictures:
         return recoloured(random, read_footage(random, pick_video(random, videos), 384, 1)[0])
-    picture = read_picture(pictures[random.integers(len(pictures))].path)
+    files = [file for file in pictures if not file.is_texture] or pictures
+    # Landscapes are half sky, from which there is little to learn.
+    picture = max(
+        (read_picture(files[i].path) for i in random.integers(len(files), size=candidates)), key=detail
+    )
     shorter = min(picture.shape[:2])
     scale = max(min(log_uniform(random, 220, 900) / shorter, log_uniform(random, 0.65, 1)), 32 / shorter)
     width, height = (round(size * scale) for size in picture.shape[1::-1])
     return recoloured(random, graphics.resized(picture, width, height))
 
 
-def detail(picture: Codes) -> float:
-    return float(cv2.absdiff(picture[4::4], picture[:-4:4]).mean())
+def any_texture(random: Generator, stock: Stock) -> Codes:
+    """From a file, or drawn."""
+    files = [file for file in stock.material.pictures if file.is_texture]
+    photograph, origin = read_photograph(random, stock), random.random()
+    if origin < 0.1:
+        return textures.speckled(random, textures.plain(random, photograph))
+    if origin < 0.5 or not files:
+        texture = surface(random, photograph)
+    else:
+        sides = np.minimum(
+            [min(file.width, file.height) for file in files], 512
+        )  # a larger one has more to show
+        file = files[random.choice(len(files), p=sides / sides.sum())]
+        texture = recoloured(random, textures.repeated(random, read_picture(file.path)))
+    if random.random() < 0.1 * bool(stock.taste.mottled):
+        return textures.speckled(random, texture)
+    if random.random() < 0.45:
+        texture = textures.dyed(random, texture, photograph)
+    return textures.mottled(random, texture) if random.random() < stock.taste.mottled else texture
 
 
 def refocused(random: Generator, picture: Codes) -> Codes:
@@ -97,13 +127,14 @@ class Layer:
 
     def __init__(self, random: Generator, stock: Stock, speed: float, frames: int) -> None:
         side, taste = stock.side, stock.taste
-        # Landscapes are half sky, from which there is little to learn.
-        count = 1 + random.integers(taste.candidates)
-        self.texture = max((read_photograph(random, stock) for _ in range(count)), key=detail)
         draw = (*DRAWINGS, refocused)[
             random.choice(len(DRAWINGS) + 1, p=[*taste.drawings, 1 - sum(taste.drawings)])
         ]
-        self.texture, self.is_crisp = draw(random, self.texture), draw in CRISP
+        if random.random() < taste.textures:
+            self.texture, self.is_crisp = (any_texture(random, stock), random.random() < 0.6)
+        else:
+            photograph = read_photograph(random, stock, 1 + int(random.integers(taste.candidates)))
+            self.texture, self.is_crisp = draw(random, photograph), draw in CRISP
         # Above 1 it aliases, as sharp video does, so that no warp of the past quite fits.
         self.scale = random.choice(
             [1, log_uniform(random, 1, 1.5), log_uniform(random, 0.25, 1)], p=taste.zooms
@@ -118,7 +149,7 @@ class Layer:
         self.pose[:, 2] += random.uniform(-np.pi, np.pi) if random.random() < 0.2 else 0
         self.shutter = random.choice([0, 0.3, 0.6])
         if self.is_crisp:
-            self.scale, self.shutter, self.pose = 1, 0, self.pose.round() * [1, 1, 0, 0, 0]
+            self.scale, self.shutter, self.pose = (1, 0, self.pose.round() * [1, 1, 0, 0, 0])
         self.grid = np.dstack(list(np.indices((side, side), np.float32))[::-1]) - side // 2
         self.bend = smooth_field(random, int(random.integers(3, 8)), 2, self.grid.shape)
 

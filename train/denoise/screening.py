@@ -20,31 +20,19 @@ def noise_floor(frames: Floats) -> float:
     height, width = (size // BLOCK * BLOCK for size in frames.shape[1:3])
 
     def by_block(values: Floats) -> Floats:
-        blocks = values[:, :height, :width].reshape(
-            len(frames), height // BLOCK, BLOCK, -1, BLOCK, 3
-        )
+        blocks = values[:, :height, :width].reshape(len(frames), height // BLOCK, BLOCK, -1, BLOCK, 3)
         return np.asarray(blocks.mean((2, 4, 5)))
 
-    spreads = np.sqrt(
-        by_block(np.stack([frame - blurred(frame, 2) for frame in frames]) ** 2)
-    )
+    spreads = np.sqrt(by_block(np.stack([frame - blurred(frame, 2) for frame in frames]) ** 2))
     is_unclipped = np.abs(by_block(frames) - 127.5) < 120
-    return (
-        float(np.percentile(spreads[is_unclipped], PLAINEST))
-        if is_unclipped.any()
-        else 0
-    )
+    return float(np.percentile(spreads[is_unclipped], PLAINEST)) if is_unclipped.any() else 0
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", type=Path, nargs="+")
     for path in parser.parse_args().files:
-        video = (
-            cases.read_still(path)
-            if path.suffix.lower() in PICTURES
-            else cases.read_clip(path, 16)
-        )
+        video = cases.read_still(path) if path.suffix.lower() in PICTURES else cases.read_clip(path, 16)
         floor = noise_floor(video.rgb())
         print(f"{floor:5.2f} {'noisy' if floor > NOISE_LIMIT else 'clean'} {path}")
 

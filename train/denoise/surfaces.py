@@ -2,14 +2,14 @@
 
 import cv2
 import numpy as np
-from common.video import Codes, Floats, to_bytes
+from common.video import Codes, Floats, Samples, to_bytes
 from numpy.random import Generator
 
 from .chance import blurred, log_uniform, smooth_field, sometimes
 from .graphics import SIDE, colour_of, resized
 
 
-def tiled(tile: Floats) -> Floats:
+def tiled(tile: Samples) -> Samples:
     return np.tile(tile, (SIDE // tile.shape[0] + 1, SIDE // tile.shape[1] + 1, 1))[:SIDE, :SIDE]
 
 
