@@ -69,6 +69,11 @@ static bool keep_stored(MediaItem *item, Error *error)
     return true;
 }
 
+static bool is_interlaced(const AVFrame *frame)
+{
+    return frame_field_order(frame) > AV_FIELD_PROGRESSIVE;
+}
+
 bool item_conform(MediaItem *item, Colour given, Scaler *scaler, Error *error)
 {
     const Shape *wanted = &item->source->shape;
@@ -78,7 +83,7 @@ bool item_conform(MediaItem *item, Colour given, Scaler *scaler, Error *error)
     if (shape.width == wanted->width && shape.height == wanted->height && shape.format == wanted->format &&
         same_coding(&shape, wanted))
         return keep_stored(item, error);
-    scaler->keeps_fields = frame_field_order(item->frame) > AV_FIELD_PROGRESSIVE;
+    scaler->keeps_fields = is_interlaced(item->frame);
     item->decoded = item->frame;
     item->frame = av_frame_alloc();
     return libav_had_memory(item->frame && av_frame_copy_props(item->frame, item->decoded) >= 0, error) &&
@@ -125,6 +130,7 @@ static bool hash_scaled_whole(const MediaItem *item, uint8_t *hash, Error *error
 bool item_mark(const MediaItem *item, FrameMark *mark, Error *error)
 {
     *mark = (FrameMark){.index = item->index, .pts = item->pts};
-    return item->decoded ? hash_scaled_whole(item, mark->sha256, error)
-                         : frame_hash(item->frame, mark->sha256, error);
+    if (item->decoded && is_interlaced(item->decoded))
+        return hash_scaled_whole(item, mark->sha256, error);
+    return frame_hash(item->frame, mark->sha256, error);
 }
