@@ -117,12 +117,10 @@ static void note_packet(GapWatch *watch, const AVPacket *packet)
  * Where an MP4's clock goes back, libav discards the next fragment. An edit list discards frames too, but
  * only of the main index, which a stream of fragments leaves empty.
  */
-static bool starts_discarded_fragment(GapWatch *watch, const AVPacket *packet)
+static bool starts_discarded_fragment(const GapWatch *watch, const AVPacket *packet)
 {
-    const bool is_discarded = packet->flags & AV_PKT_FLAG_DISCARD;
-    watch->has_shown_video |= !is_discarded;
-    return is_discarded && (packet->flags & AV_PKT_FLAG_KEY) && watch->has_shown_video &&
-           !watch->video->nb_frames && is_container(watch, "mov,hls,dash");
+    return (packet->flags & AV_PKT_FLAG_DISCARD) && (packet->flags & AV_PKT_FLAG_KEY) &&
+           watch->has_shown_video && !watch->video->nb_frames && is_container(watch, "mov,hls,dash");
 }
 
 const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
@@ -135,6 +133,7 @@ const char *gap_before_packet(GapWatch *watch, const AVPacket *packet)
     bool is_missing = watch->lacks_start;
     watch->lacks_start = false;
     watch->has_video = true;
+    watch->has_shown_video |= !(packet->flags & AV_PKT_FLAG_DISCARD);
     is_missing |= chain_has_lost_units(watch, packet->pos);
     is_missing |= libav_log_take_damage(watch->log, packet->pos);
     is_missing |= time_steps_over_damage(watch, packet);

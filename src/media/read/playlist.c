@@ -290,14 +290,21 @@ static bool add_with_members(Listing *listing, const char *path)
     return true;
 }
 
+/* Adds the file itself, and then its members. */
+static bool list_files(const char *path, bool refuses_misread, PathList *files, Error *error)
+{
+    Listing listing = {.files = files, .refuses_misread = refuses_misread, .error = error};
+    const bool listed = !strcmp(path, "-") || add_with_members(&listing, path);
+    end_listing(&listing);
+    return listed;
+}
+
 bool input_members(const char *path, PathList *members, Error *error)
 {
     PathList files = {0};
-    Listing listing = {.files = &files, .error = error};
-    bool found = !strcmp(path, "-") || add_with_members(&listing, path);
+    bool found = list_files(path, false, &files, error);
     for (size_t i = 1; found && i < files.count; i++)
         found = path_list_add(members, files.paths[i], error);
-    end_listing(&listing);
     path_list_clear(&files);
     return found;
 }
@@ -305,9 +312,7 @@ bool input_members(const char *path, PathList *members, Error *error)
 bool playlist_check(const char *path, Error *error)
 {
     PathList files = {0};
-    Listing listing = {.files = &files, .refuses_misread = true, .error = error};
-    const bool is_readable = !strcmp(path, "-") || add_with_members(&listing, path);
-    end_listing(&listing);
+    const bool is_readable = list_files(path, true, &files, error);
     path_list_clear(&files);
     return is_readable;
 }
