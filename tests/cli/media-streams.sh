@@ -79,6 +79,54 @@ test_converted_sound_stays_in_step() {
     done
 }
 
+# broadcast NAME OPTION...: a second of it, in NAME.ts. Noise makes every frame of sound differ.
+broadcast() { ff "${VIDEO[@]}" -f lavfi -i anoisesrc=d=1:r=48000:seed=1 -c:v libx264 -strict -2 "${@:2}" "$1.ts"; }
+
+sound_milliseconds() { ffmpeg -nostdin -v quiet -i "$1" -vn -ac 1 -ar 1000 -f u8 - | wc -c; }
+
+test_sound_that_changes_its_codec_is_told() {
+    local codec first second
+    for codec in mp2 ac3 aac; do
+        broadcast $codec -c:a $codec
+    done
+    for first in mp2 ac3 aac; do
+        for second in mp2 ac3 aac; do
+            cat $first.ts $second.ts >joined.ts
+            pass joined.ts out.mkv
+            if [ $first = $second ]; then
+                expect_no_warning
+                expect_near "$(sound_milliseconds out.mkv)" 2000 60
+            else
+                expect_log 'warning.* stream 1 is damaged or changes its codec, first at 1.0 s'
+            fi
+        done
+    done
+}
+
+test_lost_packets_of_sound_are_told_and_do_not_end_the_job() {
+    local codec packet output
+    for codec in aac eac3 mp2; do
+        broadcast whole -c:a $codec
+        # The sound's PID is 0x101. Leave out one of its packets that starts no PES packet.
+        packet=$(od -An -v -tx1 -w188 whole.ts | awk '$2 $3 == "0101" && ++count == 25 { print NR }')
+        { head -c $(((packet - 1) * 188)) whole.ts && tail -c +$((packet * 188 + 1)) whole.ts; } >holed.ts
+        for output in out.mkv out.mp4; do
+            pass holed.ts $output
+            expect_log 'warning.* stream 1 is damaged'
+            expect_equal "$(frame_count $output)" 24
+            expect_near "$(sound_milliseconds $output)" 970 60
+        done
+    done
+}
+
+test_streams_that_begin_late_are_told_as_such() {
+    broadcast first -c:a mp2
+    broadcast second -c:a mp2 -mpegts_start_pid 0x200 -output_ts_offset 1
+    cat first.ts second.ts >joined.ts
+    pass joined.ts out.mkv
+    expect_log 'stream 2 \(video, h264\) is dropped: .* begins too far into the file'
+}
+
 test_formats_of_video_alone() {
     pass "$(plain_clip)" out.y4m
     expect_log 'stream 1 \(audio, aac\) is dropped'

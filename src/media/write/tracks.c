@@ -4,6 +4,7 @@
 #include "media/compat.h"
 #include "media/write/cadence.h"
 #include "media/write/sound_gaps.h"
+#include "media/write/sound_sync.h"
 #include "media/write/tags.h"
 #include "media/write/transcoder.h"
 #include "media/write/trim.h"
@@ -22,6 +23,7 @@ typedef struct {
     int64_t last_dts;
     int64_t samples; /* so far, where the container counts them */
     bool started;
+    bool had_sync, lost_sync; /* of copied sound: see sound_sync.h */
 } Track;
 
 struct Tracks {
@@ -45,6 +47,13 @@ static bool drop(const Tracks *tracks, const char *what, Error *error)
     return loss_report_stream(&tracks->setup.source->media, tracks->setup.name, what, why, error);
 }
 
+/* libav learns these from the file's first packets. */
+static bool is_undescribed(const AVCodecParameters *codec)
+{
+    return (codec->codec_type == AVMEDIA_TYPE_VIDEO && !codec->width) ||
+           (codec->codec_type == AVMEDIA_TYPE_AUDIO && !codec->sample_rate);
+}
+
 static bool drop_stream(Tracks *tracks, const AVStream *from, Error *error)
 {
     const char *type = av_get_media_type_string(from->codecpar->codec_type);
@@ -53,6 +62,9 @@ static bool drop_stream(Tracks *tracks, const AVStream *from, Error *error)
     char what[128];
     snprintf(what, sizeof what, "stream %d (%s, %s)", from->index, type ? type : "unknown",
              avcodec_get_name(from->codecpar->codec_id));
+    if (is_undescribed(from->codecpar))
+        return loss_report_stream(&tracks->setup.source->media, tracks->setup.name, what,
+                                  "it is empty, or begins too far into the file", error);
     return drop(tracks, what, error);
 }
 
@@ -350,6 +362,22 @@ static bool convert(Track *track, const AVPacket *packet, Error *error)
                        (int)(track - track->tracks->tracks));
 }
 
+/* A recording may start in the middle of a frame, which is no loss. */
+static bool report_sync(Track *track, SoundSync sync, Error *error)
+{
+    const Source *source = track->tracks->setup.source;
+    const bool is_loss = (sync == SYNC_BAD && track->had_sync) || (sync == SYNC_USELESS && track->started);
+    track->had_sync |= sync == SYNC_GOOD;
+    if (!is_loss || track->lost_sync)
+        return true;
+    track->lost_sync = true;
+    return loss_report(
+        &source->media, LOSS_DAMAGED, source->name, error,
+        "stream %d is damaged or changes its codec, first at %.1f s: some of its sound is lost",
+        (int)(track - track->tracks->tracks),
+        fmax(0, (double)track->last_dts * av_q2d(track->stream->time_base)));
+}
+
 bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)
 {
     if ((unsigned)packet->stream_index >= tracks->count)
@@ -359,12 +387,19 @@ bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)
         return true;
     if (track->transcoder)
         return convert(track, packet, error);
+    const Source *source = tracks->setup.source;
+    const SoundSync sync = container_is_broadcast(source->container)
+                               ? sound_sync(source->contents->streams[packet->stream_index]->codecpar, packet)
+                               : SYNC_UNKNOWN;
+    if (!report_sync(track, sync, error))
+        return false;
     /* A second video that is trimmed can only start at a key frame. */
     track->started |=
         track->stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO || (packet->flags & AV_PKT_FLAG_KEY);
     av_packet_unref(tracks->packet);
-    return !track->started || (libav_had_memory(av_packet_ref(tracks->packet, packet) >= 0, error) &&
-                               write_to_track(track, tracks->packet, error));
+    return !track->started || sync == SYNC_USELESS ||
+           (libav_had_memory(av_packet_ref(tracks->packet, packet) >= 0, error) &&
+            write_to_track(track, tracks->packet, error));
 }
 
 bool tracks_drain(Tracks *tracks, Error *error)
