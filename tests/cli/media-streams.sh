@@ -119,6 +119,14 @@ test_lost_packets_of_sound_are_told_and_do_not_end_the_job() {
     done
 }
 
+test_a_zeroed_header_of_ac3_does_not_end_a_job_to_mp4() {
+    ff "${VIDEO[@]}" "${SOUND[@]}" -c:v libx264 -c:a ac3 in.mp4
+    dd if=/dev/zero of=in.mp4 bs=1 count=8 conv=notrunc status=none seek="$(probe in.mp4 a packet=pos | cut -d' ' -f16)"
+    pass in.mp4 out.mp4
+    expect_log 'warning.* stream 1 is damaged'
+    expect_equal "$(frame_count out.mp4)" 24
+}
+
 test_streams_that_begin_late_are_told_as_such() {
     broadcast first -c:a mp2
     broadcast second -c:a mp2 -mpegts_start_pid 0x200 -output_ts_offset 1

@@ -14,7 +14,7 @@ typedef enum {
     SYNC_USELESS, /* a muxer would fail on it */
 } SoundSync;
 
-/* Judges a packet of a transport or program stream by its first bytes and its size. */
+/* Judges a packet by its headers and its size. AAC without extradata must be ADTS, as in a broadcast. */
 SoundSync sound_sync(const AVCodecParameters *codec, const AVPacket *packet);
 
 #endif

@@ -362,6 +362,16 @@ static bool convert(Track *track, const AVPacket *packet, Error *error)
                        (int)(track - track->tracks->tracks));
 }
 
+static SoundSync judge_sync(const Tracks *tracks, const AVPacket *packet)
+{
+    const Source *source = tracks->setup.source;
+    const AVCodecParameters *codec = source->contents->streams[packet->stream_index]->codecpar;
+    const bool muxer_parses =
+        is_container(tracks, MOV_FAMILY) && name_in(avcodec_get_name(codec->codec_id), "ac3,eac3");
+    return muxer_parses || container_is_broadcast(source->container) ? sound_sync(codec, packet)
+                                                                     : SYNC_UNKNOWN;
+}
+
 /* A recording may start in the middle of a frame, which is no loss. */
 static bool report_sync(Track *track, SoundSync sync, Error *error)
 {
@@ -387,10 +397,7 @@ bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)
         return true;
     if (track->transcoder)
         return convert(track, packet, error);
-    const Source *source = tracks->setup.source;
-    const SoundSync sync = container_is_broadcast(source->container)
-                               ? sound_sync(source->contents->streams[packet->stream_index]->codecpar, packet)
-                               : SYNC_UNKNOWN;
+    const SoundSync sync = judge_sync(tracks, packet);
     if (!report_sync(track, sync, error))
         return false;
     /* A second video that is trimmed can only start at a key frame. */
