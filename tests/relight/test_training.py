@@ -84,9 +84,11 @@ class Training(unittest.TestCase):
     def test_after_its_head_start_rendering_waits_for_crops(self) -> None:
         ration = Ration(head_start=9, reuse=10)
         ration.pay(8)
+        self.assertTrue(ration.is_in_head_start())
         renderer = threading.Thread(target=ration.pay, args=(8,), daemon=True)
         renderer.start()
         for crops, is_waiting in ((79, True), (2, False)):
             ration.earn(crops)
             renderer.join(0.1 if is_waiting else 60)
             self.assertEqual(renderer.is_alive(), is_waiting)
+            self.assertFalse(ration.is_in_head_start())

@@ -16,11 +16,14 @@ class Ration:
         self.is_closed = False
         self.changed = threading.Condition()
 
+    def is_in_head_start(self) -> bool:
+        return not self.used and self.traced < self.head_start
+
     def pay(self, pictures: int) -> None:
         """Waits until they are earned."""
         with self.changed:
             self.traced += pictures
-            if self.used or self.traced >= self.head_start:
+            if not self.is_in_head_start():
                 self.credit -= pictures
             self.changed.wait_for(lambda: self.credit >= 0 or self.is_closed)
 

@@ -2,8 +2,10 @@
 
 import argparse
 import shutil
+import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +48,8 @@ LESSONS = {
 }
 PADDED_SHARE = 0.3
 RING_SHARE = 0.4  # of the GPU's free memory
+# Each stream stays with its first clip for hundreds of steps. So they begin with a clip for every so many.
+STREAMS_PER_FIRST_CLIP = 8
 HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
 
 
@@ -113,13 +117,15 @@ class Relight:
             closing(ration),
         ):
             random = np.random.default_rng(seed)
-            batches = map(
-                to_batch, clips.crops(ring, stage.batch, random, is_turned=False, appeal=footage.appeal)
-            )
-            yield next(batches)  # the example that the step is compiled for
+            crops = partial(clips.crops, ring, stage.batch, random, is_turned=False, appeal=footage.appeal)
+            yield to_batch(next(crops()))  # the example that the step is compiled for
+            wanted = stage.batch * clips.STREAM_GROUPS // STREAMS_PER_FIRST_CLIP
+            while ring.count < wanted and ration.is_in_head_start():
+                check()
+                time.sleep(0.05)
             print(f"{ring.count} clips are ready, of {len(ring.pixels)} that are kept", flush=True)
             try:
-                for batch in batches:
+                for batch in map(to_batch, crops()):
                     check()
                     yield batch
                     ration.earn(stage.batch)
