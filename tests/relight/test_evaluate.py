@@ -1,10 +1,17 @@
-"""The measures, with filters whose scores are known."""
+"""The cases, and the measures, with filters whose scores are known."""
 
+import io
+import tempfile
 import unittest
+import zipfile
+from pathlib import Path
 
 import numpy as np
 from common.video import Codes
+from PIL import Image
+from relight import cases
 from relight.evaluate import Case, rows
+from workshop import BUILD
 
 PICTURE = np.random.default_rng(1).integers(50, 200, (8, 16, 3), np.uint8)
 
@@ -15,6 +22,20 @@ def darker(clip: Codes, _is_stills: bool = True) -> Codes:
 
 def striped(clip: Codes, _is_stills: bool) -> Codes:
     return clip - (np.arange(clip.shape[2], dtype=np.uint8) % 2 * 2)[:, None]
+
+
+class Cases(unittest.TestCase):
+    def test_validation_and_test_share_no_family_of_photographs(self) -> None:
+        names = ("a.mp4-0", "a.mp4-1", "beach0@2x.jpg-0", "beach2@2x.jpg-0", "can-00.jpg-0", "can-02.jpg-0")
+        with tempfile.NamedTemporaryFile() as pack:
+            with zipfile.ZipFile(pack, "w") as archive:
+                for width, name in enumerate(names, 64):
+                    with archive.open(f"unseen/photograph/{name}.jpg", "w") as member:
+                        Image.new("RGB", (width, 64)).save(member, "JPEG")
+            pack.flush()
+            for use, widths in (("validation", [64, 65, 68, 69]), ("test", [66, 67])):
+                files = cases.library_for(use, BUILD, Path(pack.name), 1).files["photograph"]
+                self.assertEqual([Image.open(io.BytesIO(file)).width for file in files], widths)
 
 
 class Measures(unittest.TestCase):

@@ -25,12 +25,20 @@ class Set(NamedTuple):
 SETS = (
     Set("made", overlays.nothing, 0, 1),
     Set("assets", overlays.nothing, 1, 1),
-    Set("overlays", overlays.display, 0.5, 0.2),
+    Set("overlays", overlays.display, 0.5, 0.5),
     Set("menus", overlays.menu, 0, 0.2),
     Set("art", overlays.flat_art, 0, 0.2),
-    Set("photographs", overlays.photograph, 0, 0.2),
+    Set("photographs", overlays.photograph, 0, 0.5),
 )
 SCENE_ROUNDS = 16
+USES = ("validation", "test")
+
+
+def library_for(use: str, build: Path, pack: Path, variety: int) -> Library:
+    """The uses share no photograph, since a few of them decide that set's score."""
+    library = Library(Stock(build, pack, UNSEEN, variety, use))
+    library.keep_photographs(sorted(set(library.families))[USES.index(use) :: len(USES)])
+    return library
 
 
 def save(picture: Tensor, path: Path) -> None:
@@ -63,13 +71,13 @@ def main() -> None:
     parser.add_argument("--side", type=positive(int), default=512, help="of a picture (default: 512)")
     parser.add_argument(
         "--use",
-        choices=("validation", "test"),
+        choices=USES,
         default="validation",
         help="make choices on the first (the default), and report the second",
     )
     options = parser.parse_args()
     try:
-        library = Library(Stock(options.build, options.assets, UNSEEN, min(options.count, 16), options.use))
+        library = library_for(options.use, options.build, options.assets, min(options.count, 16))
         studio = Studio(library, options.build, best_device())
         for kind in SETS:
             (options.cases / kind.name).mkdir(parents=True)

@@ -2,6 +2,7 @@
 
 import functools
 import io
+import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -36,6 +37,11 @@ def joined(arrays: list[Records], kind: np.dtype[np.void]) -> Records:
     return np.frombuffer(bytearray().join(array.tobytes() for array in arrays), kind)
 
 
+def family_of(original: Path) -> str:
+    """Photographs that resemble each other have one name and different numbers."""
+    return re.sub(r"\d*(@2x)?$", "", original.stem) or original.stem
+
+
 class Stock(NamedTuple):
     """Names a library, and is small enough to send to a worker."""
 
@@ -52,6 +58,7 @@ class Library:
         self.shapes: dict[str, list[Shape]] = defaultdict(list, cube=[CUBE])
         self.textures: dict[str, list[int]] = defaultdict(list)
         self.files: dict[str, list[bytes]] = defaultdict(list)  # photographs, sprites and fonts
+        self.families: list[str] = []  # of each photograph
         self.land_heights: list[Floats] = []
         self.painters: list[Callable[[], Image.Image]] = []
         self.nodes: list[Records] = []
@@ -131,8 +138,15 @@ class Library:
                 self.add_stored_mesh(kind, data, skins)
                 continue
             self.files[kind].append(data)
+            if kind == "photograph":
+                self.families.append(family_of(Path(member.stem.rpartition("-")[0])))
             if kind in ("skin", "painted"):
                 skins[member.name] = self.add_texture(kind, textures.opened(data).copy)
+
+    def keep_photographs(self, families: list[str]) -> None:
+        pairs = zip(self.families, self.files["photograph"], strict=True)
+        self.files["photograph"] = [data for family, data in pairs if family in families]
+        self.families = [family for family in self.families if family in families]
 
     def add_stored_mesh(self, kind: str, data: bytes, skins: dict[str, int]) -> None:
         stored = np.load(io.BytesIO(data))

@@ -20,7 +20,7 @@ import trimesh
 from PIL import Image, ImageOps
 
 from relight import sources, textures
-from relight.library import TRAINING, UNSEEN
+from relight.library import TRAINING, UNSEEN, family_of
 from relight.shapes import unit_vectors
 from relight.tracer import Floats
 
@@ -125,14 +125,13 @@ def photograph_members(folder: Path) -> Iterator[Member]:
     if not paths:
         raise ValueError(f"{folder} holds no JPEG, PNG or video")
     for path in paths:
-        family = re.sub(r"\d*(@2x)?$", "", path.stem) or path.stem
         is_picture = path.suffix.lower() in PICTURES
         for number, image in enumerate(
             [ImageOps.exif_transpose(Image.open(path))] if is_picture else stills(path)
         ):
             image = image.convert("RGB")
             image.thumbnail((PHOTOGRAPH_SIDE, PHOTOGRAPH_SIDE))
-            yield f"{half_of(family)}/photograph/{path.name}-{number}.jpg", encoded(image, "JPEG")
+            yield f"{half_of(family_of(path))}/photograph/{path.name}-{number}.jpg", encoded(image, "JPEG")
 
 
 def members(photographs: Path, downloads: Path) -> Iterator[Member]:
