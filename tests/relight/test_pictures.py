@@ -5,9 +5,10 @@ import unittest
 import numpy as np
 import torch
 from common.network import pool
-from relight import overlays
+from relight import overlays, things
 from relight.develop import Pictures, enlarged
 from relight.dice import Dice
+from relight.scene import ORIGIN, Scene
 from relight.shots import Brief, Look, make_halved_shot, make_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
@@ -33,6 +34,13 @@ class Pairs(unittest.TestCase):
         self.assertGreater(pictures.kept.sum(), SIDE**2 / 4)
         self.assertEqual((change * (pictures.kept == 1)).abs().max(), 0)
         self.assertTrue(pictures.target(tone=0, structure=0).equal(pictures.plain))
+
+    def test_no_thing_is_empty_since_it_may_be_all_that_a_scene_has(self) -> None:
+        scene = Scene(Dice(1), small_library(), asset_share=0)
+        for role in [*things.MAKERS] * 300:
+            scene.pieces.clear()
+            things.put(scene, role, ORIGIN)
+            self.assertTrue(scene.pieces, role)
 
     def test_menus_art_and_photographs_stay(self) -> None:
         for kind in (overlays.menu, overlays.flat_art, overlays.photograph):

@@ -340,5 +340,7 @@ def put(scene: Scene, role: str, at: Triple, yaw: float | None = None, scale: fl
         asset = dice.choice(assets)
         scene.add(asset, ORIGIN, asset.metres, all_over(scaled(WHITE, dice.uniform(0.6, 1.1))))
     else:
-        dice.choice(MAKERS[role])(scene)
+        before = len(scene.pieces)
+        while len(scene.pieces) == before:  # clutter may come to nothing, and a scene must not be empty
+            dice.choice(MAKERS[role])(scene)
     scene.sights.append((at[0], at[1] + 0.7 * scale, at[2]))
