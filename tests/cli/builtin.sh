@@ -32,18 +32,25 @@ test_clean_video_stays_and_ignored_options_are_named() {
     cut_clip 2 clean.y4m
     nrfilter --route cpu clean.y4m plain.y4m
     expect_psnr plain.y4m clean.y4m 43
-    nrfilter --route cpu --tone 2 --structure 0 --skin 1 --no-auto-mask --seed 5 clean.y4m set.y4m 2>log.txt
-    expect_equal "$(grep -o 'ignores --[a-z-]*' log.txt | cut -c11- | xargs)" "tone structure skin no-auto-mask seed"
+    nrfilter --route cpu --tone 2 --skin 1 --no-auto-mask --seed 5 clean.y4m set.y4m 2>log.txt
+    expect_equal "$(grep -o 'ignores --[a-z-]*' log.txt | cut -c11- | xargs)" "tone skin no-auto-mask seed"
     cmp plain.y4m set.y4m
     nrfilter --route cpu --frames 1 --style natural clean.y4m styled.y4m 2>log.txt
     grep -q "ignores --style, which only sets the colour grade" log.txt
+}
+
+test_it_does_what_the_model_card_says() {
+    skip_if_sanitized
+    /usr/bin/python3 -c 'import cv2' || skip "no python3-opencv"
+    BUILD=$BUILD PYTHONPATH=$SOURCE/train /usr/bin/python3 -B -m unittest discover "$SOURCE/tests/denoise" shipped_model.py
 }
 
 test_it_exports_as_a_whole_model() {
     skip_if_sanitized
     nrtool model export builtin exported
     expect_equal "$(nrtool model info exported | tail -n +2)" "$(nrtool model info builtin | tail -n +2)"
-    nrtool model info builtin | grep -Eq '^live blocks +14$'
+    nrtool model info builtin | grep -Eq '^live blocks +18$'
+    nrtool model info builtin | grep -Eq '^work +378 GFLOP'
 }
 
 # A capture runs every block.

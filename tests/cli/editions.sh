@@ -8,6 +8,7 @@ unset NRFILTER_MODEL
 
 FIRST=8dc9c7cb39f024c3f8cd932347dbe56d5c4eca57bdc7582a24a7c8548d233896
 SECOND=f1c1622f11b78e5a6f980e784e836800753bba8aa1cefdbb99ce6f08adc3fb81
+THIRD=6b0d1244f1cb2c30c97a5fd4b01f99dcb3d2608ca709e33df4c0f4d163302942
 make_shots "$SCRATCH/in.mp4" 3
 
 hash_of() { nrtool model info "$1" | awk '$1 == "hash" { print $2 }'; }
@@ -15,11 +16,21 @@ hash_of() { nrtool model info "$1" | awk '$1 == "hash" { print $2 }'; }
 test_an_edition_never_changes() {
     expect_equal "$(hash_of builtin@1)" $FIRST
     expect_equal "$(hash_of builtin@2)" $SECOND
-    expect_equal "$(hash_of builtin)" $SECOND
-    expect_failure 1 'builtin@3: .*only the editions builtin@1 to builtin@2' nrtool model info builtin@3
+    expect_equal "$(hash_of builtin@3)" $THIRD
+    expect_equal "$(hash_of builtin)" $THIRD
+    expect_failure 1 'builtin@4: .*only the editions builtin@1 to builtin@3' nrtool model info builtin@4
     expect_failure 1 'only the editions' nrtool model info builtin@0
     cp -r ../shallow builtin@home
     expect_equal "$(hash_of builtin@home)" "$(hash_of ../shallow)"
+}
+
+# Two frames of noise, from a file that never changes.
+test_an_edition_s_frames_never_change() {
+    skip_if_sanitized
+    frames() { head -c $((64 * 48 * 3)) "$SOURCE/models/denoise-1.bin" | filter -q -m "$1" --raw 64x48:yuv420p - - | cksum; }
+    expect_equal "$(frames builtin@1)" "1874867147 9216"
+    expect_equal "$(frames builtin@2)" "3639732069 9216"
+    expect_equal "$(frames builtin@3)" "2609264821 9216"
 }
 
 test_the_catalogue_holds_each_model_s_true_hash() {
@@ -45,7 +56,7 @@ test_a_batch_resumes_each_job_with_its_own() {
     expect_failure 1 'keeping to builtin@1' batch a.raw b.raw c.raw
     expect_equal "$(grep -c 'model differs' stderr.txt)" 0
     expect_equal "$(for name in a b c; do jq -r .model out/$name.*/checkpoint.json; done | xargs)" \
-        "$SECOND $FIRST $SECOND"
+        "$THIRD $FIRST $THIRD"
 }
 
 test_a_resumed_job_equals_an_unbroken_one() {
@@ -62,7 +73,7 @@ test_a_resumed_job_equals_an_unbroken_one() {
 test_chunks_take_their_plans() {
     chunk() { plain -y --plan plan.json --chunk "$1" -c ffv1 "${@:2}" ../in.mp4 "chunk-$1.mkv"; }
     nrtool split ../in.mp4 new.json --chunks 3
-    expect_equal "$(jq .builtin_edition new.json)" 2
+    expect_equal "$(jq .builtin_edition new.json)" 3
     jq '.builtin_edition = 1' new.json >plan.json
     chunk 0 -m builtin@1
     chunk 1
@@ -73,9 +84,9 @@ test_chunks_take_their_plans() {
     expect_failure 1 'the model differs' nrtool join -y plan.json out.mkv chunk-?.mkv
 
     nrtool split -y out.mkv plan.json --chunks 3
-    expect_equal "$(jq .builtin_edition plan.json)" 2
-    jq '.builtin_edition = 3' new.json >plan.json
-    expect_failure 1 'begun with builtin@3' chunk 0
+    expect_equal "$(jq .builtin_edition plan.json)" 3
+    jq '.builtin_edition = 4' new.json >plan.json
+    expect_failure 1 'begun with builtin@4' chunk 0
     chunk 0 -m ../shallow
 }
 
@@ -91,9 +102,9 @@ test_baselines_are_checked_with_their_own() {
     nrtool regress record --route cpu suite/s.json
     write_suite '{}'
     nrtool regress record --route cpu suite/s.json --shard 1 --shards 2
-    expect_equal "$(recorded)" "$FIRST $SECOND"
+    expect_equal "$(recorded)" "$FIRST $THIRD"
     nrtool regress check --route cpu suite/s.json
-    expect_failure 1 '1 of 2 cases failed' nrtool regress check --route cpu -m builtin@2 suite/s.json
+    expect_failure 1 '1 of 2 cases failed' nrtool regress check --route cpu -m builtin@3 suite/s.json
 }
 
 test_a_capture_is_replayed_with_its_own() {

@@ -36,6 +36,16 @@ test_a_baseline_and_a_checkpoint_of_the_built_in_model() {
     cmp resumed.txt denoised.txt
 }
 
+test_a_plan_of_the_built_in_model() {
+    skip_if_sanitized
+    unpack
+    local model
+    for model in builtin builtin@2; do
+        filter -m $model -c ffv1 --plan plan.json --chunk 1 shots.mkv $model.mkv
+    done
+    expect_same video_sums builtin.mkv builtin@2.mkv
+}
+
 test_checkpoints_of_a_broadcast_and_a_playlist() {
     need_the_same_ffv1
     unpack

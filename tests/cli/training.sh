@@ -12,7 +12,7 @@ with_torch() {
 }
 
 test_pytorch_stays_close_to_the_cpu_route() {
-    with_torch common.check_imitation "$BUILD" "$SOURCE/models/denoise-2.bin"
+    with_torch common.check_imitation "$BUILD" "$SOURCE/models/denoise-3.bin"
 }
 
 # One process for them all, since PyTorch takes seconds to load.

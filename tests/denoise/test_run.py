@@ -13,7 +13,7 @@ from denoise import __main__ as command
 from denoise import export
 from denoise.recipe import Denoiser
 
-EDITION_2 = SOURCE / "models/denoise-2.bin"
+EDITION_2, EDITION_3 = (SOURCE / f"models/denoise-{edition}.bin" for edition in (2, 3))
 
 
 class Runs(InFolder):
@@ -32,6 +32,13 @@ class Runs(InFolder):
         self.assertRegex(
             run([str(BUILD / "nrtool"), "model", "info", str(second)]).decode(), "signal +unclamped"
         )
+
+    def test_the_repository_s_checkpoint_ends_the_schedule_with_the_shipped_weights(self):
+        clean, model = write_picture(self.folder / "clean.png"), self.folder / "model"
+        stored = SOURCE / "train/denoise/checkpoint.npz"
+        log = call(command.main, model, clean, "--side", SIDE, "--resume-from", stored)
+        self.assertIn(f"step {sum(stage.steps for stage in Denoiser.stages)}: done", log)
+        self.assertEqual((model / "model/live.bin").read_bytes(), EDITION_3.read_bytes())
 
     def test_a_checkpoint_is_exported_with_the_signal_that_it_learnt_with(self):
         optimiser = Optimiser(Parameters(Denoiser.design, torch.device("cpu")))

@@ -147,6 +147,8 @@ class Run:
             if self.progress.step < first + stage.steps and not self.must_stop():
                 self.train_stage(stage, first)
             first += stage.steps
+        if self.progress.step >= first and not (self.options.output / "manifest.json").exists():
+            self.save()  # --resume-from named a finished run
         self.say(
             "done" if self.progress.step >= first else f"paused; the same command goes on to step {first}"
         )

@@ -291,7 +291,7 @@ def small_picture(random: Generator, pair: Pair) -> Pair:
 
 class Kind(NamedTuple):
     make: Callable[[Generator, Codes], Pair]
-    share: float  # of the clips
+    frequency: float  # among the clips, beside the other kinds'
     importance: float = 1  # in the loss
     taste: Taste = Taste()
     is_stills: bool = False
@@ -313,7 +313,7 @@ MAGNIFIED = Taste(drawings=(0.17, 0.02, 0, 0.02, 0, 0.02), zooms=(0.2, 0.05, 0.7
 # and at full importance would drown the others' gradients; at 0.2 its mean drifts by 7%.
 KINDS = (
     Kind(camera_video, 0.195, 1.25, Taste(still=0.35)),
-    Kind(camera_photographs, 0.205, 2.5, MAGNIFIED, is_stills=True),
+    Kind(camera_photographs, 0.205, 3, MAGNIFIED, is_stills=True),
     Kind(camera_hdr, 0.013, 0.5),
     Kind(render, 0.004, 0.5),
     Kind(
@@ -329,9 +329,9 @@ KINDS = (
     Kind(coarse_jpeg, 0.004, 1.3),
     Kind(compressed, 0.01, 1.3, is_on_request=True),
     Kind(clean, 0.022, 2.2, FRAGILE._replace(drawings=(0.03, 0.07, 0.06, 0.08, 0.06, 0.15))),
-    Kind(clean_but_worn, 0.052, 2.2, Taste(candidates=3)),
+    Kind(clean_but_worn, 0.052, 2.6, Taste(candidates=3)),
     Kind(clean_pictures, 0.047, 3.6, FRAGILE, is_stills=True),
-    Kind(clean_textures, 0.03, 2.5, FRAGILE._replace(footage=0, textures=1), is_stills=True),
+    Kind(clean_textures, 0.07, 9, FRAGILE._replace(footage=0, textures=1), is_stills=True),
     Kind(dark, 0.003, 0.6, is_dark=True),
     Kind(dark_pictures, 0.011, 0.6, FRAGILE, is_stills=True, is_dark=True),
 )

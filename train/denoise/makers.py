@@ -79,7 +79,8 @@ class Maker:
         return store(clip, pair, self.build, Notes(), is_stills=True)
 
     def simulated(self, random: Generator, clip: Samples) -> Label:
-        kind = self.kind or KINDS[random.choice(len(KINDS), p=[kind.share for kind in KINDS])]
+        frequencies = np.array([kind.frequency for kind in KINDS])
+        kind = self.kind or KINDS[random.choice(len(KINDS), p=frequencies / frequencies.sum())]
         frames, stock = len(clip), Stock(self.material, clip.shape[1], kind.taste)
         lengths = [1] * frames if kind.is_stills else [frames]
         pair = kind.make(random, np.concatenate([clean_clip(random, stock, length) for length in lengths]))

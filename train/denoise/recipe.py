@@ -28,7 +28,7 @@ STAGES = (
     Stage("middle", steps=47500, batch=16, side=256, pace=0.55, hold=0.1),
     Stage("broad", steps=41750, batch=32, side=256, pace=0.6, hold=0.1),
     Stage("fine", steps=47500, batch=32, side=256, pace=0.45, hold=0.1),
-    Stage("long", steps=72750, batch=32, side=256, pace=0.22, hold=0.15, freezing=0.72),
+    Stage("long", steps=61750, batch=32, side=256, pace=0.22, hold=0.15, freezing=0.72),
 )
 REPORTED = (
     "camera_video",
