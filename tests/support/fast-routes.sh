@@ -5,7 +5,7 @@
 # shellcheck source=tests/support/pipeline.sh
 . "$SOURCE/tests/support/pipeline.sh"
 
-export NRFILTER_MODEL=builtin@2
+export NRFILTER_MODEL=builtin
 read -ra REAL_CLIPS <<<"${NRFILTER_TEST_CLIPS:-$CLIPS/cockatoo.mp4 /usr/share/doc/opencv-doc/examples/data/vtest.avi}"
 exec 5>&1
 
