@@ -70,7 +70,7 @@ NR_API NrStatus nr_options_open(NrOptions **options, NrError *error);
 NR_API void nr_options_close(NrOptions **options);
 
 /*
- * Sets one option from text, as in ("intensity", "0.5") or ("model", "builtin@2"). The name has no leading
+ * Sets one option from text, as in ("intensity", "0.5") or ("model", "builtin@3"). The name has no leading
  * dashes, and may have `_` for `-`. A flag takes "1" or "0". Numbers have a decimal point in every locale.
  *
  * Setting "then" to a model's name adds a pass, and the options of the look that are set after it are that

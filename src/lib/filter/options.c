@@ -37,7 +37,7 @@ const Option look_options[] = {
      .affects = AFFECTS_FRAMES},
     {"tone", OPTION_FLOAT, LOOK(tone), "X", "change of light and colour", .max = 2,
      .affects = AFFECTS_FRAMES},
-    {"structure", OPTION_FLOAT, LOOK(structure), "X", "change of detail", .max = 2,
+    {"structure", OPTION_FLOAT, LOOK(structure), "X", "change of detail; the denoiser's strength", .max = 2,
      .affects = AFFECTS_FRAMES},
     {"skin", OPTION_FLOAT, LOOK(skin), "X", "the same on skin; below 0 follows structure", .min = -1,
      .max = 2, .affects = AFFECTS_FRAMES},

@@ -44,7 +44,7 @@ def process(
             frames. An iterable, or an array with four axes, has a picture for each frame.
         control_mask: The same, whose red, green and blue scale intensity, tone and structure.
         then: A further pass, or a list of them. Each is a model, or a dict with "model" and its own options.
-        **options: Those of nrfilter(1) that concern the frames, with _ for -, like model="builtin@2",
+        **options: Those of nrfilter(1) that concern the frames, with _ for -, like model="builtin@3",
             exact=True or color_strength=0. None stands for the default.
 
     Raises:
