@@ -28,7 +28,7 @@ def main(clip, graph, sigma):
     truth = luma(clean)
     towards_other_field = (truth[:, :-2] + truth[:, 2:]) / 2 - truth[:, 1:-1]
     for fields in ("together", "apart"):
-        options = ["-q", "-m", "builtin@2", "--exact", "--fields", fields, "--raw", f"{SIDE}x{SIDE}:yuv420p"]
+        options = ["-q", "-m", "builtin", "--exact", "--fields", fields, "--raw", f"{SIDE}x{SIDE}:yuv420p"]
         result = run(["nrfilter", "--route", "cpu", *options, "-", "-"], noisy.tobytes())
         error = luma(np.frombuffer(result, np.uint8)) - truth
         smear = (error[:, 1:-1] * towards_other_field).sum() / (towards_other_field**2).sum()
