@@ -6,6 +6,7 @@ import threading
 import unittest
 from pathlib import Path
 
+import numpy as np
 import torch
 from common import checkpoint, frames, loop, records
 from common.network import PRE, Network
@@ -21,7 +22,10 @@ from relight.studio import Studio
 from workshop import BUILD, small_library
 
 SCENE = "7"  # one with much occlusion
-LARGEST_ROUNDING_NOISE = 0.7  # codes RMS: the two round some values to different E4M3 codes
+# The imitation and nrfilter round some values to different E4M3 codes. That noise grows with a model's effect, so
+# it is averaged over copies of a picture with slightly different grain. A fault would be the same in each.
+COPIES = 3
+LARGEST_GAP = 0.6  # codes RMS
 
 
 class Training(unittest.TestCase):
@@ -48,8 +52,9 @@ class Training(unittest.TestCase):
         shot = make_halved_shot(SCENE, small_library(), Brief(160, overlay=overlays.nothing))
         plain = Studio(small_library(), BUILD, torch.device("cpu")).render([shot], 1).plain[0]
         picture = (255 * plain).round().byte().numpy().repeat(2, 1).repeat(2, 2)
-        source, ones = torch.from_numpy(picture).float(), torch.ones(1, 320, 320, 4)
-        coding, vectors = torch.from_numpy(RGB.coding)[None], frames.NO_PAST * ones[..., :2]
+        picture = picture ^ (np.random.default_rng(1).random((COPIES, *picture.shape[1:])) < 0.02)
+        source, ones = torch.from_numpy(picture).float(), torch.ones(COPIES, 320, 320, 4)
+        coding, vectors = torch.from_numpy(RGB.coding).expand(COPIES, -1), frames.NO_PAST * ones[..., :2]
         batch = frames.Batch(source, coding, vectors, ones, source, source)
         with torch.no_grad(), tempfile.TemporaryDirectory() as model:
             weights, view = parameters.weights(torch.float32), frames.look(batch, source)
@@ -57,7 +62,7 @@ class Training(unittest.TestCase):
             records.export(weights, "display", Path(model))
             exact = nrfilter(BUILD, model)(picture, True)
         self.assertGreater(squared_error(exact, picture), 16)
-        self.assertLess(squared_error(exact, imitated.numpy()), LARGEST_ROUNDING_NOISE**2)
+        self.assertLess(squared_error(exact.mean(0), imitated.numpy().mean(0)) ** 0.5, LARGEST_GAP)
 
     def test_what_a_halved_stage_learns_is_what_the_whole_network_does(self) -> None:
         torch.manual_seed(1)
