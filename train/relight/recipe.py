@@ -40,11 +40,11 @@ class Lesson(NamedTuple):
 
 # Geometry is learnt soonest from many separate scenes, at half the resolution, by plain squared error.
 # The rates hold, so this stage can be ended at any step. A crop of either stage shows 512 pixels.
-GEOMETRY = Stage("geometry", steps=110_000, batch=32, side=256, pace=1.5, hold=1, is_halved=True)
-FINISH = Stage("finish", steps=55_000, batch=16, side=512, pace=1.5, hold=0)
+GEOMETRY = Stage("geometry", steps=30_000, batch=32, side=256, pace=1.5, hold=1, is_halved=True)
+FINISH = Stage("finish", steps=19_000, batch=16, side=512, pace=1.5, hold=0)
 LESSONS = {
     GEOMETRY.name: Lesson(0.9, 12, 1, 4, 0.1, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1)),
-    FINISH.name: Lesson(0.6, 12, 2, 7, 0.35, Weights(boldness=0.4, steadiness=10, keeping=1, hints=0.3)),
+    FINISH.name: Lesson(0.6, 12, 2, 7, 0.35, Weights(boldness=0.8, steadiness=10, keeping=1, hints=0.3)),
 }
 PADDED_SHARE = 0.3
 RING_SHARE = 0.4  # of the GPU's free memory
