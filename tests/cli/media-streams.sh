@@ -104,17 +104,39 @@ test_sound_that_changes_its_codec_is_told() {
 }
 
 test_lost_packets_of_sound_are_told_and_do_not_end_the_job() {
-    local codec packet output
+    local codec packet inputs input output
     for codec in aac eac3 mp2; do
         broadcast whole -c:a $codec
         # The sound's PID is 0x101. Leave out one of its packets that starts no PES packet.
         packet=$(od -An -v -tx1 -w188 whole.ts | awk '$2 $3 == "0101" && ++count == 25 { print NR }')
         { head -c $(((packet - 1) * 188)) whole.ts && tail -c +$((packet * 188 + 1)) whole.ts; } >holed.ts
-        for output in out.mkv out.mp4; do
-            pass holed.ts $output
-            expect_log 'warning.* stream 1 is damaged'
-            expect_equal "$(frame_count $output)" 24
-            expect_near "$(sound_milliseconds $output)" 970 60
+        printf 'ffconcat version 1.0\nfile holed.ts\n' >holed.ffconcat
+        inputs=(holed.ts holed.ffconcat)
+        if [ $codec = aac ]; then
+            ffmpeg -nostdin -v quiet -i holed.ts -c copy holed.nut -c copy holed.avi
+            inputs+=(holed.nut holed.avi)
+        fi
+        for input in "${inputs[@]}"; do
+            for output in out.mkv out.mp4; do
+                pass "$input" $output
+                expect_log 'warning.* stream 1 is damaged'
+                expect_equal "$(frame_count $output)" 24
+                expect_near "$(sound_milliseconds $output)" 970 60
+            done
+        done
+    done
+}
+
+test_whole_sound_of_listed_or_copied_broadcasts_is_not_called_damaged() {
+    local codec input
+    for codec in aac ac3 mp2; do
+        broadcast whole -c:a $codec
+        printf 'ffconcat version 1.0\nfile whole.ts\nfile whole.ts\n' >twice.ffconcat
+        ff -i twice.ffconcat -c copy twice.nut
+        for input in twice.ffconcat twice.nut; do
+            pass $input out.mkv
+            expect_no_warning
+            expect_near "$(sound_milliseconds out.mkv)" 2000 60
         done
     done
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <libavutil/avstring.h>
@@ -34,11 +35,11 @@ static AVFormatContext *open_member(const char *path)
 }
 
 /* libav takes the times of every member of an ffconcat list to be in the units of the first. */
-static bool check_time_bases(const AVFormatContext *list, const char *path, Error *error)
+static bool check_time_bases(const AVFormatContext *list, const AVFormatContext *member, const char *path,
+                             Error *error)
 {
-    AVFormatContext *member = open_member(path);
     bool ok = true;
-    for (unsigned i = 0; ok && member && i < FFMIN(member->nb_streams, list->nb_streams); i++) {
+    for (unsigned i = 0; ok && i < FFMIN(member->nb_streams, list->nb_streams); i++) {
         const AVStream *first = list->streams[i];
         const AVStream *own = member->streams[i];
         const enum AVMediaType type = own->codecpar->codec_type;
@@ -51,12 +52,24 @@ static bool check_time_bases(const AVFormatContext *list, const char *path, Erro
                       path_name(path), own->time_base.num, own->time_base.den, first->time_base.num,
                       first->time_base.den);
     }
+    return ok;
+}
+
+static bool check_listed(Source *source, const AVFormatContext *list, const char *path, Error *error)
+{
+    /* Reading a FIFO here would take its start from libav. */
+    struct stat status;
+    AVFormatContext *member = !stat(path, &status) && S_ISREG(status.st_mode) ? open_member(path) : NULL;
+    if (!member)
+        return true;
+    source->lists_broadcasts |= container_is_broadcast(member->iformat);
+    const bool ok = check_time_bases(list, member, path, error);
     avformat_close_input(&member);
     return ok;
 }
 
 /* libav goes on to a playlist's next member when one fails. */
-bool members_check(const Source *source, const Demuxer *demuxer, Error *error)
+bool members_check(Source *source, const Demuxer *demuxer, Error *error)
 {
     PathList members = {0};
     bool ok = !demuxer_is_playlist(demuxer) || input_members(source->path, &members, error);
@@ -65,8 +78,8 @@ bool members_check(const Source *source, const Demuxer *demuxer, Error *error)
         if (fault)
             ok = loss_report(&source->media, LOSS_MISSING, source->name, error, "its member %s %s",
                              path_name(members.paths[i]), fault);
-        else if (name_in(demuxer->format->iformat->name, "concat"))
-            ok = check_time_bases(demuxer->format, members.paths[i], error);
+        if (ok && name_in(demuxer->format->iformat->name, "concat"))
+            ok = check_listed(source, demuxer->format, members.paths[i], error);
     }
     path_list_clear(&members);
     return ok;

@@ -6,8 +6,8 @@
 
 /*
  * Reports each member that is missing or cut short, and refuses members that libav would join at wrong times.
- * An input that is no playlist passes.
+ * Sets `lists_broadcasts`. An input that is no playlist passes.
  */
-bool members_check(const Source *source, const Demuxer *demuxer, Error *error);
+bool members_check(Source *source, const Demuxer *demuxer, Error *error);
 
 #endif

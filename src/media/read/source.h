@@ -28,6 +28,7 @@ struct Source {
     bool frames_are_files;   /* of a sequence, so that a frame's time is its place there */
     AVBufferRef *first_file; /* the PictureFile of the first frame, or NULL */
     bool starts_fast;        /* an MP4 with its index first */
+    bool lists_broadcasts;   /* an ffconcat list of transport or program streams */
     int64_t start_time;      /* of the first sound or video, in microseconds; AV_NOPTS_VALUE if unknown */
     int64_t clock_start;     /* the time that --from, --to and graphs call 0, in microseconds */
 

@@ -14,7 +14,7 @@ typedef enum {
     SYNC_USELESS, /* a muxer would fail on it */
 } SoundSync;
 
-/* Judges a packet by its headers and its size. AAC without extradata must be ADTS, as in a broadcast. */
+/* Judges a packet by its headers and its size. AAC without extradata is taken for ADTS. */
 SoundSync sound_sync(const AVCodecParameters *codec, const AVPacket *packet);
 
 #endif

@@ -362,14 +362,20 @@ static bool convert(Track *track, const AVPacket *packet, Error *error)
                        (int)(track - track->tracks->tracks));
 }
 
-static SoundSync judge_sync(const Tracks *tracks, const AVPacket *packet)
+/*
+ * Outside broadcasts a packet need not be one frame with a sync word, so only what a muxer will parse is
+ * judged. A broadcast's AAC keeps its ADTS headers when it is copied into AVI or NUT.
+ */
+static SoundSync judge_sync(const Track *track, const AVPacket *packet)
 {
-    const Source *source = tracks->setup.source;
+    const Source *source = track->tracks->setup.source;
     const AVCodecParameters *codec = source->contents->streams[packet->stream_index]->codecpar;
-    const bool muxer_parses =
-        is_container(tracks, MOV_FAMILY) && name_in(avcodec_get_name(codec->codec_id), "ac3,eac3");
-    return muxer_parses || container_is_broadcast(source->container) ? sound_sync(codec, packet)
-                                                                     : SYNC_UNKNOWN;
+    const SoundSync sync = sound_sync(codec, packet);
+    const bool is_adts = codec->codec_id == AV_CODEC_ID_AAC && (track->had_sync || sync == SYNC_GOOD);
+    const bool is_ac3_in_mp4 =
+        is_container(track->tracks, MOV_FAMILY) && name_in(avcodec_get_name(codec->codec_id), "ac3,eac3");
+    const bool is_broadcast = container_is_broadcast(source->container) || source->lists_broadcasts;
+    return is_adts || is_ac3_in_mp4 || is_broadcast ? sync : SYNC_UNKNOWN;
 }
 
 /* A recording may start in the middle of a frame, which is no loss. */
@@ -397,7 +403,7 @@ bool tracks_write_other(Tracks *tracks, const AVPacket *packet, Error *error)
         return true;
     if (track->transcoder)
         return convert(track, packet, error);
-    const SoundSync sync = judge_sync(tracks, packet);
+    const SoundSync sync = judge_sync(track, packet);
     if (!report_sync(track, sync, error))
         return false;
     /* A second video that is trimmed can only start at a key frame. */
