@@ -9,19 +9,24 @@ from relight import overlays, things
 from relight.develop import Pictures, enlarged
 from relight.dice import Dice
 from relight.scene import ORIGIN, Scene
-from relight.shots import Brief, Look, make_halved_shot, make_shot
+from relight.shots import Brief, Look, Shot, make_halved_shot, make_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
 
 SIDE = 24
 
 
-def rendered(seeds: range, overlay: overlays.Kind | None = None, frames: int = 1) -> Pictures:
-    shots = [make_shot(str(seed), small_library(), Brief(SIDE, frames, overlay=overlay)) for seed in seeds]
+def small_shots(seeds: range, brief: Brief) -> list[Shot]:
+    shots = [make_shot(str(seed), small_library(), brief) for seed in seeds]
     for shot in shots:
         shot.views["focal_length"] *= SIDE / 512  # so that a few pixels show as much as a real crop
         for edge in ("left", "top"):
             shot.views[edge] = (shot.views[edge] + SIDE / 2) * SIDE / 512 - SIDE / 2
+    return shots
+
+
+def rendered(seeds: range, overlay: overlays.Kind | None = None, frames: int = 1) -> Pictures:
+    shots = small_shots(seeds, Brief(SIDE, frames, overlay=overlay))
     return Studio(small_library(), BUILD, torch.device("cpu")).render(shots, rounds=1)
 
 
@@ -34,6 +39,17 @@ class Pairs(unittest.TestCase):
         self.assertGreater(pictures.kept.sum(), SIDE**2 / 4)
         self.assertEqual((change * (pictures.kept == 1)).abs().max(), 0)
         self.assertTrue(pictures.target(tone=0, structure=0).equal(pictures.plain))
+
+    def test_only_levels_have_deeper_shade_than_was_traced(self) -> None:
+        studio = Studio(small_library(), BUILD, torch.device("cpu"))
+        for share in (0, 1):
+            shots = small_shots(range(12), Brief(SIDE, overlay=overlays.nothing, level_share=share))
+            physical = [shot._replace(look=shot.look._replace(deepening=0)) for shot in shots]
+            asked, traced = (studio.render(some, rounds=1) for some in (shots, physical))
+            self.assertTrue(asked.plain.equal(traced.plain))
+            self.assertEqual(((asked.target() - asked.plain) * (asked.kept == 1)).abs().max(), 0)
+            strength = (asked.target() - asked.plain).norm() / (traced.target() - traced.plain).norm()
+            self.assertTrue(1.3 < strength < 3 if share else strength == 1, strength)
 
     def test_no_thing_is_empty_since_it_may_be_all_that_a_scene_has(self) -> None:
         scene = Scene(Dice(1), small_library(), asset_share=0)
@@ -66,7 +82,7 @@ class Pairs(unittest.TestCase):
         torch.testing.assert_close(smooth[1:-1], ramp[0, 0, 1:-1, 0])
 
     def test_displays_and_effects_cover_some_and_leave_most(self) -> None:
-        for kind in (overlays.display, overlays.effects):
+        for kind in (overlays.display, overlays.first_person, overlays.effects):
             covers = [
                 np.array(overlays.painted(kind, Dice(seed), small_library(), 512))[..., 3].mean() / 255
                 for seed in range(20)

@@ -10,6 +10,10 @@ from relight.shots import Look
 from relight.tracer import PIXEL
 
 HINTS = 8
+# Among large bare planes, true occlusion is too faint to see. Where a look asks for it, the share of the light
+# that gets through is applied again, to these powers: once for what is near, and once for all.
+CONTACT_DEEPENING, BROAD_DEEPENING = 2.4, 0.8
+MOST_REBRIGHTENING = 1.7  # beyond this, what is near the eye would burn out
 
 
 class Pictures(NamedTuple):
@@ -56,6 +60,12 @@ def baked_light(layer: dict[str, Tensor], depth: Tensor) -> Tensor:
     slices = phases.cos().clamp(min=0) ** 4 * (layer["coverage"] + 1e-3)
     spread = [(blurred(blurred(slices * value, 2), 2) * slices).sum(-1, keepdim=True) for value in (ratio, 1)]
     return spread[0] / spread[1]
+
+
+def deepened(lit: Tensor, plain: Tensor, power: Tensor) -> Tensor:
+    """A grey factor, so that colour bleeding stays as it was traced."""
+    share = (lit.sum(-1, keepdim=True) + 1e-5) / (plain.sum(-1, keepdim=True) + 1e-5)
+    return share.clamp(0.35, 1) ** power
 
 
 def hints_of(layer: dict[str, Tensor], depth: Tensor) -> Tensor:
@@ -129,8 +139,14 @@ def develop(pixels: Tensor, overlays: Tensor, looks: list[Look]) -> Pictures:
         torch.where(look["is_smooth"] > 0, layer["added"], layer["aliased_added"]),
     )
     near = (layer["contact_lit"] - layer["smooth_lit"]) * baked * (1 - look["baked"])
-    contact = shown(smooth + near, layer["added"])
-    traced = shown(layer["traced_lit"] * matched(layer["traced_lit"]), layer["added"])
+    creases = deepened(layer["contact_lit"], layer["smooth_lit"], CONTACT_DEEPENING * look["deepening"])
+    hollows = deepened(layer["traced_lit"], layer["smooth_lit"], BROAD_DEEPENING * look["deepening"])
+    light = layer["traced_lit"] * matched(layer["traced_lit"])
+    deep = light * creases * hollows
+    contact = shown((smooth + near) * creases, layer["added"])
+    traced = shown(
+        deep * (brightness(light) / brightness(deep)).clamp(max=MOST_REBRIGHTENING), layer["added"]
+    )
     kept = is_sky | (alpha == 1)
     structure, tone = (contact - plain) * ~kept, (traced - contact) * ~kept
     known = (1 - alpha).expand(kept.shape).clone()

@@ -37,7 +37,7 @@ PAN_APPEAL = 1 / 3
 PAN_SPEEDS = (0, 0, 1, 1, 1, 2, 3, 4)  # in pixels a frame, along each axis
 # A change to an overlay costs this many times as much as one to the sky. It is small, and among scenery that
 # pulls the other way.
-OVERLAY_WEIGHT = 3
+OVERLAY_WEIGHT = 5
 WIDEST_PADDING = 0.2  # of a side
 
 
@@ -56,6 +56,7 @@ class Plan(NamedTuple):
     is_halved: bool = False
     overlay: overlays.Kind | None = None  # else any
     padded_share: float = 0  # of the clips, at each of two edges
+    level_share: float = 0  # of the shots
 
 
 def kind_of(plan: Plan, seed: list[int]) -> Kind:
@@ -79,6 +80,7 @@ def shots_for(plan: Plan, seed: list[int]) -> list[Shot]:
     else:
         briefs = [Brief(plan.side + max(PAN_SPEEDS) * (plan.frames - 1), overlay=plan.overlay)]
     make = make_halved_shot if plan.is_halved else make_shot
+    briefs = [brief._replace(level_share=plan.level_share) for brief in briefs]
     return [make(f"{seed} {number}", library, brief) for number, brief in enumerate(briefs)]
 
 

@@ -120,6 +120,9 @@ class Library:
             field = dice.choice([hills, dunes, cliffs])
             self.land_heights.append((field - field.min()) / np.ptp(field))
             self.add_mesh("land", shapes.land(self.land_heights[-1], dice.chance(0.7)))
+        self.add_mesh("hollow block", shapes.hollow_block())
+        for kind, make in [*textures.BLOCK_MAKERS.items()] * -(-variety // 2):
+            self.add_texture(kind, make, Dice(dice.random()))
 
     def add_packed(self, pack: Path, half: str) -> None:
         """pack.py describes the archive."""

@@ -36,6 +36,21 @@ def display(painter: Painter) -> None:
         )
 
 
+def first_person(painter: Painter) -> None:
+    """A weapon or an arm that reaches in from below. It touches nothing, and so casts no shade."""
+    dice, side = painter.dice, painter.side
+    x, height = dice.randrange(-20, side), round(dice.log_uniform(80, 420))
+    if dice.chance(0.75):
+        painter.lay(painter.picture("sprite"), (x - height // 3, side - round(0.8 * height)), height)
+    else:
+        lean, width, top = dice.either_way(0.3 * height), dice.uniform(0.2, 0.5) * height, side - height / 2
+        for left in (x, x + width):
+            corners = [(left, side), (left + lean, top), (left + lean + width, top), (left + width, side)]
+            painter.draw.polygon(corners, painter.ink())
+    if dice.chance(0.6):
+        display(painter)
+
+
 def effects(painter: Painter) -> None:
     """Particles, or the bars of a film."""
     if painter.dice.chance(0.35):
@@ -99,7 +114,16 @@ def photograph(painter: Painter) -> None:
 
 
 Kind = Callable[[Painter], None]
-KINDS: dict[Kind, float] = {nothing: 56, display: 28, effects: 7, menu: 2.5, flat_art: 2, photograph: 4.5}
+KINDS: dict[Kind, float] = {
+    nothing: 52,
+    display: 28,
+    first_person: 3,
+    effects: 6,
+    menu: 3,
+    flat_art: 2,
+    photograph: 6,
+}
+OVER_LEVELS: dict[Kind, float] = {nothing: 48, display: 26, first_person: 20, effects: 6}
 
 
 def painted(kind: Kind, dice: Dice, library: Library, side: int) -> Image.Image:

@@ -28,6 +28,8 @@ class Place(NamedTuple):
     ground: Ground = level
     is_indoors: bool = False
     is_blocky: bool = False
+    stands: tuple[Triple, ...] = ()  # a level lists the places of a player's eye
+    rises: tuple[float, float] = (0, 0)  # and the range of its angle over the horizon
 
 
 def scatter(

@@ -47,6 +47,7 @@ LESSONS = {
     FINISH.name: Lesson(0.6, 12, 2, 7, 0.35, Weights(boldness=0.8, steadiness=10, keeping=1, hints=0.3)),
 }
 PADDED_SHARE = 0.3
+LEVEL_SHARE = 0.25
 RING_SHARE = 0.4  # of the GPU's free memory
 # Each stream stays with its first clip for hundreds of steps. So they begin with a clip for every so many.
 STREAMS_PER_FIRST_CLIP = 8
@@ -100,6 +101,7 @@ class Relight:
             lesson.compressed,
             stage.is_halved,
             padded_share=PADDED_SHARE,
+            level_share=LEVEL_SHARE,
         )
         studio = Studio(library_of(stock), stock.build, device)  # before the workers fork: they share it
         ring = self.make_ring(plan, device)

@@ -104,6 +104,14 @@ def tuft() -> Mesh:
     return cards(up / np.float32(2), np.array([[1, 0, 0], [0, 0, 1]], np.float32), up, up)
 
 
+def hollow_block() -> Mesh:
+    """Six cards round the unit box."""
+    outward = np.concatenate([np.eye(3), -np.eye(3)]).astype(np.float32)
+    upward = np.array([[0, 1, 0], [0, 0, 1], [0, 1, 0]] * 2, np.float32)
+    centres = (0.498 * outward + (0, 0.5, 0)).astype(np.float32)
+    return cards(centres, np.cross(upward, outward).astype(np.float32), upward, outward)
+
+
 def crown(random: np.random.Generator) -> Mesh:
     """A tree's leaves, as cards at all angles."""
     offsets = random.uniform(-0.27, 0.27, (random.integers(8, 20), 3))

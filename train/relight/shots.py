@@ -8,6 +8,7 @@ from PIL import Image
 
 from relight import overlays, views
 from relight.dice import Dice
+from relight.levels import LEVELS
 from relight.library import Library
 from relight.places import PLACES, Place, void, voxels
 from relight.scene import Scene
@@ -30,6 +31,7 @@ class Look(NamedTuple):
     outline: float = 0  # how dark the lines along edges are, as in CAD and cel shading
     enlargement: float = 1  # from the resolution that the game rendered at
     is_blocky: float = 0  # that enlargement repeats pixels
+    deepening: float = 0  # how far the target's shade goes beyond the traced: see develop.deepened
 
 
 class Shot(NamedTuple):
@@ -47,6 +49,7 @@ class Brief(NamedTuple):
     frames: int = 1
     asset_share: float | None = None  # of the things that come from the pack; else any
     overlay: overlays.Kind | None = None  # else any
+    level_share: float = 0  # the chance of one of levels.py's places
 
 
 def trace_on_host(
@@ -79,7 +82,9 @@ def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side:
     tolerance = scene.dice.choices([0, 0.2, EMPTY], [85, 9, 6])[0]
     tried = []
     for _ in range(CAMERA_ATTEMPTS):
-        camera = views.choose_camera(scene, place, side)
+        camera = (
+            views.player_camera(scene, place) if place.stands else views.choose_camera(scene, place, side)
+        )
         tried.append((faults_of(camera, scene.library, pose, side), camera))
         if tried[-1][0] <= tolerance:
             break
@@ -101,23 +106,37 @@ def choose_look(dice: Dice, is_pale: bool) -> Look:
     )
 
 
+def level_look(dice: Dice) -> Look:
+    """Old games are often dark, and shown larger than they were rendered."""
+    look = choose_look(dice, is_pale=False)
+    return look._replace(
+        is_smooth=dice.chance(0.25),
+        highlights=dice.log_uniform(0.04, 0.7),
+        enlargement=dice.log_uniform(1.3, 3.5) if dice.chance(0.3) else 1,
+        deepening=1 - look.baked,
+    )
+
+
 def make_shot(seed: str, library: Library, brief: Brief) -> Shot:
     dice = Dice(seed)
-    kind = brief.overlay or dice.choices(list(overlays.KINDS), list(overlays.KINDS.values()))[0]
+    is_level = Dice(f"level {seed}").chance(brief.level_share)
+    kinds = overlays.OVER_LEVELS if is_level else overlays.KINDS
+    kind = brief.overlay or dice.choices(list(kinds), list(kinds.values()))[0]
     overlay = np.array(overlays.painted(kind, dice, library, brief.side))
     scene = Scene(
         dice, library, dice.choice([0, 0, 0.2, 0.5, 0.9]) if brief.asset_share is None else brief.asset_share
     )
-    places = [place for place in PLACES if not (brief.asset_share == 1 and place is voxels)]
+    shares = LEVELS if is_level else PLACES
+    places = [place for place in shares if not (brief.asset_share == 1 and place is voxels)]
     is_hidden = overlay[..., 3].min() == 255
-    place = (void if is_hidden else dice.choices(places, [PLACES[place] for place in places])[0])(scene)
+    place = (void if is_hidden else dice.choices(places, [shares[place] for place in places])[0])(scene)
     rate = dice.choice(FRAMES_PER_SECOND)
     poses = [scene.posed(frame / rate) for frame in range(brief.frames)]
     view = views.bare_view()
-    views.set_light(view, dice, place)
+    (views.set_level_light if is_level else views.set_light)(view, dice, place)
     views.set_air(view, scene, place)
     camera = find_camera(scene, place, poses[0], brief.side)
-    look = choose_look(dice, scene.is_clay or scene.snow is not None)
+    look = level_look(dice) if is_level else choose_look(dice, scene.is_clay or scene.snow is not None)
     frames = np.repeat(view, brief.frames)
     for frame in range(brief.frames):
         camera.aim(frames[frame, ...], frame / rate, brief.side)

@@ -198,6 +198,33 @@ MAKERS: dict[str, list[Callable[[Dice], Image.Image]]] = {
 }
 
 
+def speckled(dice: Dice) -> Image.Image:
+    """A block's face, in a few pale shades that a tint colours."""
+    field = noise(dice, 16, dice.uniform(0.1, 1), dice.choice([1, 1, 1, 3])).round()[..., None]
+    hues = 1 + np.array([dice.either_way(0.4) for _ in range(3)])
+    return to_image(0.85 + dice.log_uniform(0.03, 0.16) * field * hues)
+
+
+def holed(dice: Dice) -> Image.Image:
+    """A block of leaves."""
+    image = speckled(dice)
+    image.putalpha(to_image((noise(dice, 16, 0.4) > dice.uniform(-1.3, -0.2)).astype(np.float32)))
+    return image
+
+
+def stalks(dice: Dice) -> Image.Image:
+    image, tops = speckled(dice), np.array([dice.choice([16, dice.randint(0, 13)]) for _ in range(16)])
+    image.putalpha(to_image((np.arange(16)[:, None] >= tops).astype(np.float32)))
+    return image
+
+
+BLOCK_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
+    "speckled": speckled,
+    "holed": holed,
+    "stalks": stalks,
+}
+
+
 def opened(file: bytes) -> Image.Image:
     return Image.open(io.BytesIO(file))
 

@@ -12,6 +12,7 @@ from relight.scene import Scene
 from relight.tracer import NO_TEXTURE, VIEW, Records
 
 REACH = 300  # pixels: about as far as the network sees with four levels
+LEVEL_REACH = 420  # things are larger in a level, since the eye is among them
 SKYLINE_SHARE = 0.25  # of outdoor cameras look at or over the horizon, to learn that the sky must stay
 Vector = NDArray[np.float64]
 
@@ -49,6 +50,15 @@ def set_light(view: Records, dice: Dice, place: Place) -> None:
         view["lamp_range"], view["colour"] = max(x, z) * dice.uniform(0.5, 1.5), 1.6 * view["colour"]
 
 
+def set_level_light(view: Records, dice: Dice, place: Place) -> None:
+    """No cast shadows, and mostly no sun: a face's shade follows from the way that it is turned."""
+    direct = dice.uniform(0.1, 0.45) if dice.chance(0.3) else 0
+    view["source"] = direction(dice.uniform(0, math.tau), dice.uniform(0.6, 1.4))
+    view["colour"], view["ambient"], view["reach"] = 1.4 * direct, 1 - direct, LEVEL_REACH
+    least = 0.35 if place.is_blocky else 0.55
+    view["face_shades"] = dice.uniform(least, least + 0.5), 1, dice.uniform(least, least + 0.5)
+
+
 def set_air(view: Records, scene: Scene, place: Place) -> None:
     dice = scene.dice
     blue = dice.uniform(0.05, 0.3), dice.uniform(0.2, 0.5), dice.uniform(0.6, 1)
@@ -69,7 +79,7 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
     if dice.chance(0.3):
         view["stain_depth"], view["stain_density"] = dice.uniform(0.2, 0.8), dice.log_uniform(0.15, 1.2)
     view["texture_bias"] = dice.uniform(-1.3, 0.4) if dice.chance(0.93) else -8  # the second has no mipmaps
-    if place.is_indoors:
+    if place.is_indoors or place.stands:
         view["fog_density"] /= 2
 
 
@@ -90,6 +100,25 @@ class Camera(NamedTuple):
         view["right"], view["up"] = direction(yaw - math.pi / 2, 0), direction(yaw, rise + math.pi / 2)
         view["focal_length"] = self.focal_length
         view["left"], view["top"] = np.array(self.crop_centre) * self.focal_length - side / 2
+
+
+def in_motion(camera: Camera, dice: Dice) -> Camera:
+    pace = dice.choice([0, 0.1, 0.4, 1])
+    heading = camera.yaw + dice.choice([0, 0, dice.either_way(math.pi)])
+    velocity = direction(heading, 0) * pace * dice.uniform(0, 5)
+    turning = np.array([dice.either_way(400), dice.either_way(100)]) * pace / camera.focal_length
+    return camera._replace(velocity=velocity, turning=tuple(turning))
+
+
+def player_camera(scene: Scene, place: Place) -> Camera:
+    """Any part of a wide view, of 600 to 1080 lines."""
+    dice = scene.dice
+    eye = np.array(dice.choice(place.stands))
+    x, _, z = np.array(dice.choice(scene.sights)) - eye
+    across, down = dice.either_way(0.55), dice.uniform(-0.2, 0.3)
+    yaw = math.atan2(x, z) + math.atan(across) + dice.either_way(0.2)
+    camera = Camera(eye, yaw, dice.uniform(*place.rises), dice.log_uniform(380, 960), (across, down))
+    return in_motion(camera, dice)
 
 
 def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
@@ -113,7 +142,4 @@ def choose_camera(scene: Scene, place: Place, side: int) -> Camera:
     rise = math.atan2(y, math.hypot(x, z)) + math.atan(down)
     if not place.is_indoors and dice.chance(SKYLINE_SHARE):
         rise = math.atan(down) + dice.uniform(-0.25, 0.5) * side / focal_length
-    pace = dice.choice([0, 0.1, 0.4, 1])
-    velocity = direction(yaw + dice.choice([0, 0, dice.either_way(math.pi)]), 0) * pace * dice.uniform(0, 5)
-    turning = np.array([dice.either_way(400), dice.either_way(100)]) * pace / focal_length
-    return Camera(eye, yaw, rise, focal_length, (across, down), velocity, tuple(turning))
+    return in_motion(Camera(eye, yaw, rise, focal_length, (across, down)), dice)
