@@ -73,15 +73,16 @@ class Clips(unittest.TestCase):
         wanted = np.pad(clip[0, :height, :width, 0], ((0, 20 - height), (0, 20 - width)), "reflect")
         np.testing.assert_array_equal(padded[..., 0], wanted)
 
-    def test_stills_get_their_share_of_the_crops_though_more_pans_are_made(self) -> None:
-        plan, ring = footage.Plan(STOCK, 1, 2, 0.6, 1, 0), clips.Ring((2, 1, 1, 1), 600, torch.device("cpu"))
-        for number in range(500):
-            kind = footage.kind_of(plan, [number])
-            appeal = footage.PAN_APPEAL if kind == "pan" else 1
-            ring.add(torch.zeros(1), clips.Label(video.RGB.coding, np.array([kind == "stills", appeal])))
-        self.assertLess(np.mean([label.notes[0] for label in ring.labels.values()]), 0.45)
-        stream = clips.follow(ring, np.random.default_rng(1), footage.appeal)
-        self.assertAlmostEqual(np.mean([next(stream)[2][0] for _ in range(3000)]), 0.6, delta=0.06)
+    def test_no_clip_is_shown_again_while_another_is_unseen(self) -> None:
+        ring, random = clips.Ring((2, 1, 1, 1), 40, torch.device("cpu")), np.random.default_rng(1)
+        for _ in range(2):  # the second time, the ring has wrapped round
+            for _ in range(30):
+                ring.add(torch.zeros(1), clips.Label(video.RGB.coding, np.zeros(1)))
+            fresh = list(range(ring.count - 30, ring.count))
+            self.assertCountEqual([ring.least_seen(random) for _ in fresh], fresh)
+        stream = clips.follow(ring, random, is_fresh_first=True)
+        ring.add(torch.zeros(1), clips.Label(video.RGB.coding, np.ones(1)))
+        self.assertEqual(next(stream)[2], 1)
 
     def test_an_overlay_weighs_more_than_sky_unless_it_hides_all(self) -> None:
         known = torch.tensor([[0.0, 1, 1], [0, 0, 0]]).view(2, 1, 1, 3, 1)

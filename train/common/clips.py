@@ -1,7 +1,7 @@
 """Clips on the training device, and streams of crops that follow them frame by frame."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +26,6 @@ class Label(NamedTuple):
     is_stills: bool = False  # its frames are separate pictures, and have no past
 
 
-Appeal = Callable[[Label], float]  # the chance that a stream takes a clip that comes up
-
-
 class Crops(NamedTuple):
     """Each has the picture as its first axis."""
 
@@ -39,11 +36,12 @@ class Crops(NamedTuple):
 
 
 class Ring:
-    """The newest clips. A step needs more than can be made in its time, so each is used several times."""
+    """The newest clips. Where a step needs more than can be made in its time, each is used several times."""
 
     def __init__(self, shape: tuple[int, ...], slots: int, device: torch.device) -> None:
         self.pixels = torch.empty(max(slots, 2 * MARGIN), *shape, dtype=torch.float16, device=device)
         self.labels: dict[int, Label] = {}  # by slot
+        self.visits = np.zeros(len(self.pixels))  # by slot: how many streams have taken its clip
         self.count = 0
 
     def add(self, pixels: Tensor, label: Label) -> None:
@@ -51,11 +49,20 @@ class Ring:
         self.pixels[slot].copy_(pixels)
         if pixels.is_cuda:  # that copy is only queued, and crops are read on another stream
             torch.cuda.current_stream().synchronize()
-        self.labels[slot] = label
+        self.labels[slot], self.visits[slot] = label, 0
         self.count += 1
 
     def oldest(self) -> int:
         return max(self.count - len(self.pixels) + MARGIN, 0)
+
+    def least_seen(self, random: Generator) -> int:
+        """Counts a visit to one of the clips that have had the fewest, and gives its number."""
+        numbers = np.arange(self.oldest(), self.count)
+        number = int(
+            numbers[(self.visits[numbers % len(self.visits)] + random.random(len(numbers))).argmin()]
+        )
+        self.visits[number % len(self.visits)] += 1
+        return number
 
 
 def excerpt(random: Generator, frames: int, is_stills: bool) -> Iterator[tuple[int, bool, bool]]:
@@ -73,14 +80,14 @@ def excerpt(random: Generator, frames: int, is_stills: bool) -> Iterator[tuple[i
         yield frame, has_history, is_new and not is_static
 
 
-def follow(ring: Ring, random: Generator, appeal: Appeal | None = None) -> Iterator[tuple[Floats, ...]]:
+def follow(ring: Ring, random: Generator, is_fresh_first: bool = False) -> Iterator[tuple[Floats, ...]]:
     """One endless stream: where its next crop is and how it gets its past, then the other fields of Crops."""
     slots, frames = ring.pixels.shape[:2]
     while True:
-        number = int(random.integers(ring.oldest(), ring.count))
+        number = (
+            ring.least_seen(random) if is_fresh_first else int(random.integers(ring.oldest(), ring.count))
+        )
         label, dice = ring.labels[number % slots], random.random(DICE, np.float32)
-        if appeal and random.random() >= appeal(label):
-            continue
         for frame, has_past, is_moved in excerpt(random, frames, label.is_stills):
             if number < ring.oldest():
                 break
@@ -113,12 +120,18 @@ def gather(clips: Tensor, places: Tensor, orders: Tensor, turns: Tensor) -> Tens
 
 
 def crops(
-    ring: Ring, batch: int, random: Generator, *, is_turned: bool, appeal: Appeal | None = None
+    ring: Ring, batch: int, random: Generator, *, is_turned: bool, is_fresh_first: bool = False
 ) -> Iterator[Crops]:
-    """Endless, once the ring has a clip. `is_turned` shows each clip mirrored and turned in eight ways."""
+    """Endless, once the ring has a clip. `is_turned` shows each clip mirrored and turned in eight ways.
+
+    `is_fresh_first` shows no clip again while another is unseen, for a model that would learn them by heart.
+    """
     device = ring.pixels.device
     orders, turns = (table.to(device) for table in orientations(batch, ring.pixels.shape[2], is_turned))
-    groups = [[follow(ring, random, appeal) for _ in range(batch)] for _ in range(STREAM_GROUPS)]
+    groups = [[follow(ring, random, is_fresh_first) for _ in range(batch)] for _ in range(STREAM_GROUPS)]
+    for stream in itertools.chain(*groups) if is_fresh_first else ():  # or all would want new clips at once
+        for _ in range(random.integers(ring.pixels.shape[1])):
+            next(stream)
     for streams in itertools.cycle(groups):
         fields = zip(*map(next, streams), strict=True)
         places, *others = (

@@ -84,7 +84,7 @@ def feeding(ring: Ring, clips: Iterator[tuple[Tensor, Label]]) -> Iterator[Calla
 
     def feed() -> None:
         # On a stream of its own, a copy does not wait for the steps that are queued.
-        with torch.cuda.stream(torch.cuda.Stream() if ring.pixels.is_cuda else None):
+        with torch.cuda.stream(torch.cuda.Stream(priority=-1) if ring.pixels.is_cuda else None):
             for clip in clips:
                 if stop.is_set():
                     return

@@ -26,7 +26,7 @@ def command_line() -> argparse.ArgumentParser:
     parser.prog = "train/relight/run"
     add, count = parser.add_argument, loop.positive(int)
     add("--assets", type=Path, metavar="PACK", help="from relight.pack (default: none)")
-    add("--memory", type=loop.positive(float), help="GiB of clips on the GPU (default: 40%% of what is free)")
+    add("--memory", type=loop.positive(float), help="GiB of clips on the GPU (default: 60%% of what is free)")
     workers = min(max(len(os.sched_getaffinity(0)) - 2, 1), 8)
     for name, kind, default, meaning in (
         ("variety", count, 96, "textures and meshes that each rule makes"),
@@ -34,7 +34,7 @@ def command_line() -> argparse.ArgumentParser:
         ("workers", count, workers, "processes that prepare clips"),
         ("stills-share", share, None, "of the crops; the others are of pans and moving scenes"),
         ("rounds", count, None, "of 8 paths for each pixel of a target"),
-        ("reuse", count, None, "crops that are taken for each picture that is traced"),
+        ("reuse", loop.positive(float), None, "crops that are taken for each picture that is made"),
         ("boldness", weight, None, "weight of the cost for faint shading"),
         ("steadiness", weight, None, "weight of the cost for flicker"),
         ("keeping", weight, None, "weight of the cost for changing skies, overlays and photographs"),

@@ -28,12 +28,9 @@ NOTES = slice(STRUCTURE.stop, STRUCTURE.stop + 2 + HINTS)  # kept, known and hin
 KNOWN = NOTES.start + 1
 RIGHTWARD = NOTES.start + 2  # the hint that is the normal's first part
 PLANES = NOTES.stop
-TRACED, APPEAL = 0, 1  # a label's notes: how many pictures were traced for the clip, and its clips.Appeal
 
 # A pan over one picture costs one render, and is the exact case of a shift. So most motion is pans.
 MOVING_SHARE = 0.25
-# All frames of a pan show one scene, which would be learnt by heart. So more are made, and each is used less.
-PAN_APPEAL = 1 / 3
 PAN_SPEEDS = (0, 0, 1, 1, 1, 2, 3, 4)  # in pixels a frame, along each axis
 # A change to an overlay costs this many times as much as one to the sky. It is small, and among scenery that
 # pulls the other way.
@@ -64,7 +61,7 @@ def kind_of(plan: Plan, seed: list[int]) -> Kind:
     shares: dict[Kind, float] = {
         "stills": plan.stills_share,
         "moving": motion * MOVING_SHARE,
-        "pan": motion * (1 - MOVING_SHARE) / PAN_APPEAL,
+        "pan": motion * (1 - MOVING_SHARE),
     }
     return Dice(f"kind {seed}").choices(list(shares), list(shares.values()))[0]
 
@@ -138,12 +135,7 @@ def deliver(plan: Plan, plain: Codes, delivered: Samples, seed: list[int]) -> La
     delivered[..., :3], delivered[..., 3:] = source, 0
     if (kind := kind_of(plan, seed)) != "stills":
         delivered[1:, ..., 3:] = estimate_motion(source, form, plan.stock.build)
-    notes = (1, PAN_APPEAL) if kind == "pan" else (plan.frames, 1)
-    return Label(form.coding, np.array(notes, np.float32), kind == "stills")
-
-
-def appeal(label: Label) -> float:
-    return float(label.notes[APPEAL])
+    return Label(form.coding, np.zeros(2, np.float32), kind == "stills")  # its notes are not read
 
 
 def delivered_shape(plan: Plan) -> tuple[int, ...]:

@@ -33,7 +33,7 @@ class Lesson(NamedTuple):
     stills_share: float  # of the crops; the others are of pans and moving scenes
     frames: int  # in a clip
     rounds: int  # of 8 paths for each pixel
-    reuse: int  # crops that are taken for each picture that is traced; at 8, pictures were learnt by heart
+    reuse: float  # crops for each picture that is made; at 4, pictures are learnt by heart
     compressed: float  # share of the clips
     weights: Weights
 
@@ -48,7 +48,7 @@ LESSONS = {
 }
 PADDED_SHARE = 0.3
 LEVEL_SHARE = 0.25
-RING_SHARE = 0.4  # of the GPU's free memory
+RING_SHARE = 0.6  # of the GPU's free memory
 # Each stream stays with its first clip for hundreds of steps. So they begin with a clip for every so many.
 STREAMS_PER_FIRST_CLIP = 8
 HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
@@ -111,7 +111,7 @@ class Relight:
         def rationed(workers: Workers) -> Iterator[tuple[Tensor, Label]]:
             for clip, label in footage.make_clips(studio, plan, seed, workers):
                 yield clip, label
-                ration.pay(int(label.notes[footage.TRACED]))
+                ration.pay(plan.frames)
 
         with (
             closing(Workers(footage.delivered_shape(plan), options.workers)) as workers,
@@ -119,7 +119,7 @@ class Relight:
             closing(ration),
         ):
             random = np.random.default_rng(seed)
-            crops = partial(clips.crops, ring, stage.batch, random, is_turned=False, appeal=footage.appeal)
+            crops = partial(clips.crops, ring, stage.batch, random, is_turned=False, is_fresh_first=True)
             yield to_batch(next(crops()))  # the example that the step is compiled for
             wanted = stage.batch * clips.STREAM_GROUPS // STREAMS_PER_FIRST_CLIP
             while ring.count < wanted and ration.is_in_head_start():
@@ -132,7 +132,7 @@ class Relight:
                     yield batch
                     ration.earn(stage.batch)
             finally:
-                print(f"{ration.used} crops came from {ration.traced} traced pictures", flush=True)
+                print(f"{ration.used} crops came from {ration.made} pictures", flush=True)
 
     def held_out(self, stage: Stage, device: torch.device) -> Iterator[tuple[str, Iterator[Batch]]]:
         """The same few pictures in every run, with textures of their own and no assets."""
