@@ -126,7 +126,7 @@ def blocks(scene: Scene) -> Place:
     for line, row in enumerate(heights):
         ends = [0, *(np.flatnonzero(np.diff(row)) + 1).tolist(), side]
         for first, last in itertools.pairwise(ends):
-            at, height = ((first + last - side) / 2, 0, line + 0.5 - side / 2), int(row[first])
+            at, height = ((first + last - side) / 2, 0.0, line + 0.5 - side / 2), int(row[first])
             scene.add("cube", at, (last - first, height, 1), stone if height > 8 else earth.topped(turf))
     trees, tufts = round(dice.log_uniform(3, 30)), round(dice.log_uniform(10, 300))
     kinds = ["tree"] * trees + ["tuft"] * tufts + ["stand"] * 12 + ["block"] * dice.randint(0, 20)
@@ -181,9 +181,9 @@ def course(scene: Scene) -> Place:
                     "column", (side * cell / 2, 0, cell / 2), (thickness, 1.5 * height, thickness), wall
                 )
         if dice.chance(cluttered):
-            shape, size = dice.choice(["ball", "ball", "column", "vase", "cube"]), dice.uniform(0.4, 1.2)
+            shape, width = dice.choice(["ball", "ball", "column", "vase", "cube"]), dice.uniform(0.4, 1.2)
             scene.add(
-                shape, (0, dice.choice([0, 0, 0.3]), 0), (size, size, size), dice.choice([pickup, trim])
+                shape, (0, dice.choice([0, 0, 0.3]), 0), (width, width, width), dice.choice([pickup, trim])
             )
         elif dice.chance(0.1):
             put(scene, dice.choice(["figure", "vehicle", "prop", "plant"]), at, scale=0.7)
