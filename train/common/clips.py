@@ -1,6 +1,7 @@
 """Clips on the training device, and streams of crops that follow them frame by frame."""
 
 import itertools
+import threading
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -43,14 +44,16 @@ class Ring:
         self.labels: dict[int, Label] = {}  # by slot
         self.visits = np.zeros(len(self.pixels))  # by slot: how many streams have taken its clip
         self.count = 0
+        self.adding = threading.Lock()
 
     def add(self, pixels: Tensor, label: Label) -> None:
-        slot = self.count % len(self.pixels)
-        self.pixels[slot].copy_(pixels)
-        if pixels.is_cuda:  # that copy is only queued, and crops are read on another stream
-            torch.cuda.current_stream().synchronize()
-        self.labels[slot], self.visits[slot] = label, 0
-        self.count += 1
+        with self.adding:
+            slot = self.count % len(self.pixels)
+            self.pixels[slot].copy_(pixels)
+            if pixels.is_cuda:  # that copy is only queued, and crops are read on another stream
+                torch.cuda.current_stream().synchronize()
+            self.labels[slot], self.visits[slot] = label, 0
+            self.count += 1
 
     def oldest(self) -> int:
         return max(self.count - len(self.pixels) + MARGIN, 0)

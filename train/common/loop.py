@@ -34,7 +34,8 @@ def paces(stage: Stage, step: int) -> Paces:
     warmth = min((step + 1) / min(WARM_UP_STEPS, stage.steps / 10), 1)
     if stage.hold == 1:
         return Paces(stage.pace * warmth, math.inf)
-    rate = stage.pace * warmth * min((1 - progress) / (1 - stage.hold), 1) ** 1.3
+    fall = min((1 - progress) / (1 - stage.hold), 1) ** 1.3
+    rate = stage.pace * warmth * (stage.floor + (1 - stage.floor) * fall)
     if progress < stage.freezing:
         return Paces(rate, math.inf)
     left = max(FROZEN - progress, 0) / (FROZEN - stage.freezing)
@@ -108,6 +109,8 @@ class Run:
 
     def train_stage(self, stage: Stage, first: int) -> None:
         seed = [self.progress.seed, self.progress.step]  # so that a resumed run sees new clips
+        if not stage.is_halved:
+            self.parameters.wake_outer_blocks()
         with closing(self.recipe.batches(stage, seed, self.device)) as batches:
             stepper = Stepper(self.recipe, self.optimiser, next(batches), stage.is_halved)
             self.say(f"stage {stage.name}, up to step {first + stage.steps}")

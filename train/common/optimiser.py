@@ -61,6 +61,7 @@ class Optimiser:
         for part in parameters.pieces(places, parameters.groups.matrices):
             by_side.setdefault(min(part.shape[-2:]), []).extend(part.view(-1, *part.shape[-2:]))
         self.stacks = [Stack(matrices) for matrices in by_side.values()]
+        self.paces = parameters.paces()
         self.mean = torch.zeros_like(values)
         self.variance = torch.zeros_like(values[parameters.matrix_size :])
         self.steps = values.new_zeros(())
@@ -87,7 +88,7 @@ class Optimiser:
         """`paces` holds the fields of Paces."""
         rate, frozen_from = paces
         values, split = self.parameters.values.detach(), self.parameters.matrix_size
-        gradient = self.clipped(gradient)
+        rates, gradient = rate * self.paces, self.clipped(gradient)
         self.steps += 1
         self.mean.lerp_(gradient, 0.05)
         ahead = gradient.lerp(self.mean, 0.95)
@@ -96,8 +97,8 @@ class Optimiser:
         for stack in self.stacks:
             stack.orthogonalise(ahead)
         is_free &= ahead[:split] != 0  # a block that is skipped must not decay away
-        values[:split] -= MUON_RATE * rate * is_free * (ahead[:split] + MUON_DECAY * values[:split])
+        values[:split] -= MUON_RATE * rates[:split] * is_free * (ahead[:split] + MUON_DECAY * values[:split])
         self.variance.lerp_(gradient[split:].square(), 0.01)
         spread = (self.variance / (1 - 0.99**self.steps)).sqrt() + 1e-10
-        values[split:] -= ADAM_RATE * rate * ahead[split:] / spread
+        values[split:] -= ADAM_RATE * rates[split:] * ahead[split:] / spread
         values.clamp_(-self.parameters.limits, self.parameters.limits)

@@ -20,6 +20,10 @@ HEAD_GAINS = (0.25, 0.25, 0.25, 2.0)
 SPREADS = {"w0": 1.0, "w1": 0.7, "w2": 0.3, "w3": 0.7, "proj": 0.3, "up": 0.5, "down": 0.7}
 # With these at zero, the full-size blocks only pass on what they get.
 IDLE_OUTER_BLOCKS = ((PRE, "w2"), (PRE, "proj"), (POST, "w2"), (POST, "proj"), (POST, "skip_scale"))
+ALWAYS_USED = ("adapter", "up_scale", "head")  # the parts of those blocks that a halved stage trains
+# Training hardly leaves those zeros, since each one's gradient is a product of the others. So they get these
+# shares of their usual first values.
+WAKING_SHARES = {"w2": 0.3, "proj": 0.3, "skip_scale": 0.8}
 OFFSETS = 2 * SIDE - 1
 OPPONENT_COLOURS = torch.tensor([[0.33, 0.33, 0.33], [0.7, 0.0, -0.7], [0.4, -0.8, 0.4]])
 CONTROL_LANES = {"tone": 11, "structure": 12}
@@ -122,6 +126,20 @@ class Parameters:
         y, x = torch.arange(TOKENS) // SIDE, torch.arange(TOKENS) % SIDE
         offset = (y[:, None] - y + SIDE - 1) * OFFSETS + x[:, None] - x + SIDE - 1
         self.by_offset = (torch.arange(OFFSETS**2)[:, None] == offset.flatten()).float().to(device)
+
+    def wake_outer_blocks(self) -> None:
+        """If they are idle."""
+        pieces = zip(self.parts, self.pieces(self.values.data, self.parts), strict=True)
+        outer = [(part, piece) for part, piece in pieces if part[:2] in IDLE_OUTER_BLOCKS]
+        if not any(piece.any() for _, piece in outer):
+            for part, piece in outer:
+                piece.copy_(WAKING_SHARES[part[1]] * first_value(*part))
+
+    def paces(self) -> Tensor:
+        """What scales each value's rate."""
+        is_late = [block in (PRE, POST) and name not in ALWAYS_USED for block, name, _ in self.parts]
+        paces = [self.design.outer_pace if flag else 1.0 for flag in is_late]
+        return self.per_value(paces, self.gains.device)
 
     def per_value(self, per_part: list[float], device: torch.device) -> Tensor:
         sizes = torch.tensor([math.prod(shape) for _, _, shape in self.parts])

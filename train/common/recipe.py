@@ -18,6 +18,7 @@ class Design(NamedTuple):
     extras: tuple[tuple[str, tuple[int, ...]], ...] = ()  # names and shapes of weights for training only
     memory: int = 0  # channels that the loss keeps from one frame to the next
     starts_halved: bool = False  # the full-size blocks begin with no effect, as a halved stage needs
+    outer_pace: float = 1  # scales the rates of those two blocks, which then start late
 
 
 class Stage(NamedTuple):
@@ -31,6 +32,7 @@ class Stage(NamedTuple):
     hold: float  # the share of the steps before the rates start to fall; at 1, the next stage must do that
     is_halved: bool = False  # its crops have half the resolution, which is twice as fast: see Network
     freezing: float = 0.85  # the share of the steps before the matrices begin to freeze
+    floor: float = 0  # the share of the rates that is left at the end, for the next stage to go on from
 
 
 class Recipe(Protocol):

@@ -56,6 +56,7 @@ class Workers:
         self.slots = np.frombuffer(mmap.mmap(-1, size), np.float16).reshape(-1, *shape)
         fork = multiprocessing.get_context("fork")
         self.pool = ProcessPoolExecutor(count, fork, Inherited.start, (self.slots,))
+        self.pool.submit(int)  # forks them now, and not while some feeding thread holds a lock
 
     def clips(self, orders: Iterator[tuple[Maker, list[int]]]) -> Iterator[tuple[Tensor, Label]]:
         """In the order of the makers and their seeds. Each is good until the next is asked for."""
