@@ -33,7 +33,7 @@ class Costs(unittest.TestCase):
             return min(costs, key=costs.__getitem__)
 
         self.assertEqual(best_depth(0), 1)
-        self.assertGreater(best_depth(WEIGHTS.boldness), 1)
+        self.assertGreater(best_depth(0.8), 1)
 
     def test_a_shadow_of_full_strength_is_not_timid_wherever_it_lies(self) -> None:
         self.assertEqual(loss.timidity(shadow(16), shadow(32)), 0)
@@ -61,6 +61,19 @@ class Costs(unittest.TestCase):
         signs = torch.randn(still.shape, generator=torch.Generator().manual_seed(1)).sign()
         noise, pulse = (loss.flicker(still + change, still, everywhere) for change in (signs * step, step))
         self.assertLess(noise, pulse / 5)
+
+    def test_only_what_varies_within_two_pixels_is_jagged(self) -> None:
+        self.assertAlmostEqual(float(loss.jaggedness(shadow(16))), 0)
+        self.assertAlmostEqual(float(loss.jaggedness(shadow(17))), 0.1**2 * 4 / 64)
+
+    def test_sparkle_pulls_in_a_pan_and_hardly_among_the_tracer_s_noise(self) -> None:
+        def pull(noise: float) -> float:
+            change = noise * torch.randn(1, 64, 64, 4, generator=torch.Generator().manual_seed(1))
+            change[..., 3], change[0, 0, 0, 0] = 0, 4 / 255
+            cost = loss.sparkle(change.requires_grad_(), torch.zeros_like(change), torch.ones(1, 64, 64, 1))
+            return float(torch.autograd.grad(cost, change)[0][0, 0, 0, 0])
+
+        self.assertGreater(pull(0), 20 * pull(6 / 255))
 
     def test_descending_the_whole_loss_reaches_the_target(self) -> None:
         source, coding = torch.full(SHAPE, 127.5), torch.from_numpy(video.RGB.coding)[None]

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from common import checkpoint, frames, loop, records
-from common.network import PRE, Network
+from common.network import POST, PRE, Network
 from common.optimiser import Optimiser
 from common.parameters import EXTRAS, Parameters
 from common.video import RGB, run
 from relight import overlays, recipe
 from relight.evaluate import nrfilter, squared_error
 from relight.ration import Ration
-from relight.recipe import FINISH, GEOMETRY, Relight
+from relight.recipe import FINISH, GEOMETRY, SETTLING, Relight
 from relight.shots import Brief, make_halved_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
@@ -81,9 +81,24 @@ class Training(unittest.TestCase):
         self.assertFalse(halved.allclose(head))
         torch.testing.assert_close(Network()(doubled(features), weights).head, doubled(halved))
 
-    def test_the_first_stage_can_end_anywhere_and_the_second_falls_from_there(self) -> None:
+    def test_idle_outer_blocks_are_woken_once_and_learn_faster(self) -> None:
+        parameters = Parameters(Relight.design._replace(levels=1, extras=()), torch.device("cpu"))
+        parameters.wake_outer_blocks()
+        woken, before = parameters.values.detach().clone(), parameters.weights(torch.float32, math.inf)
+        self.assertTrue(before[POST]["skip_scale"].all() and before[PRE]["proj"].all())
+        parameters.wake_outer_blocks()
+        self.assertTrue(parameters.values.equal(woken))
+        Optimiser(parameters).step(torch.ones_like(woken), torch.tensor([1, math.inf]))
+        after = parameters.weights(torch.float32, math.inf)
+        outer, inner = ((after[n]["temperature"] - before[n]["temperature"]).item() for n in (PRE, 1))
+        self.assertAlmostEqual(outer / inner, Relight.design.outer_pace, 1)
+
+    def test_the_first_stage_can_end_anywhere_and_the_others_fall_from_there(self) -> None:
         for step in (1000, GEOMETRY.steps - 1):
-            self.assertEqual(loop.paces(GEOMETRY, step), (FINISH.pace, math.inf))
+            self.assertEqual(loop.paces(GEOMETRY, step), (GEOMETRY.pace, math.inf))
+        handed_on = loop.paces(SETTLING, SETTLING.steps - 1)
+        self.assertAlmostEqual(handed_on.rate, FINISH.pace, delta=0.05)
+        self.assertEqual(handed_on.frozen_from, math.inf)
         self.assertLess(loop.paces(FINISH, FINISH.steps - 1).rate, 1e-4)
 
     def test_after_its_head_start_rendering_waits_for_crops(self) -> None:

@@ -27,9 +27,9 @@ def command_line() -> argparse.ArgumentParser:
     add, count = parser.add_argument, loop.positive(int)
     add("--assets", type=Path, metavar="PACK", help="from relight.pack (default: none)")
     add("--memory", type=loop.positive(float), help="GiB of clips on the GPU (default: 60%% of what is free)")
-    workers = min(max(len(os.sched_getaffinity(0)) - 2, 1), 8)
+    workers = min(max(len(os.sched_getaffinity(0)) - 2, 1), 12)
     for name, kind, default, meaning in (
-        ("variety", count, 96, "textures and meshes that each rule makes"),
+        ("variety", count, 256, "textures and meshes that each rule makes"),
         ("compressed", share, None, "share of the clips that go through H.264 or JPEG"),
         ("workers", count, workers, "processes that prepare clips"),
         ("stills-share", share, None, "of the crops; the others are of pans and moving scenes"),
@@ -39,6 +39,7 @@ def command_line() -> argparse.ArgumentParser:
         ("steadiness", weight, None, "weight of the cost for flicker"),
         ("keeping", weight, None, "weight of the cost for changing skies, overlays and photographs"),
         ("hints", weight, None, "weight of the heads that guess the geometry"),
+        ("edges", weight, None, "weight of the cost for jagged edges"),
     ):
         add(f"--{name}", type=kind, default=default, help=f"{meaning} (default: {default or 'by stage'})")
     return parser

@@ -34,7 +34,7 @@ MOVING_SHARE = 0.25
 PAN_SPEEDS = (0, 0, 1, 1, 1, 2, 3, 4)  # in pixels a frame, along each axis
 # A change to an overlay costs this many times as much as one to the sky. It is small, and among scenery that
 # pulls the other way.
-OVERLAY_WEIGHT = 5
+OVERLAY_WEIGHT = 12
 WIDEST_PADDING = 0.2  # of a side
 
 

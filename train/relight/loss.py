@@ -19,6 +19,7 @@ OVERSHOOT_WEIGHT = 0.01
 # Near an error of this size, a kept pixel's cost turns from square to linear, so small changes still count.
 KEPT_KNEE = 1 / 255
 FLICKER_KNEE = 0.2 / 255
+SPARKLE_KNEE, SPARKLE_WEIGHT = 1 / 255, 0.01
 
 
 class Weights(NamedTuple):
@@ -26,6 +27,7 @@ class Weights(NamedTuple):
     steadiness: Tensor | float
     keeping: Tensor | float
     hints: Tensor | float
+    edges: Tensor | float
 
 
 def mean(x: Tensor) -> Tensor:
@@ -41,6 +43,11 @@ def fidelity(error: Tensor) -> Tensor:
     what is outside the crop, so both count less."""
     middle = shrunk(error, 4)
     return 0.5 * mean(error.square()) + mean(middle.square()) - 0.5 * mean(shrunk(middle, 16).square())
+
+
+def jaggedness(error: Tensor) -> Tensor:
+    """What only the full-size blocks can mend: the error within each 2x2 pixels."""
+    return mean(error.square()) - mean(shrunk(error, 2).square())
 
 
 def contrast(effect: Tensor) -> Tensor:
@@ -65,16 +72,28 @@ def trespass(error: Tensor, kept: Tensor) -> Tensor:
     return 16 / 255 * mean(kept * magnitude(error, KEPT_KNEE))
 
 
+def likeness(change: Tensor) -> Tensor:
+    """For each 4x4 pixels, how far the past shows the same thing: not over a missed cut."""
+    return (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp()
+
+
 def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
-    """How the error changes along the motion, where the past shows the same thing: not over a missed cut.
+    """How the error changes along the motion.
 
     A single pixel's change is not squared. Rounding to 8 bits turns a small one into a whole code, as often
     as it is large, and in a moving scene a large one is mostly the tracer's noise.
     """
     change = memory - recalled
-    is_same = (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp()
-    colours = change[..., :3] * has_past
+    colours, is_same = change[..., :3] * has_past, likeness(change)
     return mean((shrunk(colours, 4).square() + shrunk(magnitude(colours, FLICKER_KNEE), 4) / 255) * is_same)
+
+
+def sparkle(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
+    """The square of each single pixel's change, which edges have most of. The logarithm mutes it where the
+    tracer's noise changes too, so it acts on pans."""
+    change = memory - recalled
+    squares = mean(shrunk((change[..., :3] * has_past).square(), 4) * likeness(change))
+    return (1 + squares / SPARKLE_KNEE**2).log()
 
 
 def hint_error(result: Result, hints: Tensor, known: Tensor) -> Tensor:
@@ -100,4 +119,7 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
         + OVERSHOOT_WEIGHT * result.overshoot
     )
     guessing = 2 * weights.hints * hint_error(result, hints, known)
-    return (1 + cost / GOOD_ENOUGH).log().mean() + guessing, memory
+    # These hold the tracer's noise, which in the logarithm of `cost` would mute all else.
+    fine = weights.edges * (1 + jaggedness(error) / GOOD_ENOUGH).log()
+    fine += weights.steadiness * SPARKLE_WEIGHT * sparkle(memory, view.recalled, view.has_past)
+    return ((1 + cost / GOOD_ENOUGH).log() + fine).mean() + guessing, memory

@@ -31,9 +31,9 @@ class Ration:
         with self.changed:
             self.used += crops
             self.credit += crops / self.reuse
-            self.changed.notify()
+            self.changed.notify_all()
 
     def close(self) -> None:
         with self.changed:
             self.is_closed = True
-            self.changed.notify()
+            self.changed.notify_all()

@@ -4,7 +4,7 @@ import argparse
 import shutil
 import time
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import NamedTuple
 
@@ -33,21 +33,27 @@ class Lesson(NamedTuple):
     stills_share: float  # of the crops; the others are of pans and moving scenes
     frames: int  # in a clip
     rounds: int  # of 8 paths for each pixel
-    reuse: float  # crops for each picture that is made; at 4, pictures are learnt by heart
+    reuse: float  # crops for each picture that is made; at 8, pictures are learnt by heart
     compressed: float  # share of the clips
     weights: Weights
 
 
 # Geometry is learnt soonest from many separate scenes, at half the resolution, by plain squared error.
-# The rates hold, so this stage can be ended at any step. A crop of either stage shows 512 pixels.
-GEOMETRY = Stage("geometry", steps=30_000, batch=32, side=256, pace=1.5, hold=1, is_halved=True)
-FINISH = Stage("finish", steps=19_000, batch=16, side=512, pace=1.5, hold=0)
+# The first stage's rates hold, so it can be ended at any step. A crop of any stage shows 512 pixels.
+GEOMETRY = Stage("geometry", steps=15_624, batch=32, side=256, pace=1.5, hold=1, is_halved=True)
+SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, freezing=1, floor=0.3)
+FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
+HALVED = Lesson(0.9, 12, 1, 1, 0.1, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0))
 LESSONS = {
-    GEOMETRY.name: Lesson(0.9, 12, 1, 4, 0.1, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1)),
-    FINISH.name: Lesson(0.6, 12, 2, 7, 0.35, Weights(boldness=0.8, steadiness=10, keeping=1, hints=0.3)),
+    GEOMETRY.name: HALVED,
+    SETTLING.name: HALVED,
+    FINISH.name: Lesson(
+        0.7, 12, 1, 2, 0.25, Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
+    ),
 }
 PADDED_SHARE = 0.3
-LEVEL_SHARE = 0.25
+LEVEL_SHARE = 0.15
+FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
 RING_SHARE = 0.6  # of the GPU's free memory
 # Each stream stays with its first clip for hundreds of steps. So they begin with a clip for every so many.
 STREAMS_PER_FIRST_CLIP = 8
@@ -68,9 +74,14 @@ def lesson_of(stage: Stage, options: argparse.Namespace, device: torch.device) -
 class Relight:
     name = "relight"
     design = Design(
-        loss.LEVELS, ("tone", "structure"), extras=loss.HEADS, memory=loss.MEMORY, starts_halved=True
+        loss.LEVELS,
+        ("tone", "structure"),
+        extras=loss.HEADS,
+        memory=loss.MEMORY,
+        starts_halved=True,
+        outer_pace=5,
     )
-    stages: tuple[Stage, ...] = (GEOMETRY, FINISH)
+    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH)
 
     def __init__(self, options: argparse.Namespace) -> None:
         if options.compressed != 0 and not shutil.which("ffmpeg"):
@@ -78,7 +89,7 @@ class Relight:
         if not (flow := options.build / "obj/tests/tools/motion-flow").exists():
             raise RuntimeError(f"{flow} is not built; train/relight/run builds it")
         self.options = options
-        self.weights = Weights(0, 0, 0, 0)  # `batches` sets those of its stage
+        self.weights = Weights(0, 0, 0, 0, 0)  # `batches` sets those of its stage
         self.cases: dict[str, Batch] = {}
 
     def make_ring(self, plan: Plan, device: torch.device) -> Ring:
@@ -108,16 +119,24 @@ class Relight:
         ration = Ration(len(ring.pixels) * plan.frames if device.type == "cuda" else 0, lesson.reuse)
         to_batch = compiled(batch_of, device)
 
-        def rationed(workers: Workers) -> Iterator[tuple[Tensor, Label]]:
-            for clip, label in footage.make_clips(studio, plan, seed, workers):
+        def rationed(workers: Workers, number: int) -> Iterator[tuple[Tensor, Label]]:
+            for clip, label in footage.make_clips(studio, plan, [*seed, number], workers):
                 yield clip, label
                 ration.pay(plan.frames)
 
-        with (
-            closing(Workers(footage.delivered_shape(plan), options.workers)) as workers,
-            feeding(ring, rationed(workers)) as check,
-            closing(ration),
-        ):
+        def check() -> None:
+            for raise_its_error in feeders:
+                raise_its_error()
+
+        with ExitStack() as stack:
+            count, shape = min(FEEDERS, options.workers), footage.delivered_shape(plan)
+            teams = [
+                stack.enter_context(closing(Workers(shape, options.workers // count))) for _ in range(count)
+            ]
+            feeders = []
+            for number, team in enumerate(teams):
+                feeders.append(stack.enter_context(feeding(ring, rationed(team, number))))
+                stack.callback(ration.close)  # before that feeder is waited for
             random = np.random.default_rng(seed)
             crops = partial(clips.crops, ring, stage.batch, random, is_turned=False, is_fresh_first=True)
             yield to_batch(next(crops()))  # the example that the step is compiled for
