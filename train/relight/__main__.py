@@ -26,7 +26,7 @@ def command_line() -> argparse.ArgumentParser:
     parser.prog = "train/relight/run"
     add, count = parser.add_argument, loop.positive(int)
     add("--assets", type=Path, metavar="PACK", help="from relight.pack (default: none)")
-    add("--memory", type=loop.positive(float), help="GiB of clips on the GPU (default: 60%% of what is free)")
+    add("--memory", type=loop.positive(float), help="GiB of clips on the GPU (default: up to 60%%)")
     workers = min(max(len(os.sched_getaffinity(0)) - 2, 1), 12)
     for name, kind, default, meaning in (
         ("variety", count, 256, "textures and meshes that each rule makes"),

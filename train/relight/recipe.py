@@ -55,6 +55,7 @@ PADDED_SHARE = 0.3
 LEVEL_SHARE = 0.15
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
 RING_SHARE = 0.6  # of the GPU's free memory
+WORKING_BYTES = 42e9  # that the ring leaves for the step and the feeders
 # Each stream stays with its first clip for hundreds of steps. So they begin with a clip for every so many.
 STREAMS_PER_FIRST_CLIP = 8
 HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
@@ -94,7 +95,8 @@ class Relight:
 
     def make_ring(self, plan: Plan, device: torch.device) -> Ring:
         torch.cuda.empty_cache()  # or an earlier stage's ring would count as taken
-        room = RING_SHARE * torch.cuda.mem_get_info()[0] if device.type == "cuda" else 0
+        free = torch.cuda.mem_get_info()[0] if device.type == "cuda" else 0
+        room = min(RING_SHARE * free, free - WORKING_BYTES)
         shape = (plan.frames, plan.side, plan.side, footage.PLANES)
         return Ring(shape, int((2**30 * (self.options.memory or 0) or room) / 2 / np.prod(shape)), device)
 
