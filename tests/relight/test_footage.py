@@ -8,7 +8,7 @@ from common import clips, frames, video
 from common.clips import DICE, Crops
 from common.frames import Batch
 from relight import delivery, footage, overlays
-from relight.controls import batch_of
+from relight.controls import batch_of, truest_vectors
 from relight.develop import Pictures
 from relight.dice import Dice
 from relight.studio import Studio
@@ -22,7 +22,7 @@ def batch_with(dice: Tensor) -> Batch:
     pixels[..., footage.SOURCE] = 127.5
     pixels[..., footage.TONE.start], pixels[..., footage.STRUCTURE.start + 1] = 0.1, -0.1
     coding = torch.from_numpy(video.RGB.coding).expand(len(dice), -1)
-    return batch_of(Crops(pixels, coding, dice[:, :0], dice))
+    return batch_of(Crops(pixels, coding, 0 * dice[:, :2], dice))
 
 
 class Controls(unittest.TestCase):
@@ -44,11 +44,18 @@ class Controls(unittest.TestCase):
         pixels = torch.rand(1, 4, 4, footage.PLANES).expand(2, -1, -1, -1)
         dice = torch.ones(2, DICE)
         dice[1, 10] = 0
-        batch = batch_of(Crops(pixels, torch.from_numpy(video.RGB.coding).expand(2, -1), dice[:, :0], dice))
-        for field, negated in ((batch.target, []), (batch.vectors, [0]), (batch.notes, [2])):
+        batch = batch_of(Crops(pixels, torch.from_numpy(video.RGB.coding).expand(2, -1), dice[:, :2], dice))
+        for field, negated in ((batch.target, []), (batch.vectors, [0]), (batch.notes, [2, -2])):
             wanted = field[0].flip(1)
             wanted[..., negated] *= -1
             torch.testing.assert_close(field[1], wanted)
+
+    def test_flicker_follows_a_pan_s_true_vector_where_the_past_is_moved(self) -> None:
+        searched = [15, 2, frames.NO_PAST, frames.NO_PAST]
+        found = torch.tensor([searched, searched, [0] * 4, [frames.NO_PAST] * 4]).view(4, 1, 2, 2)
+        vectors = truest_vectors(found, torch.tensor([[16, 0], [0, 0], [16, 0], [16, 0]]).view(4, 1, 1, 2))
+        self.assertEqual(vectors[0].flatten().tolist(), [16, 0, 16, 0])
+        self.assertTrue(vectors[1:].equal(found[1:]))
 
 
 class Clips(unittest.TestCase):
@@ -57,13 +64,27 @@ class Clips(unittest.TestCase):
         studio, moved, unmoved = Studio(small_library(), BUILD, torch.device("cpu")), 0.0, 0.0
         # Several, since so small a crop can be a bare wall, in which no motion shows.
         for seed in [[number] for number in range(8, 20) if footage.kind_of(plan, [number]) == "pan"]:
-            clip, _ = footage.make_clip(studio, plan, seed)
+            clip, label = footage.make_clip(studio, plan, seed)
             tone, vectors = clip[..., footage.TONE].float(), clip[1:, ..., footage.VECTORS]
             past, has_past = frames.sample_past(tone[:-1], vectors)
             self.assertGreater(has_past.float().mean(), 0.8)
             moved += float(((tone[1:] - past) * has_past).abs().mean())
             unmoved += float(((tone[1:] - tone[:-1]) * has_past).abs().mean())
+            hints, true = clip[..., footage.NOTES].float(), torch.from_numpy(label.notes).expand_as(vectors)
+            past, has_past = frames.sample_past(hints[:-1], true)
+            self.assertFalse(((hints[1:] - past) * has_past)[:, 1:-1, 1:-1].any())
         self.assertLess(moved, unmoved / 4)
+
+    def test_a_changing_light_scales_the_scenery_and_its_change_alike(self) -> None:
+        clip = torch.full((12, 1, 2, footage.PLANES), 100.0)
+        clip[:, :, 0, footage.KEPT] = 0
+        for seed in range(4):
+            changed = footage.with_changing_light(clip, Dice(seed))
+            scenery = changed[:, 0, 0]
+            self.assertTrue(50 <= scenery[:, 0].min() <= 90 and scenery[:, 0].max() == 100)
+            for planes in (footage.TONE, footage.STRUCTURE):
+                torch.testing.assert_close(scenery[:, planes].round(), scenery[:, footage.SOURCE])
+            self.assertTrue(changed[:, :, 1].equal(clip[:, :, 1]))
 
     def test_padding_mirrors_as_nrfilter_does(self) -> None:
         clip = torch.arange(1.0, 401).view(1, 20, 20, 1).repeat(1, 1, 1, footage.PLANES)

@@ -19,6 +19,24 @@ def shadow(left: int) -> Tensor:
     return effect
 
 
+def shaded_batch(deepening: float = 0) -> frames.Batch:
+    """Mid grey with no past, which should get a shadow."""
+    source, coding = torch.full(SHAPE, 127.5), torch.from_numpy(video.RGB.coding)[None]
+    notes = torch.zeros(1, 64, 64, 5 + HINTS)
+    notes[..., -3], notes[..., -2:] = deepening, frames.NO_PAST
+    vectors, controls = notes[..., -2:].clone(), torch.ones(1, 64, 64, 4)
+    return frames.Batch(source, coding, vectors, controls, 0.5 + shadow(16), notes)
+
+
+def whole_loss(head: Tensor, batch: frames.Batch, weights: loss.Weights, history: Tensor | None = None):
+    """And the result's codes."""
+    view = frames.look(batch, torch.zeros(1, 64, 64, 3 + loss.MEMORY) if history is None else history)
+    extras = {name: torch.zeros(shape) for name, shape in loss.HEADS}
+    decoded = [torch.zeros(1, 1, 1, shape[0]) for _, shape in loss.HEADS]
+    result = frames.Result(*frames.compose(head, view, batch), view, decoded, extras)
+    return loss.loss(result, batch, weights)[0], result.codes
+
+
 class Costs(unittest.TestCase):
     def test_boldness_deepens_a_shadow_whose_place_is_uncertain(self) -> None:
         def best_depth(boldness: float) -> float:
@@ -75,18 +93,28 @@ class Costs(unittest.TestCase):
 
         self.assertGreater(pull(0), 20 * pull(6 / 255))
 
+    def test_boldness_counts_only_where_the_shade_is_deepened(self) -> None:
+        def cost(boldness: float, deepening: float) -> float:
+            weights = WEIGHTS._replace(boldness=boldness)
+            return float(whole_loss(torch.zeros(1, 64, 64, 4), shaded_batch(deepening), weights)[0])
+
+        self.assertEqual(cost(1, deepening=0), cost(0, deepening=1))
+        self.assertGreater(cost(1, deepening=1), cost(0, deepening=1))
+
+    def test_flicker_is_felt_where_the_search_finds_no_past(self) -> None:
+        def cost(vector: float) -> float:
+            batch, history = shaded_batch(), torch.zeros(1, 64, 64, 3 + loss.MEMORY)
+            batch.notes[..., -2:], history[..., -1] = vector, 0.5
+            return float(whole_loss(torch.zeros(1, 64, 64, 4), batch, WEIGHTS, history)[0])
+
+        self.assertGreater(cost(0), cost(frames.NO_PAST) + 1)
+
     def test_descending_the_whole_loss_reaches_the_target(self) -> None:
-        source, coding = torch.full(SHAPE, 127.5), torch.from_numpy(video.RGB.coding)[None]
-        vectors, notes = torch.full((1, 64, 64, 2), float(frames.NO_PAST)), torch.zeros(1, 64, 64, 2 + HINTS)
-        batch = frames.Batch(source, coding, vectors, torch.ones(1, 64, 64, 4), 0.5 + shadow(16), notes)
-        view = frames.look(batch, torch.zeros(1, 64, 64, 3 + loss.MEMORY))
-        extras = {name: torch.zeros(shape) for name, shape in loss.HEADS}
-        decoded = [torch.zeros(1, 1, 1, shape[0]) for _, shape in loss.HEADS]
-        head = torch.zeros(1, 64, 64, 4, requires_grad=True)
+        batch, head = shaded_batch(), torch.zeros(1, 64, 64, 4, requires_grad=True)
         optimiser = torch.optim.Rprop([head])
         for _ in range(80):
-            result = frames.Result(*frames.compose(head, view, batch), view, decoded, extras)
+            cost, codes = whole_loss(head, batch, WEIGHTS)
             optimiser.zero_grad()
-            loss.loss(result, batch, WEIGHTS)[0].backward()
+            cost.backward()
             optimiser.step()
-        self.assertLess(frames.error(result.codes, batch).abs().max(), 1 / 255)
+        self.assertLess(frames.error(codes, batch).abs().max(), 1 / 255)

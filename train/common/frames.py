@@ -100,7 +100,7 @@ class View(NamedTuple):
     past: Tensor
     has_past: Tensor
     features: Tensor
-    recalled: Tensor  # any further channels of the history, moved as the past is
+    memory: Tensor  # any further channels of the history. They are not moved
     headroom: Tensor  # for each picture
     excess: Tensor  # what the network is shown beyond the proxy
 
@@ -122,12 +122,12 @@ def look(batch: Batch, history: Tensor, signal: str = "display") -> View:
         is_yuv(batch.coding) * (HEADROOM * (signal == "unclamped")),
     )
     proxy, beyond = colours.clamp(0, 1).half().float(), excess(colours, headroom)
-    moved, has_past = sample_past(history, batch.vectors)
-    past = torch.where(has_past, moved[..., :3].clamp(0, 1).half().float(), proxy + beyond)
+    moved, has_past = sample_past(history[..., :3], batch.vectors)
+    past = torch.where(has_past, moved.clamp(0, 1).half().float(), proxy + beyond)
     zero = torch.zeros_like(proxy[..., :1])
     pictures = (torch.cat([proxy + beyond, past], 3) - 0.5).half().float() / 8
     lanes = [zero, zero, zero, zero + 1, pictures, zero, batch.controls, zero]
-    return View(proxy, past, has_past, torch.cat(lanes, 3), moved[..., 3:], headroom, beyond)
+    return View(proxy, past, has_past, torch.cat(lanes, 3), history[..., 3:].clone(), headroom, beyond)
 
 
 def truncated(x: Tensor) -> Tensor:

@@ -47,7 +47,7 @@ class Recipe(Protocol):
         """Named cases that are never trained on, each as the successive frames of some clips."""
 
     def loss(self, result: Result, batch: Batch) -> tuple[Tensor, Tensor]:
-        """A number, and the design's channels of memory, which come back as `View.recalled`.
+        """A number, and the design's channels of memory, which come back as `View.memory`.
 
         On a GPU this is compiled and replayed, so it must not branch on a tensor's values.
         """

@@ -28,10 +28,21 @@ def mirrored(pixels: Tensor) -> Tensor:
     return pixels.flip(2) * torch.where((planes == VECTORS.start) | (planes == RIGHTWARD), -1, 1)
 
 
+def truest_vectors(found: Tensor, pan: Tensor) -> Tensor:
+    """What flicker is measured along. The search errs most at edges, and its own vectors would hide that.
+
+    Only a pan's true vector is known, and it does not hold for a crop that has no past or repeats a frame.
+    """
+    is_moved = ((found != 0) & (found.abs() < -frames.NO_PAST)).flatten(1).any(1).view(-1, 1, 1, 1)
+    return torch.where(is_moved & (pan != 0).any(3, keepdim=True), pan, found)
+
+
 def batch_of(crops: Crops) -> Batch:
     """Dice of all ones give the default controls, and no mirror."""
     dice = crops.dice[:, None, None, None]
-    pixels = torch.where(dice[..., 10] < 0.5, mirrored(crops.pixels), crops.pixels)
+    is_mirrored, (across, down) = dice[..., 10] < 0.5, crops.notes[:, None, None].split(1, 3)
+    pixels = torch.where(is_mirrored, mirrored(crops.pixels), crops.pixels)
+    pan = torch.cat([torch.where(is_mirrored, -across, across), down], 3)
     is_default, is_masked = dice[..., 0] > 1 - DEFAULT_SHARE, dice[..., 1] < MASKED_SHARE
     tone, structure = (
         control_map(dice[..., first : first + 4], is_default, is_masked, pixels.shape[1]) for first in (2, 6)
@@ -41,4 +52,5 @@ def batch_of(crops: Crops) -> Batch:
     change = tone * pixels[..., TONE] + structure * pixels[..., STRUCTURE]
     target = (frames.to_rgb(source, crops.coding).clamp(0, 1) + change).clamp(0, 1)
     lanes = frames.control_lanes(tone, structure)
-    return Batch(source, crops.coding, pixels[..., VECTORS], lanes, target, pixels[..., NOTES])
+    notes = torch.cat([pixels[..., NOTES], truest_vectors(pixels[..., VECTORS], pan)], 3)
+    return Batch(source, crops.coding, pixels[..., VECTORS], lanes, target, notes)

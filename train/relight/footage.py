@@ -24,14 +24,16 @@ from relight.studio import Studio
 # The planes of a clip. The change that --tone scales stands in the place of common.clips.TRUTH.
 SOURCE, TONE, VECTORS = clips.SOURCE, clips.TRUTH, clips.VECTORS
 STRUCTURE = slice(VECTORS.stop, VECTORS.stop + 3)
-NOTES = slice(STRUCTURE.stop, STRUCTURE.stop + 2 + HINTS)  # kept, known and hints, of develop.Pictures
-KNOWN = NOTES.start + 1
+# Kept, known and hints, of develop.Pictures, and the look's deepening.
+NOTES = slice(STRUCTURE.stop, STRUCTURE.stop + 3 + HINTS)
+KEPT, KNOWN = NOTES.start, NOTES.start + 1
 RIGHTWARD = NOTES.start + 2  # the hint that is the normal's first part
 PLANES = NOTES.stop
 
 # A pan over one picture costs one render, and is the exact case of a shift. So most motion is pans.
-MOVING_SHARE = 0.25
+MOVING_SHARE = 0.4
 PAN_SPEEDS = (0, 0, 1, 1, 1, 2, 3, 4)  # in pixels a frame, along each axis
+CHANGING_LIGHT_SHARE = 0.2  # of the clips with motion
 # A change to an overlay costs this many times as much as one to the sky. It is small, and among scenery that
 # pulls the other way.
 OVERLAY_WEIGHT = 12
@@ -81,12 +83,28 @@ def shots_for(plan: Plan, seed: list[int]) -> list[Shot]:
     return [make(f"{seed} {number}", library, brief) for number, brief in enumerate(briefs)]
 
 
-def panned(picture: Tensor, plan: Plan, dice: Dice) -> Tensor:
-    side, starts = plan.side, []
-    for _ in range(2):
-        speed = dice.choice(PAN_SPEEDS)
-        starts.append([speed * frame for frame in range(plan.frames)][:: dice.choice([1, -1])])
-    return torch.stack([picture[y : y + side, x : x + side] for y, x in zip(*starts, strict=True)])
+def pan_speeds(seed: list[int]) -> list[int]:
+    """Of the view, rightwards and downwards."""
+    dice = Dice(f"pan {seed}")
+    return [dice.choice(PAN_SPEEDS) * dice.choice([1, -1]) for _ in range(2)]
+
+
+def panned(picture: Tensor, plan: Plan, speeds: list[int]) -> Tensor:
+    starts = np.outer(range(plan.frames), speeds)
+    return torch.stack([picture[y : y + plan.side, x : x + plan.side] for x, y in starts - starts.min(0)])
+
+
+def with_changing_light(clip: Tensor, dice: Dice) -> Tensor:
+    """A lamp that flickers or fades, which the past must not hold back. Skies and overlays stay."""
+    frames, least = len(clip), dice.uniform(0.5, 0.9)
+    flicker = [dice.choice([least, 1]) for _ in range(frames)]
+    fade = np.linspace(least, 1, frames).tolist()[:: dice.choice([1, -1])]
+    levels = torch.tensor(dice.choice([flicker, fade]), device=clip.device).view(-1, 1, 1, 1)
+    gains, changed = torch.where(clip[..., KEPT, None] > 0, 1, levels), clip.clone()
+    changed[..., SOURCE] = (gains * clip[..., SOURCE]).round()
+    for planes in (TONE, STRUCTURE):
+        changed[..., planes] *= gains
+    return changed
 
 
 def padded(clip: Tensor, share: float, dice: Dice) -> Tensor:
@@ -112,6 +130,7 @@ def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tupl
     pictures = studio.render(shots, plan.rounds)
     plain = (255 * pictures.plain).round()
     vectors = torch.zeros_like(plain[..., :2])
+    deepening = plain.new_tensor([shot.look.deepening for shot in shots]).view(-1, 1, 1, 1, 1)
     planes = [
         plain,
         pictures.tone,
@@ -120,22 +139,27 @@ def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tupl
         weighted_kept(pictures),
         pictures.known,
         pictures.hints,
+        deepening.expand_as(pictures.known),
     ]
     clip = torch.cat(planes, -1).flatten(0, 1).half()
-    if kind_of(plan, seed) == "pan":
-        clip = panned(clip[0], plan, Dice(f"pan {seed}"))
+    kind, light = kind_of(plan, seed), Dice(f"light {seed}")
+    if kind == "pan":
+        clip = panned(clip[0], plan, pan_speeds(seed))
+    if kind != "stills" and light.chance(CHANGING_LIGHT_SHARE):
+        clip = with_changing_light(clip, light)
     clip = padded(clip, plan.padded_share, Dice(f"padding {seed}"))
     return clip, clip[..., SOURCE].byte().cpu().numpy()
 
 
 def deliver(plan: Plan, plain: Codes, delivered: Samples, seed: list[int]) -> Label:
-    """Fills `delivered` with the source's codes and the vectors."""
+    """Fills `delivered` with the source's codes and the vectors. A pan's true vector is in the label's notes."""
     plain = delivery.roughened(plain, Dice(f"grain {seed}"), plan.is_halved)
     form, source = delivery.degraded(plain, Dice(f"delivery {seed}"), plan.compressed_share, plan.is_halved)
     delivered[..., :3], delivered[..., 3:] = source, 0
     if (kind := kind_of(plan, seed)) != "stills":
         delivered[1:, ..., 3:] = estimate_motion(source, form, plan.stock.build)
-    return Label(form.coding, np.zeros(2, np.float32), kind == "stills")  # its notes are not read
+    speeds = np.array(pan_speeds(seed) if kind == "pan" else [0, 0], np.float32)
+    return Label(form.coding, 16 * speeds, kind == "stills")
 
 
 def delivered_shape(plan: Plan) -> tuple[int, ...]:

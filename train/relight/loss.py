@@ -107,19 +107,22 @@ def hint_error(result: Result, hints: Tensor, known: Tensor) -> Tensor:
 
 
 def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor]:
-    kept, known, hints = batch.notes.split([1, 1, HINTS], 3)
+    kept, known, hints, deepening, vectors = batch.notes.split([1, 1, HINTS, 1, 2], 3)
     error, view = frames.error(result.codes, batch), result.view
     wanted = -frames.error(batch.source, batch)
     memory = torch.cat([error, view.proxy.mean(3, keepdim=True)], 3)
+    recalled, has_past = frames.sample_past(view.memory, vectors)
+    # Levels look much like the scenes whose shade is true, so squared error settles between the two depths.
+    boldness = weights.boldness * deepening[:, 0, 0, 0]
     cost = (
         fidelity(error)
-        + weights.boldness * timidity(wanted + error, wanted)
+        + boldness * timidity(wanted + error, wanted)
         + weights.keeping * trespass(error, kept)
-        + weights.steadiness * flicker(memory, view.recalled, view.has_past)
+        + weights.steadiness * flicker(memory, recalled, has_past)
         + OVERSHOOT_WEIGHT * result.overshoot
     )
     guessing = 2 * weights.hints * hint_error(result, hints, known)
     # These hold the tracer's noise, which in the logarithm of `cost` would mute all else.
     fine = weights.edges * (1 + jaggedness(error) / GOOD_ENOUGH).log()
-    fine += weights.steadiness * SPARKLE_WEIGHT * sparkle(memory, view.recalled, view.has_past)
+    fine += weights.steadiness * SPARKLE_WEIGHT * sparkle(memory, recalled, has_past)
     return ((1 + cost / GOOD_ENOUGH).log() + fine).mean() + guessing, memory

@@ -35,6 +35,7 @@ class Lesson(NamedTuple):
     rounds: int  # of 8 paths for each pixel
     reuse: float  # crops for each picture that is made; at 8, pictures are learnt by heart
     compressed: float  # share of the clips
+    level_share: float  # of the scenes
     weights: Weights
 
 
@@ -43,16 +44,16 @@ class Lesson(NamedTuple):
 GEOMETRY = Stage("geometry", steps=15_624, batch=32, side=256, pace=1.5, hold=1, is_halved=True)
 SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, freezing=1, floor=0.3)
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
-HALVED = Lesson(0.9, 12, 1, 1, 0.1, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0))
+POLISH = FINISH._replace(name="polish", steps=24_000, pace=0.6)
+HALVED = Lesson(0.9, 12, 1, 1, 0.1, 0.15, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0))
+FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 LESSONS = {
     GEOMETRY.name: HALVED,
     SETTLING.name: HALVED,
-    FINISH.name: Lesson(
-        0.7, 12, 1, 2, 0.25, Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
-    ),
+    FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, FULL_SIZE),
+    POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.3, FULL_SIZE._replace(boldness=2)),
 }
 PADDED_SHARE = 0.3
-LEVEL_SHARE = 0.15
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
 RING_SHARE = 0.6  # of the GPU's free memory
 WORKING_BYTES = 42e9  # that the ring leaves for the step and the feeders
@@ -82,7 +83,7 @@ class Relight:
         starts_halved=True,
         outer_pace=5,
     )
-    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH)
+    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH, POLISH)
 
     def __init__(self, options: argparse.Namespace) -> None:
         if options.compressed != 0 and not shutil.which("ffmpeg"):
@@ -114,7 +115,7 @@ class Relight:
             lesson.compressed,
             stage.is_halved,
             padded_share=PADDED_SHARE,
-            level_share=LEVEL_SHARE,
+            level_share=lesson.level_share,
         )
         studio = Studio(library_of(stock), stock.build, device)  # before the workers fork: they share it
         ring = self.make_ring(plan, device)
@@ -168,7 +169,7 @@ class Relight:
                 pixels, dice = clip.float(), torch.ones(count, clips.DICE, device=device)
                 pixels[..., footage.VECTORS] = NO_PAST
                 coding = torch.from_numpy(label.coding).to(device).expand(count, -1)
-                self.cases[name] = batch_of(Crops(pixels, coding, dice[:, :0], dice))
+                self.cases[name] = batch_of(Crops(pixels, coding, 0 * dice[:, :2], dice))
         return ((name, iter([batch])) for name, batch in self.cases.items())
 
     def loss(self, result: Result, batch: Batch) -> tuple[Tensor, Tensor]:

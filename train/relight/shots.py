@@ -14,7 +14,7 @@ from relight.places import PLACES, Place, void, voxels
 from relight.scene import Scene
 from relight.tracer import PIXEL, Records
 
-FRAMES_PER_SECOND = (24, 30, 30, 60, 60)
+FRAMES_PER_SECOND = (10, 24, 30, 60, 60)  # the first stands for fast play
 PROBE_SIDE, CAMERA_ATTEMPTS = 6, 12
 EMPTY = 0.25  # the fault of a view that is nearly all sky
 
