@@ -1,4 +1,4 @@
-"""Processes that make clips, and a thread that carries them to a ring on the training device."""
+"""Processes that make clips, and threads that carry them to a ring on the training device."""
 
 import mmap
 import multiprocessing
@@ -79,11 +79,11 @@ class Workers:
 
 
 @contextmanager
-def feeding(ring: Ring, clips: Iterator[tuple[Tensor, Label]]) -> Iterator[Callable[[], None]]:
-    """Adds a first clip, and the rest in the background. What it gives raises the error of a maker."""
+def feeding(ring: Ring, *sources: Iterator[tuple[Tensor, Label]]) -> Iterator[Callable[[], None]]:
+    """Adds each source's first clip, and the rest on a thread each. What it gives raises a maker's error."""
     stop = threading.Event()
 
-    def feed() -> None:
+    def feed(clips: Iterator[tuple[Tensor, Label]]) -> None:
         # On a stream of its own, a copy does not wait for the steps that are queued.
         with torch.cuda.stream(torch.cuda.Stream(priority=-1) if ring.pixels.is_cuda else None):
             for clip in clips:
@@ -91,10 +91,15 @@ def feeding(ring: Ring, clips: Iterator[tuple[Tensor, Label]]) -> Iterator[Calla
                     return
                 ring.add(*clip)
 
-    ring.add(*next(clips))
-    with ThreadPoolExecutor(1) as thread:
-        fed = thread.submit(feed)
+    def check() -> None:
+        for feeder in filter(Future.done, feeders):
+            feeder.result()
+
+    for source in sources:
+        ring.add(*next(source))
+    with ThreadPoolExecutor(len(sources)) as threads:
+        feeders = [threads.submit(feed, source) for source in sources]
         try:
-            yield lambda: fed.result() if fed.done() else None
+            yield check
         finally:
             stop.set()

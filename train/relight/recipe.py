@@ -127,19 +127,13 @@ class Relight:
                 yield clip, label
                 ration.pay(plan.frames)
 
-        def check() -> None:
-            for raise_its_error in feeders:
-                raise_its_error()
-
         with ExitStack() as stack:
             count, shape = min(FEEDERS, options.workers), footage.delivered_shape(plan)
             teams = [
                 stack.enter_context(closing(Workers(shape, options.workers // count))) for _ in range(count)
             ]
-            feeders = []
-            for number, team in enumerate(teams):
-                feeders.append(stack.enter_context(feeding(ring, rationed(team, number))))
-                stack.callback(ration.close)  # before that feeder is waited for
+            check = stack.enter_context(feeding(ring, *map(rationed, teams, range(count))))
+            stack.callback(ration.close)  # before the feeders are waited for
             random = np.random.default_rng(seed)
             crops = partial(clips.crops, ring, stage.batch, random, is_turned=False, is_fresh_first=True)
             yield to_batch(next(crops()))  # the example that the step is compiled for
