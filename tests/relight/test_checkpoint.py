@@ -12,7 +12,7 @@ from common import export
 from common.video import run
 from PIL import Image
 from relight import showcase
-from relight.evaluate import decibels, squared_error
+from relight.evaluate import decibels, nrfilter, squared_error
 from relight.recipe import Relight
 from relight.studio import Studio
 from workshop import BUILD, small_library
@@ -40,11 +40,7 @@ def yard():
 
 
 def relit(picture, *options):
-    raw = f"{picture.shape[1]}x{picture.shape[0]}:rgb24"
-    command = [str(BUILD / "nrfilter"), "-m", MODEL.name, "--route", "cpu", "--raw", raw]
-    return np.frombuffer(run([*command, *options, "-", "-"], picture.tobytes()), np.uint8).reshape(
-        picture.shape
-    )
+    return nrfilter(BUILD, MODEL.name, "--route", "cpu", *options)(picture[None], False)[0]
 
 
 @cache

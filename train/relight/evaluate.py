@@ -42,10 +42,10 @@ def read_case(path: Path) -> Case:
     return Case(source, *others)
 
 
-def nrfilter(build: Path, model: str) -> Filter:
+def nrfilter(build: Path, model: str, *options: str) -> Filter:
     def filtered(clip: Codes, is_stills: bool) -> Codes:
-        options = ["--raw", f"{clip.shape[2]}x{clip.shape[1]}:rgb24", *["--history", "off"] * is_stills]
-        command = [str(build.absolute() / "nrfilter"), "--model", model, *options, "-", "-"]
+        form = ["--raw", f"{clip.shape[2]}x{clip.shape[1]}:rgb24", *["--history", "off"] * is_stills]
+        command = [str(build.absolute() / "nrfilter"), "--model", model, *options, *form, "-", "-"]
         return np.frombuffer(run(command, clip.tobytes()), np.uint8).reshape(clip.shape)
 
     return filtered
