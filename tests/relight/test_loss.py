@@ -6,7 +6,7 @@ import torch
 from common import frames, video
 from relight import loss
 from relight.develop import HINTS
-from relight.recipe import FINISH, LESSONS
+from relight.recipe import FINISH, LESSONS, POLISH
 from torch import Tensor
 
 SHAPE = (1, 64, 64, 3)
@@ -52,6 +52,7 @@ class Costs(unittest.TestCase):
 
         self.assertEqual(best_depth(0), 1)
         self.assertGreater(best_depth(0.8), 1)
+        self.assertGreater(best_depth(LESSONS[POLISH.name].weights.boldness), 1)
 
     def test_a_shadow_of_full_strength_is_not_timid_wherever_it_lies(self) -> None:
         self.assertEqual(loss.timidity(shadow(16), shadow(32)), 0)
