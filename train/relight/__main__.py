@@ -37,6 +37,7 @@ def command_line() -> argparse.ArgumentParser:
         ("rounds", count, None, "of 8 paths for each pixel of a target"),
         ("reuse", loop.positive(float), None, "crops that are taken for each picture that is made"),
         ("boldness", weight, None, "weight of the cost for faint shading in levels"),
+        ("emphasis", weight, None, "weight of a level, where any other scene has 1"),
         ("steadiness", weight, None, "weight of the cost for flicker"),
         ("keeping", weight, None, "weight of the cost for changing skies, overlays and photographs"),
         ("hints", weight, None, "weight of the heads that guess the geometry"),

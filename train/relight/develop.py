@@ -12,7 +12,7 @@ from relight.tracer import PIXEL
 HINTS = 8
 # Among large bare planes, true occlusion is too faint to see. Where a look asks for it, the share of the light
 # that gets through is applied again, to these powers: once for what is near, and once for all.
-CONTACT_DEEPENING, BROAD_DEEPENING = 2.4, 0.8
+CONTACT_DEEPENING, BROAD_DEEPENING = 2.6, 1.2
 MOST_REBRIGHTENING = 1.7  # beyond this, what is near the eye would burn out
 
 

@@ -192,4 +192,4 @@ def course(scene: Scene) -> Place:
     return Place(stands=tuple(stands), rises=CHASING)
 
 
-LEVELS: dict[Callable[[Scene], Place], int] = {sectors: 42, blocks: 36, course: 22}
+LEVELS: dict[Callable[[Scene], Place], int] = {sectors: 42, blocks: 28, course: 30}

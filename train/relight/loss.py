@@ -20,6 +20,7 @@ OVERSHOOT_WEIGHT = 0.01
 KEPT_KNEE = 1 / 255
 FLICKER_KNEE = 0.2 / 255
 SPARKLE_KNEE, SPARKLE_WEIGHT = 1 / 255, 0.01
+BRISK_SPEED, LEAST_SLOWNESS = 3, 0.1  # in pixels a frame; a share
 
 
 class Weights(NamedTuple):
@@ -28,6 +29,7 @@ class Weights(NamedTuple):
     keeping: Tensor | float
     hints: Tensor | float
     edges: Tensor | float
+    emphasis: Tensor | float = 1
 
 
 def mean(x: Tensor) -> Tensor:
@@ -77,6 +79,12 @@ def likeness(change: Tensor) -> Tensor:
     return (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp()
 
 
+def slowness(vectors: Tensor) -> Tensor:
+    """How much a picture's flicker counts. Fast motion hides it, and there the cure is a faint effect that lags."""
+    speeds = (vectors / 16).square().sum(3, keepdim=True)
+    return mean(1 / (1 + speeds / BRISK_SPEED**2)).clamp(min=LEAST_SLOWNESS)
+
+
 def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
     """How the error changes along the motion.
 
@@ -113,16 +121,19 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
     memory = torch.cat([error, view.proxy.mean(3, keepdim=True)], 3)
     recalled, has_past = frames.sample_past(view.memory, vectors)
     # Levels look much like the scenes whose shade is true, so squared error settles between the two depths.
+    # The logarithm favours the fainter, whose errors are smaller.
     boldness = weights.boldness * deepening[:, 0, 0, 0]
+    emphasis = 1 + (weights.emphasis - 1) * deepening[:, 0, 0, 0]
+    steadiness = weights.steadiness * slowness(vectors)
     cost = (
         fidelity(error)
         + boldness * timidity(wanted + error, wanted)
         + weights.keeping * trespass(error, kept)
-        + weights.steadiness * flicker(memory, recalled, has_past)
+        + steadiness * flicker(memory, recalled, has_past)
         + OVERSHOOT_WEIGHT * result.overshoot
     )
     guessing = 2 * weights.hints * hint_error(result, hints, known)
     # These hold the tracer's noise, which in the logarithm of `cost` would mute all else.
     fine = weights.edges * (1 + jaggedness(error) / GOOD_ENOUGH).log()
-    fine += weights.steadiness * SPARKLE_WEIGHT * sparkle(memory, recalled, has_past)
-    return ((1 + cost / GOOD_ENOUGH).log() + fine).mean() + guessing, memory
+    fine += steadiness * SPARKLE_WEIGHT * sparkle(memory, recalled, has_past)
+    return (emphasis * (1 + cost / GOOD_ENOUGH).log() + fine).mean() + guessing, memory

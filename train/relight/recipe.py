@@ -44,14 +44,15 @@ class Lesson(NamedTuple):
 GEOMETRY = Stage("geometry", steps=15_624, batch=32, side=256, pace=1.5, hold=1, is_halved=True)
 SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, freezing=1, floor=0.3)
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
-POLISH = FINISH._replace(name="polish", steps=24_000, pace=0.6)
+POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
 HALVED = Lesson(0.9, 12, 1, 1, 0.1, 0.15, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0))
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
+BOLD = FULL_SIZE._replace(boldness=1.5, steadiness=36, keeping=0.65, emphasis=2.5)
 LESSONS = {
     GEOMETRY.name: HALVED,
     SETTLING.name: HALVED,
     FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, FULL_SIZE),
-    POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.3, FULL_SIZE._replace(boldness=2)),
+    POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, BOLD),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
