@@ -109,7 +109,8 @@ class Clips(unittest.TestCase):
         known = torch.tensor([[0.0, 1, 1], [0, 0, 0]]).view(2, 1, 1, 3, 1)
         kept = torch.tensor([[1.0, 1, 0], [1, 1, 1]]).view(known.shape)
         weights = footage.weighted_kept(Pictures(kept, kept, kept, kept, kept, known))
-        self.assertEqual(weights.flatten().tolist(), [footage.OVERLAY_WEIGHT, 1, 0, 1, 1, 1])
+        wanted = [[footage.OVERLAY_WEIGHT, 1, 0], [footage.SCREEN_WEIGHT] * 3]
+        np.testing.assert_allclose(weights.view(2, 3), wanted)
 
     def test_every_delivery_keeps_the_colours(self) -> None:
         rgb = np.broadcast_to(np.array([200, 60, 120], np.uint8), (2, 16, 16, 3))

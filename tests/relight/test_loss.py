@@ -6,11 +6,11 @@ import torch
 from common import frames, video
 from relight import loss
 from relight.develop import HINTS
-from relight.recipe import FINISH, LESSONS, POLISH
+from relight.recipe import FULL_SIZE, POLISHING
 from torch import Tensor
 
 SHAPE = (1, 64, 64, 3)
-WEIGHTS = LESSONS[FINISH.name].weights
+WEIGHTS = FULL_SIZE
 
 
 def shadow(left: int) -> Tensor:
@@ -51,8 +51,7 @@ class Costs(unittest.TestCase):
             return min(costs, key=costs.__getitem__)
 
         self.assertEqual(best_depth(0), 1)
-        self.assertGreater(best_depth(0.8), 1)
-        self.assertGreater(best_depth(LESSONS[POLISH.name].weights.boldness), 1)
+        self.assertGreater(best_depth(min(weights.boldness for weights in POLISHING.values())), 1)
 
     def test_a_shadow_of_full_strength_is_not_timid_wherever_it_lies(self) -> None:
         self.assertEqual(loss.timidity(shadow(16), shadow(32)), 0)
@@ -101,6 +100,18 @@ class Costs(unittest.TestCase):
 
         self.assertEqual(cost(1, deepening=0), cost(0, deepening=1))
         self.assertGreater(cost(1, deepening=1), cost(0, deepening=1))
+
+    def test_emphasis_weighs_only_levels(self) -> None:
+        def cost(emphasis: float, deepening: float) -> float:
+            weights = WEIGHTS._replace(emphasis=emphasis, hints=0, edges=0)
+            return float(whole_loss(torch.zeros(1, 64, 64, 4), shaded_batch(deepening), weights)[0])
+
+        self.assertEqual(cost(3, deepening=0), cost(1, deepening=0))
+        self.assertAlmostEqual(cost(3, deepening=1) / cost(1, deepening=1), 3, 5)
+
+    def test_flicker_counts_less_in_fast_motion(self) -> None:
+        vectors = 16 * torch.tensor([[0.0, 0], [1, 0], [0, -3], [40, 40]]).view(4, 1, 1, 2)
+        torch.testing.assert_close(loss.slowness(vectors), torch.tensor([1, 0.9, 0.5, loss.LEAST_SLOWNESS]))
 
     def test_flicker_is_felt_where_the_search_finds_no_past(self) -> None:
         def cost(vector: float) -> float:

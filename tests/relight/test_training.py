@@ -4,6 +4,7 @@ import math
 import tempfile
 import threading
 import unittest
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,10 @@ from common.optimiser import Optimiser
 from common.parameters import EXTRAS, Parameters
 from common.video import RGB, run
 from relight import overlays, recipe
+from relight.__main__ import command_line
 from relight.evaluate import nrfilter, squared_error
 from relight.ration import Ration
-from relight.recipe import FINISH, GEOMETRY, SETTLING, Relight
+from relight.recipe import FINISH, GEOMETRY, POLISH, SETTLING, Relight
 from relight.shots import Brief, make_halved_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
@@ -24,7 +26,7 @@ from workshop import BUILD, small_library
 SCENE = "7"  # one with much occlusion
 # The imitation and nrfilter round some values to different E4M3 codes. That noise grows with a model's effect, so
 # it is averaged over copies of a picture with slightly different grain. A fault would be the same in each.
-COPIES = 3
+COPIES = 9
 LARGEST_GAP = 0.6  # codes RMS
 
 
@@ -58,9 +60,10 @@ class Training(unittest.TestCase):
         batch = frames.Batch(source, coding, vectors, ones, source, source)
         with torch.no_grad(), tempfile.TemporaryDirectory() as model:
             weights, view = parameters.weights(torch.float32), frames.look(batch, source)
-            imitated = frames.compose(Network()(view.features, weights).head, view, batch)[1].round().byte()
+            heads = [Network()(copy, weights).head for copy in view.features.split(1)]  # each takes 0.6 GB
+            imitated = frames.compose(torch.cat(heads), view, batch)[1].round().byte()
             records.export(weights, "display", Path(model))
-            exact = nrfilter(BUILD, model)(picture, True)
+            exact = nrfilter(BUILD, model, "--route", "cpu")(picture, True)
         self.assertGreater(squared_error(exact, picture), 16)
         self.assertLess(squared_error(exact.mean(0), imitated.numpy().mean(0)) ** 0.5, LARGEST_GAP)
 
@@ -100,6 +103,17 @@ class Training(unittest.TestCase):
         self.assertAlmostEqual(handed_on.rate, FINISH.pace, delta=0.05)
         self.assertEqual(handed_on.frozen_from, math.inf)
         self.assertLess(loop.paces(FINISH, FINISH.steps - 1).rate, 1e-4)
+
+    def test_a_resumed_stage_follows_its_weights_but_for_those_that_are_given(self) -> None:
+        small = "--variety 1 --workers 1 --memory 0.001 --compressed 0 --keeping 7"
+        model = Relight(command_line().parse_args(["unused", "--build", str(BUILD), *small.split()]))
+        stage, seen = POLISH._replace(steps=10, done=6, batch=1, side=64), []
+        with closing(model.batches(stage, [1], torch.device("cpu"))) as batches:
+            next(batches)
+            compiled_for = model.weights
+            for _ in zip(range(3), batches, strict=False):
+                seen.append((float(compiled_for.steadiness), float(compiled_for.keeping)))
+        self.assertEqual(seen, [(70, 7), (95, 7), (125, 7)])
 
     def test_after_its_head_start_rendering_waits_for_crops(self) -> None:
         ration = Ration(head_start=9, reuse=10)

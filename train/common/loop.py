@@ -109,6 +109,7 @@ class Run:
 
     def train_stage(self, stage: Stage, first: int) -> None:
         seed = [self.progress.seed, self.progress.step]  # so that a resumed run sees new clips
+        stage = stage._replace(done=self.progress.step - first)
         if not stage.is_halved:
             self.parameters.wake_outer_blocks()
         with closing(self.recipe.batches(stage, seed, self.device)) as batches:

@@ -33,6 +33,7 @@ class Stage(NamedTuple):
     is_halved: bool = False  # its crops have half the resolution, which is twice as fast: see Network
     freezing: float = 0.85  # the share of the steps before the matrices begin to freeze
     floor: float = 0  # the share of the rates that is left at the end, for the next stage to go on from
+    done: int = 0  # of its steps, when the loop asks for its batches
 
 
 class Recipe(Protocol):

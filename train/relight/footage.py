@@ -37,7 +37,7 @@ CHANGING_LIGHT_SHARE = 0.2  # of the clips with motion
 # A change to an overlay costs this many times as much as one to the sky. It is small, and among scenery that
 # pulls the other way.
 OVERLAY_WEIGHT = 12
-# One that hides all has the loss's logarithm to itself. With more weight, unfamiliar games are left alone too.
+# One that hides all needs less than the sky: it has the loss's logarithm to itself.
 SCREEN_WEIGHT = 0.4
 WIDEST_PADDING = 0.2  # of a side
 
@@ -123,7 +123,8 @@ def padded(clip: Tensor, share: float, dice: Dice) -> Tensor:
 
 def weighted_kept(pictures: Pictures) -> Tensor:
     has_scenery = pictures.known.amax((1, 2, 3), keepdim=True) > 0
-    return pictures.kept * torch.where(has_scenery, torch.where(pictures.known == 0, OVERLAY_WEIGHT, 1), SCREEN_WEIGHT)
+    over_scenery = torch.where(pictures.known == 0, OVERLAY_WEIGHT, 1)
+    return pictures.kept * torch.where(has_scenery, over_scenery, SCREEN_WEIGHT)
 
 
 def film(studio: Studio, plan: Plan, shots: list[Shot], seed: list[int]) -> tuple[Tensor, Codes]:

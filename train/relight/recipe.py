@@ -36,7 +36,7 @@ class Lesson(NamedTuple):
     reuse: float  # crops for each picture that is made; at 8, pictures are learnt by heart
     compressed: float  # share of the clips
     level_share: float  # of the scenes
-    weights: Weights
+    weights: dict[float, Weights]  # each holds from that share of the stage's steps
 
 
 # Geometry is learnt soonest from many separate scenes, at half the resolution, by plain squared error.
@@ -45,14 +45,25 @@ GEOMETRY = Stage("geometry", steps=15_624, batch=32, side=256, pace=1.5, hold=1,
 SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, freezing=1, floor=0.3)
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
 POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
-HALVED = Lesson(0.9, 12, 1, 1, 0.1, 0.15, Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0))
+HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
-BOLD = FULL_SIZE._replace(boldness=1.5, steadiness=36, keeping=0.65, emphasis=2.5)
+# These were set by validation as the checkpoint trained. The first two rows favour levels at others' cost.
+POLISHING: dict[float, Weights] = {
+    share: FULL_SIZE._replace(boldness=boldness, emphasis=emphasis, steadiness=steadiness, keeping=keeping)
+    for share, boldness, emphasis, steadiness, keeping in (
+        (0, 1.5, 2.5, 36, 0.65),
+        (0.17, 1.5, 2, 43.2, 0.78),
+        (0.21, 0.8, 1, 55, 0.7),
+        (0.37, 0.8, 1, 70, 0.6),
+        (0.61, 0.8, 0.8, 95, 0.9),
+        (0.78, 0.8, 0.8, 125, 1.3),
+    )
+}
 LESSONS = {
-    GEOMETRY.name: HALVED,
-    SETTLING.name: HALVED,
-    FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, FULL_SIZE),
-    POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, BOLD),
+    GEOMETRY.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
+    SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
+    FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, {0: FULL_SIZE}),
+    POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
@@ -63,15 +74,18 @@ STREAMS_PER_FIRST_CLIP = 8
 HELD_OUT = {"scenes": overlays.nothing, "menus": overlays.menu}
 
 
-def lesson_of(stage: Stage, options: argparse.Namespace, device: torch.device) -> Lesson:
-    """Its weights are tensors, so that other values need no new compiling."""
+def lesson_of(stage: Stage, options: argparse.Namespace) -> Lesson:
     lesson = LESSONS[stage.name]
     given = {name: value for name, value in vars(options).items() if value is not None}
-    weights = [given.get(name, float(value)) for name, value in lesson.weights._asdict().items()]
+    fixed = {name: given[name] for name in Weights._fields if name in given}
     return lesson._replace(
-        weights=Weights(*(torch.tensor(weight, device=device) for weight in weights)),
+        weights={share: weights._replace(**fixed) for share, weights in lesson.weights.items()},
         **{name: given[name] for name in Lesson._fields if name in given},
     )
+
+
+def weights_at(lesson: Lesson, share: float) -> Weights:
+    return lesson.weights[max(start for start in lesson.weights if start <= share)]
 
 
 class Relight:
@@ -103,8 +117,11 @@ class Relight:
         return Ring(shape, int((2**30 * (self.options.memory or 0) or room) / 2 / np.prod(shape)), device)
 
     def batches(self, stage: Stage, seed: list[int], device: torch.device) -> Generator[Batch, None, None]:
-        options, lesson = self.options, lesson_of(stage, self.options, device)
-        self.weights, self.cases = lesson.weights, {}
+        options, lesson = self.options, lesson_of(stage, self.options)
+        # Tensors, so that other values need no new compiling.
+        held = weights_at(lesson, stage.done / stage.steps)
+        tensors = [torch.tensor(float(weight), device=device) for weight in held]
+        self.weights, self.cases = Weights(*tensors), {}
         # Each start has new textures and meshes, so that there are too many to learn by heart.
         stock = Stock(options.build, options.assets, TRAINING, options.variety, str(seed))
         plan = Plan(
@@ -144,8 +161,12 @@ class Relight:
                 time.sleep(0.05)
             print(f"{ring.count} clips are ready, of {len(ring.pixels)} that are kept", flush=True)
             try:
-                for batch in map(to_batch, crops()):
+                for step, batch in enumerate(map(to_batch, crops()), stage.done):
                     check()
+                    if (due := weights_at(lesson, step / stage.steps)) != held:
+                        held = due
+                        for tensor, weight in zip(tensors, due, strict=True):
+                            tensor.fill_(weight)
                     yield batch
                     ration.earn(stage.batch)
             finally:
