@@ -5,11 +5,11 @@ import unittest
 import numpy as np
 import torch
 from common.network import pool
-from relight import overlays, things
+from relight import overlays, things, views
 from relight.develop import Pictures, enlarged
 from relight.dice import Dice
 from relight.scene import ORIGIN, Scene
-from relight.shots import Brief, Look, Shot, make_halved_shot, make_shot
+from relight.shots import LEVELS, Brief, Look, Shot, make_halved_shot, make_shot
 from relight.studio import Studio
 from workshop import BUILD, small_library
 
@@ -51,6 +51,23 @@ class Pairs(unittest.TestCase):
             strength = (asked.target() - asked.plain).norm() / (traced.target() - traced.plain).norm()
             self.assertTrue(1.3 < strength < 3 if share else strength == 1, strength)
 
+    def test_nothing_in_a_level_reaches_the_horizon_where_it_would_pass_for_sky(self) -> None:
+        for place in LEVELS:
+            for seed in range(8):
+                scene = Scene(Dice(seed), small_library(), asset_share=0)
+                self.assertTrue(place(scene).stands)
+                sizes = 1 / np.linalg.norm(scene.posed(0)[1]["to_local"], axis=2)
+                self.assertLess(sizes.max(), 60, place.__name__)
+
+    def test_a_rolled_camera_tilts_the_horizon_and_keeps_its_aim(self) -> None:
+        level, rolled = views.bare_view(), views.bare_view()
+        for view, roll in ((level, 0), (rolled, 0.3)):
+            views.Camera(np.zeros(3), yaw=1, rise=0, focal_length=500, roll=roll).aim(view, 0, SIDE)
+        axes = np.array([rolled[name] for name in ("right", "up", "forward")])
+        np.testing.assert_allclose(axes @ axes.T, np.eye(3), atol=1e-6)
+        np.testing.assert_array_equal(rolled["forward"], level["forward"])
+        np.testing.assert_allclose([level["right"][1], rolled["right"][1]], [0, np.sin(0.3)], atol=1e-6)
+
     def test_no_thing_is_empty_since_it_may_be_all_that_a_scene_has(self) -> None:
         scene = Scene(Dice(1), small_library(), asset_share=0)
         for role in [*things.MAKERS] * 300:
@@ -82,7 +99,7 @@ class Pairs(unittest.TestCase):
         torch.testing.assert_close(smooth[1:-1], ramp[0, 0, 1:-1, 0])
 
     def test_displays_and_effects_cover_some_and_leave_most(self) -> None:
-        for kind in (overlays.display, overlays.first_person, overlays.effects):
+        for kind in (overlays.display, overlays.instruments, overlays.first_person, overlays.effects):
             covers = [
                 np.array(overlays.painted(kind, Dice(seed), small_library(), 512))[..., 3].mean() / 255
                 for seed in range(20)

@@ -1,7 +1,6 @@
 """Places that are built, textured and seen like the levels of old games: few large planes, from a player's eye."""
 
 import itertools
-from collections.abc import Callable
 
 import numpy as np
 
@@ -9,10 +8,11 @@ from relight.dice import Dice, Triple, scaled
 from relight.places import FLAT, Place, block_hut
 from relight.scene import ORIGIN, WHITE, Material, Scene, all_over
 from relight.textures import noise
-from relight.things import QUARTER, SIDES, pillar, put
+from relight.things import QUARTER, pillar, put
 
 CELLS = 12  # along each side of a level's plan
-LOOKING_AHEAD, LOOKING_ABOUT, CHASING = (0.0, 0.0), (-0.45, 0.1), (-0.7, -0.1)  # ranges of the camera's rise
+# Ranges of the camera's rise.
+LOOKING_AHEAD, LOOKING_ABOUT, LOOKING_OUT = (0.0, 0.0), (-0.45, 0.1), (0.0, 0.25)
 
 
 def surfacing(scene: Scene, kind: str, is_pixelated: bool) -> Material:
@@ -56,6 +56,8 @@ def sectors(scene: Scene) -> Place:
     ceilings = top - (plan(2) > 0.7) * min(dice.uniform(0.3, 1.5), top - steps.max() - 2.3)
     is_roofed, zones = plan(3) > dice.choice([-9, -9, 0, 0, 9, 9]), plan(2).round().astype(int) % 3
     stands, piles = [], dice.uniform(0.03, 0.3)
+    lamp, lamps = surfacing(scene, kind, is_pixelated), dice.choice([0, 0, 0.1, 0.3])
+    lamp = lamp._replace(tint=scaled(WHITE, 4), glow=1)
     for row, column in itertools.product(range(CELLS), repeat=2):
         here, x, z = (row, column), cell * (column - CELLS / 2), cell * (row - CELLS / 2)
         y, wall = float(steps[here]), walls[zones[here]]
@@ -64,6 +66,9 @@ def sectors(scene: Scene) -> Place:
             angles = (0, QUARTER / 2 * dice.chance(0.08), 0)
             scene.add("cube", (x, -6, z), (cell, top + 6, cell), wall, angles)
             y = float(steps.min())
+            if dice.chance(lamps):
+                for size in ((cell + FLAT, top, cell / 4), (cell / 4, top, cell + FLAT)):
+                    scene.add("cube", (x, y, z), size, lamp, angles)
         # Each cell holds a whole number of repeats, so that floors have no seams.
         floor = wall.topped(floors[int(steps[here] * 7) % 3])
         floor = floor._replace(density=max(round(cell * floors[0].density), 1) / cell)
@@ -121,14 +126,15 @@ def blocks(scene: Scene) -> Place:
     if dice.chance(0.7):
         foliage = block_of(dice, textures["holed"], foliage.tint)._replace(is_cutout=True)
     blades = block_of(dice, textures["stalks"], dice.choice([ground_colour, green]))._replace(is_cutout=True)
-    heights = (noise(dice, side, 3.2) * dice.log_uniform(0.5, 3.5)).round().clip(-3, 9).astype(int) + 4
-    scene.add("cube", (0, dice.choice([-0.2, 1.8]), 0), (2000, 1, 2000), scene.paint())  # water
+    heights = (noise(dice, side, 3.2) * dice.log_uniform(0.3, 3.5)).round().clip(-3, 9).astype(int) + 4
+    # The sea ends with the land. One that reached the horizon would look like sky, and sky would be lit as sea.
+    scene.add("cube", (0, dice.choice([-0.2, 1.8]), 0), (side - 1, 1, side - 1), scene.paint())
     for line, row in enumerate(heights):
         ends = [0, *(np.flatnonzero(np.diff(row)) + 1).tolist(), side]
         for first, last in itertools.pairwise(ends):
             at, height = ((first + last - side) / 2, 0.0, line + 0.5 - side / 2), int(row[first])
             scene.add("cube", at, (last - first, height, 1), stone if height > 8 else earth.topped(turf))
-    trees, tufts = round(dice.log_uniform(3, 30)), round(dice.log_uniform(10, 300))
+    trees, tufts = round(dice.log_uniform(0.4, 30)), round(dice.log_uniform(10, 300))
     kinds = ["tree"] * trees + ["tuft"] * tufts + ["stand"] * 12 + ["block"] * dice.randint(0, 20)
     kinds += ["hut"] * dice.choice([0, 0, 1, 3]) + ["figure"] * dice.choice([0, 0, 4])
     stands = []
@@ -150,46 +156,5 @@ def blocks(scene: Scene) -> Place:
         else:
             put(scene, "figure", at)
         scene.sights.append(at)
-    return Place(is_blocky=True, stands=tuple(stands), rises=LOOKING_ABOUT)
-
-
-def course(scene: Scene) -> Place:
-    """Platforms with low walls, rails and pickups, from behind what the player steers."""
-    dice, cell = scene.dice, scene.dice.uniform(1.5, 3.5)
-    kind = dice.choice(["natural", "built", "painted"])
-    floor, wall, trim = (dice.choice([surfacing(scene, kind, False), scene.paint()]) for _ in range(3))
-    floor, wall = floor._replace(density=1 / cell), dice.choice([wall, wall.topped(trim)])
-    is_there = noise(dice, CELLS, 2) > dice.choice([-9, -9, -0.7])
-    is_there[CELLS // 2, CELLS // 2] = True
-    steps = (noise(dice, CELLS, 3) * dice.choice([0, 0, 1, 2])).round() * dice.uniform(0.2, 0.8)
-    walled, cluttered = dice.choice([0.05, 0.2, 0.4]), dice.uniform(0.05, 0.4)
-    height, thickness = dice.log_uniform(0.25, 2), dice.log_uniform(0.15, 0.7)
-    has_rails, pickup, stands = dice.chance(0.25), scene.paint(), []
-    for row, column in np.argwhere(is_there).tolist():
-        at = (cell * (column - CELLS / 2), float(steps[row, column]), cell * (row - CELLS / 2))
-        scene.begin(at)
-        scene.add("cube", (0, -2, 0), (cell, 2, cell), wall.topped(floor)._replace(density=floor.density))
-        for yaw in (0, QUARTER):
-            scene.begin(at, yaw)
-            if not dice.chance(walled):
-                continue
-            foot = height if has_rails else 0
-            size = (cell + thickness, thickness / 2 if has_rails else height, thickness / (1 + has_rails))
-            scene.add("cube", (0, foot, cell / 2), size, wall)
-            for side in SIDES if has_rails else ():
-                scene.add(
-                    "column", (side * cell / 2, 0, cell / 2), (thickness, 1.5 * height, thickness), wall
-                )
-        if dice.chance(cluttered):
-            shape, width = dice.choice(["ball", "ball", "column", "vase", "cube"]), dice.uniform(0.4, 1.2)
-            scene.add(
-                shape, (0, dice.choice([0, 0, 0.3]), 0), (width, width, width), dice.choice([pickup, trim])
-            )
-        elif dice.chance(0.1):
-            put(scene, dice.choice(["figure", "vehicle", "prop", "plant"]), at, scale=0.7)
-        stands.append((at[0], at[1] + height + dice.uniform(0.7, 3), at[2]))
-        scene.sights.append(at)
-    return Place(stands=tuple(stands), rises=CHASING)
-
-
-LEVELS: dict[Callable[[Scene], Place], int] = {sectors: 42, blocks: 28, course: 30}
+    rises = dice.choice([LOOKING_ABOUT, LOOKING_OUT])
+    return Place(is_blocky=True, stands=tuple(stands), rises=rises, cloudiness=0.7)

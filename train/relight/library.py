@@ -121,7 +121,7 @@ class Library:
             self.land_heights.append((field - field.min()) / np.ptp(field))
             self.add_mesh("land", shapes.land(self.land_heights[-1], dice.chance(0.7)))
         self.add_mesh("hollow block", shapes.hollow_block())
-        for kind, make in [*textures.BLOCK_MAKERS.items()] * -(-variety // 2):
+        for kind, make in [*textures.LEVEL_MAKERS.items()] * -(-variety // 2):
             self.add_texture(kind, make, Dice(dice.random()))
 
     def add_packed(self, pack: Path, half: str) -> None:

@@ -36,6 +36,15 @@ def display(painter: Painter) -> None:
         )
 
 
+def instruments(painter: Painter) -> None:
+    """A racing game's."""
+    dice = painter.dice
+    for _ in dice.times(1, 4):
+        dice.choice([painter.meter, painter.meter, painter.dial])()
+    if dice.chance(0.4):
+        display(painter)
+
+
 def first_person(painter: Painter) -> None:
     """A weapon or an arm that reaches in from below. It touches nothing, and so casts no shade."""
     dice, side = painter.dice, painter.side
@@ -115,15 +124,16 @@ def photograph(painter: Painter) -> None:
 
 Kind = Callable[[Painter], None]
 KINDS: dict[Kind, float] = {
-    nothing: 52,
-    display: 28,
+    nothing: 48,
+    display: 24,
+    instruments: 8,
     first_person: 3,
     effects: 6,
     menu: 3,
     flat_art: 2,
     photograph: 6,
 }
-OVER_LEVELS: dict[Kind, float] = {nothing: 48, display: 26, first_person: 20, effects: 6}
+OVER_LEVELS: dict[Kind, float] = {nothing: 40, display: 24, instruments: 12, first_person: 18, effects: 6}
 
 
 def painted(kind: Kind, dice: Dice, library: Library, side: int) -> Image.Image:

@@ -119,6 +119,30 @@ class Painter:
                 self.draw.text((left + 2 * margin, top + margin), str(dice.randrange(100)), self.ink(), font)
             left = end
 
+    def meter(self) -> None:
+        """A bar that is partly full. Upright, it looks like a post that stands on the ground."""
+        dice = self.dice
+        width, length = round(dice.log_uniform(8, 40)), round(dice.log_uniform(60, 260))
+        body = self.surface((width, length)).convert("RGBA")
+        body.paste(self.ink(dice.choice([255, 150])), (0, 0, width, dice.randrange(length)))
+        box, radius = (0, 0, width - 1, length - 1), dice.choice([0, width // 4, width // 2 - 1])
+        ImageDraw.Draw(body).rounded_rectangle(box, radius, None, self.ink(), dice.randint(0, 3))
+        outline, shaped = Image.new("L", body.size), Image.new("RGBA", body.size)
+        ImageDraw.Draw(outline).rounded_rectangle(box, radius, 255)
+        shaped.paste(body, mask=outline)
+        self.put(shaped.rotate(dice.choice([0, 0, 90]), expand=True), self.spot())
+
+    def dial(self) -> None:
+        """A speedometer, a compass or a clock."""
+        dice, (x, y), radius = self.dice, self.spot(), self.dice.log_uniform(20, 110)
+        box, ink = (x - radius, y - radius, x + radius, y + radius), self.ink()
+        self.draw.ellipse(box, self.ink(dice.choice([0, 130, 255])), ink, dice.randint(1, 4))
+        self.draw.arc(box, 120, dice.uniform(130, 420), self.ink(), round(radius * dice.uniform(0, 0.3)))
+        ticks = [(0.8, math.tau * tick / 12) for tick in range(dice.choice([0, 9, 12]))]
+        for inner, angle in [*ticks, (0, dice.uniform(0, math.tau))]:
+            ends = [(x + r * math.cos(angle), y + r * math.sin(angle)) for r in (inner * radius, radius)]
+            self.draw.line(ends, ink, 2)
+
     def particles(self) -> None:
         """Sparks, snow, rain or smoke: in a burst, or all over."""
         dice, (x, y) = self.dice, self.spot()

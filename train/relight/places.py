@@ -30,6 +30,11 @@ class Place(NamedTuple):
     is_blocky: bool = False
     stands: tuple[Triple, ...] = ()  # a level lists the places of a player's eye
     rises: tuple[float, float] = (0, 0)  # and the range of its angle over the horizon
+    most_roll: float = 0  # of that eye, in radians
+    sunshine: float = 0.3  # the chance that a level has a sun
+    highlights: tuple[float, float] = (0.04, 0.7)  # the range of a level's Look.highlights
+    cloudiness: float = 0.35  # the chance of a drawn sky with clouds
+    backdrops: tuple[str, ...] = ()  # kinds of texture, one of which must be its sky
 
 
 def scatter(

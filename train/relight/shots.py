@@ -1,14 +1,14 @@
 """A shot is everything that one seed decides: a scene in motion, its overlay, and how a game would show it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from relight import overlays, views
+from relight import courses, levels, overlays, views
 from relight.dice import Dice
-from relight.levels import LEVELS
 from relight.library import Library
 from relight.places import PLACES, Place, void, voxels
 from relight.scene import Scene
@@ -17,6 +17,13 @@ from relight.tracer import PIXEL, Records
 FRAMES_PER_SECOND = (10, 24, 30, 60, 60)  # the first stands for fast play
 PROBE_SIDE, CAMERA_ATTEMPTS = 6, 12
 EMPTY = 0.25  # the fault of a view that is nearly all sky
+LEVELS: dict[Callable[[Scene], Place], int] = {
+    levels.sectors: 36,
+    levels.blocks: 28,
+    courses.course: 22,
+    courses.arena: 9,
+    courses.showroom: 5,
+}
 
 
 class Look(NamedTuple):
@@ -49,7 +56,7 @@ class Brief(NamedTuple):
     frames: int = 1
     asset_share: float | None = None  # of the things that come from the pack; else any
     overlay: overlays.Kind | None = None  # else any
-    level_share: float = 0  # the chance of one of levels.py's places
+    level_share: float = 0  # the chance of one of LEVELS
 
 
 def trace_on_host(
@@ -79,7 +86,8 @@ def faults_of(camera: views.Camera, library: Library, pose: tuple[Records, Recor
 
 def find_camera(scene: Scene, place: Place, pose: tuple[Records, Records], side: int) -> views.Camera:
     # Some bare walls and wide skies must be seen too, since they are where a model invents shading.
-    tolerance = scene.dice.choices([0, 0.2, EMPTY], [85, 9, 6])[0]
+    # A player sees them often.
+    tolerance = scene.dice.choices([0, 0.2, EMPTY], [55, 35, 10] if place.stands else [85, 9, 6])[0]
     tried = []
     for _ in range(CAMERA_ATTEMPTS):
         camera = (
@@ -106,12 +114,12 @@ def choose_look(dice: Dice, is_pale: bool) -> Look:
     )
 
 
-def level_look(dice: Dice) -> Look:
+def level_look(dice: Dice, place: Place) -> Look:
     """Old games are often dark, and shown larger than they were rendered."""
     look = choose_look(dice, is_pale=False)
     return look._replace(
         is_smooth=dice.chance(0.25),
-        highlights=dice.log_uniform(0.04, 0.7),
+        highlights=dice.log_uniform(*place.highlights),
         enlargement=dice.log_uniform(1.3, 3.5) if dice.chance(0.3) else 1,
         deepening=1 - look.baked,
     )
@@ -136,7 +144,7 @@ def make_shot(seed: str, library: Library, brief: Brief) -> Shot:
     (views.set_level_light if is_level else views.set_light)(view, dice, place)
     views.set_air(view, scene, place)
     camera = find_camera(scene, place, poses[0], brief.side)
-    look = level_look(dice) if is_level else choose_look(dice, scene.is_clay or scene.snow is not None)
+    look = level_look(dice, place) if is_level else choose_look(dice, scene.is_clay or scene.snow is not None)
     frames = np.repeat(view, brief.frames)
     for frame in range(brief.frames):
         camera.aim(frames[frame, ...], frame / rate, brief.side)

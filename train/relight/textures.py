@@ -218,10 +218,18 @@ def stalks(dice: Dice) -> Image.Image:
     return image
 
 
-BLOCK_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
+def haze(dice: Dice) -> Image.Image:
+    """A menu's backdrop, which is dim and out of focus."""
+    colour = np.array(dice.codes(0.5)) * dice.uniform(0.4, 1)
+    fields = np.stack([noise(dice, slope=dice.uniform(2.2, 3.2)) for _ in range(3)], 2)
+    return to_image(colour * (1 + dice.log_uniform(0.03, 0.3) * (fields[..., :1] + fields / 4)))
+
+
+LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
     "speckled": speckled,
     "holed": holed,
     "stalks": stalks,
+    "haze": haze,
 }
 
 

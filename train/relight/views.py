@@ -51,8 +51,8 @@ def set_light(view: Records, dice: Dice, place: Place) -> None:
 
 
 def set_level_light(view: Records, dice: Dice, place: Place) -> None:
-    """No cast shadows, and mostly no sun: a face's shade follows from the way that it is turned."""
-    direct = dice.uniform(0.1, 0.45) if dice.chance(0.3) else 0
+    """No cast shadows, and often no sun: a face's shade follows from the way that it is turned."""
+    direct = dice.uniform(0.1, 0.45) if dice.chance(place.sunshine) else 0
     view["source"] = direction(dice.uniform(0, math.tau), dice.uniform(0.6, 1.4))
     view["colour"], view["ambient"], view["reach"] = 1.4 * direct, 1 - direct, LEVEL_REACH
     least = 0.35 if place.is_blocky else 0.55
@@ -64,13 +64,18 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
     blue = dice.uniform(0.05, 0.3), dice.uniform(0.2, 0.5), dice.uniform(0.6, 1)
     zenith = np.array(blue if dice.chance(0.65) else dice.colour())
     horizon = zenith + (0.8 - zenith) * dice.random() if dice.chance(0.7) else np.array(dice.colour())
+    if place.stands and dice.chance(0.5):  # a dull sky looks most like a wall or a sea
+        dullness = dice.uniform(0.3, 0.8)
+        zenith, horizon = (dullness * (0.7 * colour + 0.3 * colour.mean()) for colour in (zenith, horizon))
     view["zenith"], view["horizon"] = zenith, zenith if dice.chance(0.25) else horizon
     view["cloud_colour"], view["fog_colour"] = dice.uniform(0.5, 1), view["horizon"]
-    if dice.chance(0.35):
+    backdrops = scene.library.textures
+    if place.backdrops:
+        view["backdrop"] = dice.choice(backdrops[dice.choice(place.backdrops)] or backdrops["haze"])
+    elif dice.chance(place.cloudiness):
         view["cloud_cover"], view["cloud_sharpness"] = dice.uniform(0.35, 0.6), dice.log_uniform(3, 40)
         view["has_blocky_clouds"] = dice.chance(0.8 if scene.is_pixelated else 0.1)
     elif dice.chance(0.68):
-        backdrops = scene.library.textures
         view["backdrop"] = dice.choice(backdrops[dice.choice(["photograph", "sky"])] or backdrops["sky"])
     if dice.chance(0.4):
         view["fog_density"] = dice.log_uniform(0.002, 0.03)
@@ -93,11 +98,14 @@ class Camera(NamedTuple):
     crop_centre: tuple[float, float] = (0, 0)  # in focal lengths from the optical axis
     velocity: Vector = np.zeros(3)  # metres a second
     turning: tuple[float, float] = (0, 0)  # yaw and rise, in radians a second
+    roll: float = 0
 
     def aim(self, view: Records, seconds: float, side: int) -> None:
         yaw, rise = self.yaw + self.turning[0] * seconds, self.rise + self.turning[1] * seconds
         view["eye"], view["forward"] = self.eye + self.velocity * seconds, direction(yaw, rise)
-        view["right"], view["up"] = direction(yaw - math.pi / 2, 0), direction(yaw, rise + math.pi / 2)
+        right, up = direction(yaw - math.pi / 2, 0), direction(yaw, rise + math.pi / 2)
+        cosine, sine = math.cos(self.roll), math.sin(self.roll)
+        view["right"], view["up"] = cosine * right + sine * up, cosine * up - sine * right
         view["focal_length"] = self.focal_length
         view["left"], view["top"] = np.array(self.crop_centre) * self.focal_length - side / 2
 
@@ -118,7 +126,7 @@ def player_camera(scene: Scene, place: Place) -> Camera:
     across, down = dice.either_way(0.55), dice.uniform(-0.2, 0.3)
     yaw = math.atan2(x, z) + math.atan(across) + dice.either_way(0.2)
     camera = Camera(eye, yaw, dice.uniform(*place.rises), dice.log_uniform(380, 960), (across, down))
-    return in_motion(camera, dice)
+    return in_motion(camera._replace(roll=dice.choice([0, dice.either_way(place.most_roll)])), dice)
 
 
 def choose_camera(scene: Scene, place: Place, side: int) -> Camera:

@@ -1,0 +1,134 @@
+"""Levels in the open, seen from behind what the player steers, and the showroom in which that is chosen."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from relight.dice import Triple
+from relight.levels import CELLS, surfacing
+from relight.places import Place
+from relight.scene import ORIGIN, Material, Scene
+from relight.textures import noise
+from relight.things import QUARTER, SIDES, put
+
+CHASING = (-0.7, -0.1)  # the range of the camera's rise
+WALL_STYLES = {"slab": 55, "rail": 20, "tube": 25}
+
+
+class Fittings(NamedTuple):
+    floor: Material
+    wall: Material
+    trim: Material
+    pickup: Material
+    wall_style: str
+    height: float  # of the walls, as is the next
+    thickness: float
+
+
+def choose_fittings(scene: Scene) -> Fittings:
+    dice = scene.dice
+    scene.vividness = dice.uniform(0.3, 1)
+    kind, gloss = dice.choice(["natural", "built", "painted"]), dice.choice([0, dice.uniform(0.2, 1.2)])
+    floor, wall, trim = (dice.choice([surfacing(scene, kind, False), scene.paint()]) for _ in range(3))
+    wall, trim, pickup = (material._replace(gloss=gloss) for material in (wall, trim, scene.paint()))
+    style = dice.choices(list(WALL_STYLES), list(WALL_STYLES.values()))[0]
+    height, thickness = dice.log_uniform(0.25, 1.6), dice.log_uniform(0.15, 0.7)
+    return Fittings(floor, dice.choice([wall, wall.topped(trim)]), trim, pickup, style, height, thickness)
+
+
+def barrier(scene: Scene, fittings: Fittings, length: float, distance: float) -> None:
+    """Across the present body, ahead of its origin."""
+    wall, height, thickness = fittings.wall, fittings.height, fittings.thickness
+    if fittings.wall_style == "tube":
+        girth = (height + thickness) / 2
+        scene.add("column", (length / 2, girth / 3, distance), (girth, length, girth), wall, (0, 0, QUARTER))
+    elif fittings.wall_style == "rail":
+        scene.add("cube", (0, height, distance), (length, thickness / 2, thickness / 2), wall)
+        for side in SIDES:
+            scene.add("column", (side * length / 2, 0, distance), (thickness, 1.5 * height, thickness), wall)
+    else:
+        scene.add("cube", (0, 0, distance), (length, height, thickness), wall)
+
+
+def obstacle(scene: Scene, fittings: Fittings, at: Triple) -> None:
+    """Or a coin, which floats on its edge."""
+    dice, width = scene.dice, scene.dice.uniform(0.4, 1.2)
+    scene.begin(at, dice.uniform(0, math.tau))
+    if dice.chance(0.35):
+        scene.add("column", (0, width, 0), (width, width / 8, width), fittings.pickup, (QUARTER, 0, 0))
+    elif dice.chance(0.75):
+        shape, material = dice.choice(["ball", "column", "vase", "cube"]), dice.choice(fittings[1:4])
+        scene.add(shape, (0, dice.choice([0, 0, 0.3]), 0), (width, width, width), material)
+    else:
+        put(scene, dice.choice(["figure", "vehicle", "prop", "plant"]), at, scale=0.7)
+
+
+def chased(scene: Scene, fittings: Fittings, at: Triple) -> Place:
+    """Puts the player there, and the eye behind."""
+    dice, size = scene.dice, scene.dice.uniform(0.6, 1.3)
+    if dice.chance(0.5):
+        scene.begin(at)
+        scene.add("ball", ORIGIN, (size, size, size), scene.new_material()._replace(gloss=dice.random()))
+    else:
+        put(scene, dice.choice(["figure", "vehicle"]), at, scale=size / 2)
+    scene.sights[:] = [at]
+    stands = []
+    for _ in range(8):
+        angle, distance = dice.uniform(0, math.tau), dice.uniform(2.5, 7)
+        height = at[1] + fittings.height + dice.uniform(0.2, 0.7) * distance
+        stands.append((at[0] + distance * math.sin(angle), height, at[2] + distance * math.cos(angle)))
+    return Place(stands=tuple(stands), rises=CHASING, sunshine=0.7, most_roll=0.35, highlights=(0.2, 1.1))
+
+
+def course(scene: Scene) -> Place:
+    """Square platforms, or a maze."""
+    dice, cell, fittings = scene.dice, scene.dice.uniform(1.5, 3.5), choose_fittings(scene)
+    floor = fittings.wall.topped(fittings.floor)._replace(density=1 / cell, gloss=0)
+    is_there = noise(dice, CELLS, 2) > dice.choice([-9, -9, -0.7])
+    is_there[CELLS // 2, CELLS // 2] = True
+    steps = (noise(dice, CELLS, 3) * dice.choice([0, 0, 1, 2])).round() * dice.uniform(0.2, 0.8)
+    walled, cluttered = dice.choice([0.05, 0.2, 0.4, 0.5]), dice.uniform(0.05, 0.4)
+    spots: list[Triple] = []
+    for row, column in np.argwhere(is_there).tolist():
+        at = (cell * (column - CELLS / 2), float(steps[row, column]), cell * (row - CELLS / 2))
+        scene.begin(at)
+        scene.add("cube", (0, -2, 0), (cell, 2, cell), floor)
+        for yaw in (0, QUARTER):
+            if dice.chance(walled):
+                scene.begin(at, yaw)
+                barrier(scene, fittings, cell + fittings.thickness, cell / 2)
+        if spots and dice.chance(cluttered):  # one is left for the player
+            obstacle(scene, fittings, at)
+        else:
+            spots.append(at)
+    return chased(scene, fittings, dice.choice(spots))
+
+
+def arena(scene: Scene) -> Place:
+    """Round walls, one inside another, with gaps."""
+    dice, lane, fittings = scene.dice, scene.dice.uniform(1.4, 3.5), choose_fittings(scene)
+    rings, gaps = dice.randint(2, 6), dice.uniform(0, 0.15)
+    width = 2 * (rings + 0.3) * lane
+    scene.add(dice.choice(["cube", "column"]), (0, -2, 0), (width, 2, width), fittings.floor)
+    for ring in range(1, rings + 1):
+        radius, parts = ring * lane, (8 if fittings.wall_style == "rail" else 20) + 4 * ring
+        for part in range(parts):
+            angle = math.tau * part / parts
+            if not dice.chance(gaps):
+                scene.begin(ORIGIN, angle)
+                barrier(scene, fittings, math.tau * (radius + fittings.thickness / 2) / parts, radius)
+            if ring > 1 and dice.chance(0.12):
+                between = radius - lane / 2
+                obstacle(scene, fittings, (between * math.sin(angle), 0, between * math.cos(angle)))
+    return chased(scene, fittings, (dice.choice([0, lane * (dice.randrange(rings) + 0.5)]), 0, 0))
+
+
+def showroom(scene: Scene) -> Place:
+    """One thing before a backdrop that could pass for ground, and must take no shadow."""
+    dice = scene.dice
+    put(scene, dice.choice(["vehicle", "vehicle", "figure", "prop"]), ORIGIN)
+    scene.sights[:] = [ORIGIN]
+    distance = dice.uniform(6, 13)
+    eye = (0, 1 + distance * dice.uniform(0.25, 0.45), -distance)
+    return Place(stands=(eye,), rises=(-0.35, -0.25), sunshine=0.8, backdrops=("haze", "haze", "photograph"))
