@@ -19,6 +19,10 @@ def shadow(left: int) -> Tensor:
     return effect
 
 
+def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
+    return loss.flicker(loss.drift_of(memory, recalled, has_past))
+
+
 def shaded_batch(deepening: float = 0) -> frames.Batch:
     """Mid grey with no past, which should get a shadow."""
     source, coding = torch.full(SHAPE, 127.5), torch.from_numpy(video.RGB.coding)[None]
@@ -68,16 +72,16 @@ class Costs(unittest.TestCase):
             return torch.tensor([error, error, error, grey]).expand(1, 8, 8, 4)
 
         now, everywhere = memory(0.1, 0.5), torch.ones(1, 8, 8, 1, dtype=torch.bool)
-        self.assertLess(loss.flicker(now, now, everywhere), 1e-12)
-        self.assertAlmostEqual(float(loss.flicker(now, memory(0, 0.5), everywhere)), 0.1**2 + 0.1 / 255, 5)
-        self.assertLess(loss.flicker(now, memory(0, 0.5), ~everywhere), 1e-12)
-        self.assertLess(loss.flicker(now, memory(0, 0.2), everywhere), 1e-6)
+        self.assertLess(flicker(now, now, everywhere), 1e-12)
+        self.assertAlmostEqual(float(flicker(now, memory(0, 0.5), everywhere)), 0.1**2 + 0.1 / 255, 5)
+        self.assertLess(flicker(now, memory(0, 0.5), ~everywhere), 1e-12)
+        self.assertLess(flicker(now, memory(0, 0.2), everywhere), 1e-6)
 
     def test_the_tracer_s_noise_is_little_flicker(self) -> None:
         still, everywhere = torch.zeros(1, 64, 64, 4), torch.ones(1, 64, 64, 1, dtype=torch.bool)
         step = torch.tensor([10 / 255] * 3 + [0])
         signs = torch.randn(still.shape, generator=torch.Generator().manual_seed(1)).sign()
-        noise, pulse = (loss.flicker(still + change, still, everywhere) for change in (signs * step, step))
+        noise, pulse = (flicker(still + change, still, everywhere) for change in (signs * step, step))
         self.assertLess(noise, pulse / 5)
 
     def test_only_what_varies_within_two_pixels_is_jagged(self) -> None:
@@ -88,7 +92,8 @@ class Costs(unittest.TestCase):
         def pull(noise: float) -> float:
             change = noise * torch.randn(1, 64, 64, 4, generator=torch.Generator().manual_seed(1))
             change[..., 3], change[0, 0, 0, 0] = 0, 4 / 255
-            cost = loss.sparkle(change.requires_grad_(), torch.zeros_like(change), torch.ones(1, 64, 64, 1))
+            drift = loss.drift_of(change.requires_grad_(), torch.zeros_like(change), torch.ones(1, 64, 64, 1))
+            cost = loss.sparkle(drift)
             return float(torch.autograd.grad(cost, change)[0][0, 0, 0, 0])
 
         self.assertGreater(pull(0), 20 * pull(6 / 255))

@@ -58,7 +58,8 @@ def obstacle(scene: Scene, fittings: Fittings, at: Triple) -> None:
     if dice.chance(0.35):
         scene.add("column", (0, width, 0), (width, width / 8, width), fittings.pickup, (QUARTER, 0, 0))
     elif dice.chance(0.75):
-        shape, material = dice.choice(["ball", "column", "vase", "cube"]), dice.choice(fittings[1:4])
+        shape = dice.choice(["ball", "column", "vase", "cube"])
+        material = dice.choice([fittings.wall, fittings.trim, fittings.pickup])
         scene.add(shape, (0, dice.choice([0, 0, 0.3]), 0), (width, width, width), material)
     else:
         put(scene, dice.choice(["figure", "vehicle", "prop", "plant"]), at, scale=0.7)

@@ -32,6 +32,13 @@ class Weights(NamedTuple):
     emphasis: Tensor | float = 1
 
 
+class Drift(NamedTuple):
+    """How the error has changed along the motion."""
+
+    colours: Tensor  # 0 where there is no past
+    likeness: Tensor  # for each 4x4 pixels, how far the past shows the same thing: not over a missed cut
+
+
 def mean(x: Tensor) -> Tensor:
     return x.mean((1, 2, 3))
 
@@ -74,9 +81,9 @@ def trespass(error: Tensor, kept: Tensor) -> Tensor:
     return 16 / 255 * mean(kept * magnitude(error, KEPT_KNEE))
 
 
-def likeness(change: Tensor) -> Tensor:
-    """For each 4x4 pixels, how far the past shows the same thing: not over a missed cut."""
-    return (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp()
+def drift_of(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Drift:
+    change = memory - recalled
+    return Drift(change[..., :3] * has_past, (-shrunk(change[..., 3:].abs(), 4) / 0.03).exp())
 
 
 def slowness(vectors: Tensor) -> Tensor:
@@ -85,22 +92,20 @@ def slowness(vectors: Tensor) -> Tensor:
     return mean(1 / (1 + speeds / BRISK_SPEED**2)).clamp(min=LEAST_SLOWNESS)
 
 
-def flicker(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
-    """How the error changes along the motion.
+def flicker(drift: Drift) -> Tensor:
+    """The drift of each 4x4 pixels, and of single ones.
 
     A single pixel's change is not squared. Rounding to 8 bits turns a small one into a whole code, as often
     as it is large, and in a moving scene a large one is mostly the tracer's noise.
     """
-    change = memory - recalled
-    colours, is_same = change[..., :3] * has_past, likeness(change)
-    return mean((shrunk(colours, 4).square() + shrunk(magnitude(colours, FLICKER_KNEE), 4) / 255) * is_same)
+    colours, likeness = drift
+    return mean((shrunk(colours, 4).square() + shrunk(magnitude(colours, FLICKER_KNEE), 4) / 255) * likeness)
 
 
-def sparkle(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Tensor:
+def sparkle(drift: Drift) -> Tensor:
     """The square of each single pixel's change, which edges have most of. The logarithm mutes it where the
     tracer's noise changes too, so it acts on pans."""
-    change = memory - recalled
-    squares = mean(shrunk((change[..., :3] * has_past).square(), 4) * likeness(change))
+    squares = mean(shrunk(drift.colours.square(), 4) * drift.likeness)
     return (1 + squares / SPARKLE_KNEE**2).log()
 
 
@@ -119,7 +124,7 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
     error, view = frames.error(result.codes, batch), result.view
     wanted = -frames.error(batch.source, batch)
     memory = torch.cat([error, view.proxy.mean(3, keepdim=True)], 3)
-    recalled, has_past = frames.sample_past(view.memory, vectors)
+    drift = drift_of(memory, *frames.sample_past(view.memory, vectors))
     # Levels look much like the scenes whose shade is true, so squared error settles between the two depths.
     # The logarithm favours the fainter, whose errors are smaller.
     boldness = weights.boldness * deepening[:, 0, 0, 0]
@@ -129,11 +134,11 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
         fidelity(error)
         + boldness * timidity(wanted + error, wanted)
         + weights.keeping * trespass(error, kept)
-        + steadiness * flicker(memory, recalled, has_past)
+        + steadiness * flicker(drift)
         + OVERSHOOT_WEIGHT * result.overshoot
     )
     guessing = 2 * weights.hints * hint_error(result, hints, known)
     # These hold the tracer's noise, which in the logarithm of `cost` would mute all else.
     fine = weights.edges * (1 + jaggedness(error) / GOOD_ENOUGH).log()
-    fine += steadiness * SPARKLE_WEIGHT * sparkle(memory, recalled, has_past)
+    fine += steadiness * SPARKLE_WEIGHT * sparkle(drift)
     return (emphasis * (1 + cost / GOOD_ENOUGH).log() + fine).mean() + guessing, memory
