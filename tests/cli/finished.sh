@@ -71,6 +71,14 @@ test_a_batch_makes_a_wrong_output_again_only_with_y() {
     expect_same video_times out/in.mkv ../in.mkv
 }
 
+# Numbered pictures have their receipt in a hidden file, whose name is longer than theirs.
+test_pictures_with_names_near_the_limit_are_known_again() {
+    mkdir render
+    ff -i ../in.mkv "render/$(printf 'x%.0s' {1..247})%04d.png"
+    expect_failure 0 '1 filtered, 0 skipped' plain --resume --sequence --out-dir out render
+    expect_failure 0 '0 filtered, 1 skipped' plain --resume --sequence --strict --out-dir out render
+}
+
 test_strict_does_not_accept_an_output_with_losses() {
     cp ../in.mkv .
     expect_failure 0 dropped plain --resume in.mkv out.y4m

@@ -35,6 +35,21 @@ test_each_signal_then_other_threads_and_reports() {
     expect_files h.txt out.mkv stats.json
 }
 
+# 83 such characters and the extension are 253 bytes, where a name may have 255.
+test_names_near_the_limit_have_their_own_checkpoints() {
+    need_whole_run
+    local title
+    title=$(printf '映%.0s' {1..82})
+    break_off TERM 2 ../in.mp4 "$title前.mkv" -c ffv1
+    break_off TERM 2 ../in.mp4 "$title後.mkv" -c ffv1 --seed 5
+    [ -d "$(printf '映%.0s' {1..21})-$(printf %s "$title前.mkv" | sha256sum | cut -c1-16).nrfilter-resume" ]
+    filter --resume -c ffv1 --stats stats.json ../in.mp4 "$title前.mkv"
+    jq -e '.resumed_at >= 2' stats.json
+    expect_same video_sums "$title前.mkv" ../whole.mkv
+    filter --resume -c ffv1 --seed 5 ../in.mp4 "$title後.mkv"
+    expect_files stats.json "$title前.mkv" "$title後.mkv"
+}
+
 test_a_signal_saves_the_frames_since_the_last_checkpoint() {
     need_whole_run
     start_resumable 2 -c ffv1 --frames 6 ../in.mp4 out.mkv

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "job/resume/companion.h"
 
 #define RECEIPT_FORMAT "nrfilter-receipt"
 #define ATTRIBUTE "user." RECEIPT_FORMAT
@@ -18,8 +19,7 @@ enum { RECEIPT_VERSION = 1, MAX_RECEIPT_BYTES = 1 << 16 };
 /* `target` is where the output's links lead. */
 static char *hidden_file_name(const char *target, Error *error)
 {
-    const char *name = path_name(target);
-    return memory_printf(error, "%.*s.%s." RECEIPT_FORMAT, (int)(name - target), target, name);
+    return companion_path(target, ".", "." RECEIPT_FORMAT, error);
 }
 
 static bool stamp_output(const char *path, int64_t *bytes, Fingerprint *print, Error *error)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "job/resume/companion.h"
 
 #define CHECKPOINT_NAME "checkpoint.json"
 
@@ -63,11 +64,19 @@ static void sweep(const Resume *resume, size_t segment_count)
     free((void *)entries);
 }
 
+static bool name_directory(Resume *resume, const char *output, Error *error)
+{
+    char *path = companion_path(output, "", ".nrfilter-resume", error);
+    const bool ok = path && (snprintf(resume->directory, PATH_MAX, "%s", path) < PATH_MAX ||
+                             FAIL_FILE(error, output, ENAMETOOLONG));
+    free(path);
+    return ok;
+}
+
 static bool lock_directory(Resume *resume, const char *output, const Log *log, Error *error)
 {
-    if (snprintf(resume->directory, PATH_MAX, "%s.nrfilter-resume", output) >= PATH_MAX)
-        return FAIL_FILE(error, output, ENAMETOOLONG);
-    if (!directory_lock_open(&resume->lock, resume->directory, error))
+    if (!name_directory(resume, output, error) ||
+        !directory_lock_open(&resume->lock, resume->directory, error))
         return false;
     if (resume->lock.state == LOCK_UNSUPPORTED)
         log_print(log, LOG_WARNING, "%s: its file system has no locks, so run only one job for it at a time",
