@@ -115,8 +115,32 @@ static bool check_habits(const char *word, const char *name, const struct option
            FAIL_WITH(error, STATUS_USAGE, "unknown option '%s'; %s", word, habit->advice);
 }
 
+/* Web pages and word processors turn hyphens into U+2010 to U+2015, or into the minus sign. */
+static const char *skip_dashes(const char *word)
+{
+    while (*word == '-' || !strncmp(word, "\u2212", 3) ||
+           (strncmp(word, "\u2010", 3) >= 0 && strncmp(word, "\u2015", 3) <= 0))
+        word += *word == '-' ? 1 : 3;
+    return word;
+}
+
+/* An option with such a dash would be taken for a file, and a batch would run without it. */
+static bool check_dashes(const char *word, const struct option *known, Error *error)
+{
+    const char *rest = skip_dashes(word);
+    char name[LONGEST_NAME];
+    take_name(rest, name);
+    if (rest == word + strspn(word, "-") || !access(word, F_OK) ||
+        !(is_known(known, name) || has_letter(known, name)))
+        return true;
+    return FAIL_WITH(error, STATUS_USAGE, "'%s' has a typographic dash; write %s%s", word,
+                     is_known(known, name) ? "--" : "-", rest);
+}
+
 bool spelling_check_word(const char *word, const char *next, const struct option *known, Error *error)
 {
+    if (!check_dashes(word, known, error))
+        return false;
     if (word[0] != '-' || word[1] == '-' || !word[1] || !strcmp(word, "-help"))
         return true;
     /* -vf mp4 is also -v -f mp4, which keeps that meaning. */

@@ -8,9 +8,9 @@
 #include "base/error.h"
 
 /*
- * For a word that stands where an option may: fails if it is FFmpeg's, or a long option with one dash. getopt
- * would read either as a row of letters. `next` is the word after it, or NULL. `known` ends with a row
- * without a name.
+ * For a word that stands where an option may: fails if it is FFmpeg's, or an option with the wrong dashes.
+ * getopt would read those as a row of letters, or as a file. `next` is the word after it, or NULL. `known`
+ * ends with a row without a name.
  */
 bool spelling_check_word(const char *word, const char *next, const struct option *known, Error *error);
 

@@ -99,6 +99,9 @@ cannot be copied|nrfilter -c copy in.mp4 out.mp4
 '-crf' needs two dashes: write --crf|nrfilter -crf 20 in.mp4 out.mp4
 '--intesnity=1'; did you mean --intensity|nrfilter --intesnity=1 in.mp4 out.mp4
 '-vf' needs two dashes: write --vf|nrfilter in.mp4 -vf bwdif out.mp4
+'—exact' has a typographic dash; write --exact|nrfilter --out-dir done —exact in.mp4
+typographic dash; write --crf=20|nrfilter -–crf=20 in.mp4 out.mp4
+typographic dash; write -y|nrfilter in.mp4 out.mp4 −y
 '-ss' .* --from TIME|nrfilter -ss 5 in.mp4 out.mp4
 '-aspect' .* --post-vf setdar|nrfilter in.mp4 -aspect 16:9 out.mp4
 '--scale'; write --post-vf scale|nrfilter --scale 2 in.mp4 out.mp4
@@ -114,6 +117,7 @@ END
 
 test_what_only_looks_like_a_habit_is_left_alone() {
     expect_failure 1 '-i: No such file' nrfilter -vf mp4 -clibx264 -eb=1M --stats -ss -- -i out
+    expect_failure 1 '–live.mp4: No such file' nrfilter –live.mp4 out.mp4
 }
 
 run_tests "$@"
