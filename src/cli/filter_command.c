@@ -214,6 +214,10 @@ static bool filter_one(Run *run, Error *error)
     if (strcmp(files[0], "-") != 0 && path_is_directory(files[0]))
         return FAIL(error, "%s: Is a directory; to filter all that it holds, write --out-dir %s %s", files[0],
                     files[1], files[0]);
+    if (strcmp(files[1], "-") != 0 && (path_is_directory(files[1]) || (*files[1] && !*path_name(files[1]))))
+        return FAIL_WITH(error, STATUS_USAGE,
+                         "%s: the output must be a file; for a folder, write --out-dir %s %s", files[1],
+                         files[1], files[0]);
     return open_files(run, (const char *const *)files, files + 1, 1, error) &&
            filter_file(run, &run->options->settings, files[0], files[1], run->stats.root, error) &&
            write_stats(run, error);

@@ -177,4 +177,16 @@ test_inputs_without_video() {
     refuse 1 'absent.mp4: No such file' absent.mp4 out.mp4
 }
 
+test_outputs_that_cannot_take_video() {
+    cp "$(plain_clip)" in.mp4
+    mkdir folder
+    local name
+    for name in out.mka out.mp3 out.flac out.wav; do
+        expect_failure 2 "$name: this kind of file holds no video" nrfilter in.mp4 $name
+    done
+    expect_failure 2 'write --out-dir folder in.mp4' nrfilter in.mp4 folder
+    expect_failure 2 'write --out-dir new/ in.mp4' nrfilter in.mp4 new/
+    expect_equal "$(find . -mindepth 1 | LC_ALL=C sort | xargs)" './folder ./in.mp4 ./stderr.txt'
+}
+
 run_tests "$@"

@@ -60,8 +60,10 @@ bool output_format_choose_container(OutputFormat *output, const char *path, cons
     if (output->numbered && !is_container(output, "image2"))
         return FAIL_WITH(error, STATUS_USAGE, "only pictures can be numbered, not %s",
                          output->container->name);
-    if (output->container->video_codec == AV_CODEC_ID_NONE ||
-        ((output->container->flags & AVFMT_NOFILE) && !is_container(output, "image2,null")))
+    /* libav takes MP3's cover art for video, and gives .mka the name of .mkv's format. */
+    if (output->container->video_codec == AV_CODEC_ID_NONE || is_container(output, "mp3,flac,aiff"))
+        return FAIL_WITH(error, STATUS_USAGE, "this kind of file holds no video");
+    if ((output->container->flags & AVFMT_NOFILE) && !is_container(output, "image2,null"))
         return FAIL_WITH(error, STATUS_USAGE, "the format %s is not one file of video",
                          output->container->name);
     return true;

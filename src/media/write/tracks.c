@@ -43,7 +43,8 @@ static bool is_container(const Tracks *tracks, const char *names)
 static bool drop(const Tracks *tracks, const char *what, Error *error)
 {
     char why[64];
-    snprintf(why, sizeof why, "%s cannot hold it", tracks->contents->oformat->name);
+    snprintf(why, sizeof why, "%s cannot hold it",
+             is_container(tracks, "image2,image2pipe") ? "a picture file" : tracks->contents->oformat->name);
     return loss_report_stream(&tracks->setup.source->media, tracks->setup.name, what, why, error);
 }
 
