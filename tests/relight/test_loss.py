@@ -114,6 +114,16 @@ class Costs(unittest.TestCase):
         self.assertEqual(cost(3, deepening=0), cost(1, deepening=0))
         self.assertAlmostEqual(cost(3, deepening=1) / cost(1, deepening=1), 3, 5)
 
+    def test_a_dark_level_s_error_counts_for_more_and_no_other_scene_s_does(self) -> None:
+        def cost(grey: float, deepening: float) -> float:
+            batch = shaded_batch(deepening)
+            batch = batch._replace(source=torch.full(SHAPE, 255 * grey), target=grey + shadow(16) / 4)
+            return float(whole_loss(torch.zeros(1, 64, 64, 4), batch, WEIGHTS)[0])
+
+        self.assertAlmostEqual(cost(0.1, deepening=0), cost(0.5, deepening=0), 2)
+        self.assertGreater(cost(0.1, deepening=1), cost(0.5, deepening=1) + 0.5)
+        self.assertEqual(cost(0.1, deepening=2), cost(0.1, deepening=1))
+
     def test_flicker_counts_less_in_fast_motion(self) -> None:
         vectors = 16 * torch.tensor([[0.0, 0], [1, 0], [0, -3], [40, 40]]).view(4, 1, 1, 2)
         torch.testing.assert_close(loss.slowness(vectors), torch.tensor([1, 0.9, 0.5, loss.LEAST_SLOWNESS]))

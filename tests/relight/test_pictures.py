@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from common.network import pool
 from relight import overlays, things, views
-from relight.develop import Pictures, enlarged
+from relight.develop import Pictures, banded, enlarged
 from relight.dice import Dice
 from relight.scene import ORIGIN, Scene
 from relight.shots import LEVELS, Brief, Look, Shot, make_halved_shot, make_shot
@@ -19,7 +19,8 @@ SIDE = 24
 def small_shots(seeds: range, brief: Brief) -> list[Shot]:
     shots = [make_shot(str(seed), small_library(), brief) for seed in seeds]
     for shot in shots:
-        shot.views["focal_length"] *= SIDE / 512  # so that a few pixels show as much as a real crop
+        for length in ("focal_length", "reach"):  # so that a few pixels show as much as a real crop
+            shot.views[length] *= SIDE / 512
         for edge in ("left", "top"):
             shot.views[edge] = (shot.views[edge] + SIDE / 2) * SIDE / 512 - SIDE / 2
     return shots
@@ -97,6 +98,13 @@ class Pairs(unittest.TestCase):
         blocks, smooth = (enlarged(ramp, Look(enlargement=3, is_blocky=flag))[0, 0, :, 0] for flag in (1, 0))
         torch.testing.assert_close(blocks, torch.tensor([1.0, 4, 7, 10]).repeat_interleave(3))
         torch.testing.assert_close(smooth[1:-1], ramp[0, 0, 1:-1, 0])
+
+    def test_a_palette_breaks_a_dark_ramp_into_few_colours_near_its_own(self) -> None:
+        ramp, step = torch.linspace(0, 1, 200)[:, None] * torch.tensor([0.25, 0.18, 0.1]), 6 / 255
+        shown = (255 * banded(ramp, step)).round()
+        self.assertLess(len(shown.unique(dim=0)), 15)
+        self.assertLess((shown / 255 - ramp).abs().max(), 1.5 * step)
+        self.assertTrue(((shown[:, 0] == shown[:, 2]) & (shown[:, 0] > 0)).any())  # brown that turned grey
 
     def test_displays_and_effects_cover_some_and_leave_most(self) -> None:
         for kind in (overlays.display, overlays.instruments, overlays.first_person, overlays.effects):

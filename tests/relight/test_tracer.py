@@ -77,6 +77,19 @@ class Light(unittest.TestCase):
         assert_allclose(light_at_origin(scene, reach=0.9 * pixels_to_the_ceiling), 1, atol=1e-5)
         self.assertLess(light_at_origin(scene, reach=9 * pixels_to_the_ceiling).max(), 0.1)
 
+    def test_a_glowing_card_is_a_lamp_unless_it_is_a_sprite(self) -> None:
+        for is_cutout, expected in ((False, 2.5), (True, 1)):
+            scene = floor_scene()
+            white = all_over((9, 9, 9), scene.library.textures["snow"][0])  # the albedo stops at 1
+            scene.add("card", (0, -1, -0.02), (100, 100, 1), white._replace(glow=1, is_cutout=is_cutout))
+            assert_allclose(light_at_origin(scene, bounces=1), expected, atol=0.05)
+
+    def test_a_painted_shadow_is_in_both_pictures_and_ends_at_its_radius(self) -> None:
+        for distance, expected in ((0.2, 0.25), (0.75, 0.625), (1.1, 1)):
+            blob = {"blob_centre": (distance, 0, 0), "blob_radius": 1}
+            pixels = traced(floor_scene(), (0, 0.3, 0.5), NARROW, 2, 1, **blob)
+            assert_allclose([pixels["smooth_lit"], pixels["traced_lit"]], expected, atol=1e-3)
+
     def test_the_sun_follows_the_cosine_and_casts_a_shadow(self) -> None:
         sun = {"ambient": 0, "colour": 1, "source": (0.6, 0.8, 0), "has_shadows": 1, "bounces": 1}
         scene = floor_scene()

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relight.dice import Triple
+from relight.dice import Triple, scaled
 from relight.levels import CELLS, surfacing
-from relight.places import Place
-from relight.scene import ORIGIN, Material, Scene
+from relight.places import FLAT, Place
+from relight.scene import ORIGIN, Material, Scene, all_over
 from relight.textures import noise
 from relight.things import QUARTER, SIDES, put
 
-CHASING = (-0.7, -0.1)  # the range of the camera's rise
+CHASING = (-0.6, -0.1)  # the range of the camera's rise
+DEEPENING = 1.25  # low walls hide little of the sky
 WALL_STYLES = {"slab": 55, "rail": 20, "tube": 25}
 
 
@@ -24,17 +25,28 @@ class Fittings(NamedTuple):
     wall_style: str
     height: float  # of the walls, as is the next
     thickness: float
+    skirting: float  # the height of dark paint along a slab's foot
+
+
+def patterned(scene: Scene, kind: str) -> Material:
+    dice = scene.dice
+    tint = scaled(dice.colour(scene.vividness), 1.5)
+    return all_over(tint, dice.choice(scene.library.textures[kind]))._replace(density=dice.uniform(0.2, 0.7))
 
 
 def choose_fittings(scene: Scene) -> Fittings:
     dice = scene.dice
-    scene.vividness = dice.uniform(0.3, 1)
+    scene.vividness, scene.roundness = dice.uniform(0.3, 1), dice.choice([scene.roundness, -1, -1])
     kind, gloss = dice.choice(["natural", "built", "painted"]), dice.choice([0, dice.uniform(0.2, 1.2)])
-    floor, wall, trim = (dice.choice([surfacing(scene, kind, False), scene.paint()]) for _ in range(3))
+    floor, wall, trim = (
+        dice.choice([surfacing(scene, kind, False), scene.paint(), patterned(scene, pattern)])
+        for pattern in ("chequered", "sheen", "sheen")
+    )
     wall, trim, pickup = (material._replace(gloss=gloss) for material in (wall, trim, scene.paint()))
     style = dice.choices(list(WALL_STYLES), list(WALL_STYLES.values()))[0]
-    height, thickness = dice.log_uniform(0.25, 1.6), dice.log_uniform(0.15, 0.7)
-    return Fittings(floor, dice.choice([wall, wall.topped(trim)]), trim, pickup, style, height, thickness)
+    height, thickness = dice.log_uniform(0.25, 1.2), dice.log_uniform(0.15, 0.7)
+    wall, skirting = dice.choice([wall, wall.topped(trim)]), dice.choice([0, 0, dice.uniform(0.15, 0.5)])
+    return Fittings(floor, wall, trim, pickup, style, height, thickness, skirting * height)
 
 
 def barrier(scene: Scene, fittings: Fittings, length: float, distance: float) -> None:
@@ -49,6 +61,9 @@ def barrier(scene: Scene, fittings: Fittings, length: float, distance: float) ->
             scene.add("column", (side * length / 2, 0, distance), (thickness, 1.5 * height, thickness), wall)
     else:
         scene.add("cube", (0, 0, distance), (length, height, thickness), wall)
+        if fittings.skirting:
+            paint = fittings.floor._replace(tint=scaled(fittings.floor.tint, 0.4))
+            scene.add("cube", (0, 0, distance), (length, fittings.skirting, thickness + FLAT), paint)
 
 
 def obstacle(scene: Scene, fittings: Fittings, at: Triple) -> None:
@@ -65,21 +80,41 @@ def obstacle(scene: Scene, fittings: Fittings, at: Triple) -> None:
         put(scene, dice.choice(["figure", "vehicle", "prop", "plant"]), at, scale=0.7)
 
 
+def markings(scene: Scene, at: Triple) -> None:
+    """Lines on the floor, which cast no shade."""
+    dice = scene.dice
+    paint, width = dice.choice([all_over(ORIGIN), scene.paint()]), dice.uniform(0.03, 0.12)
+    for _ in range(dice.choice([0, 3, 6])):
+        scene.begin(at, dice.uniform(0, math.tau))
+        scene.add("cube", (0, 0, dice.uniform(0.3, 1)), (dice.uniform(0.5, 1.5), FLAT, width), paint)
+
+
 def chased(scene: Scene, fittings: Fittings, at: Triple) -> Place:
     """Puts the player there, and the eye behind."""
     dice, size = scene.dice, scene.dice.uniform(0.6, 1.3)
-    if dice.chance(0.5):
-        scene.begin(at)
-        scene.add("ball", ORIGIN, (size, size, size), scene.new_material()._replace(gloss=dice.random()))
+    markings(scene, at)
+    if dice.chance(0.75):
+        scene.begin(at, dice.uniform(0, math.tau))
+        skin = dice.choice([scene.new_material(), patterned(scene, "chequered")])
+        scene.add("ball", ORIGIN, (size, size, size), skin._replace(gloss=dice.random()))
     else:
         put(scene, dice.choice(["figure", "vehicle"]), at, scale=size / 2)
     scene.sights[:] = [at]
     stands = []
     for _ in range(8):
         angle, distance = dice.uniform(0, math.tau), dice.uniform(2.5, 7)
-        height = at[1] + fittings.height + dice.uniform(0.2, 0.7) * distance
+        height = at[1] + fittings.height + dice.uniform(0.15, 0.6) * distance
         stands.append((at[0] + distance * math.sin(angle), height, at[2] + distance * math.cos(angle)))
-    return Place(stands=tuple(stands), rises=CHASING, sunshine=0.7, most_roll=0.35, highlights=(0.2, 1.1))
+    return Place(
+        stands=tuple(stands),
+        rises=CHASING,
+        sunshine=0.7,
+        most_roll=0.35,
+        highlights=(0.2, 1.1),
+        backdrops=("vista", "vista", "sky") if dice.chance(0.7) else (),
+        deepening=DEEPENING,
+        blob=(at, dice.choice([0, 0.6, 0.7, 0.8]) * size),
+    )
 
 
 def course(scene: Scene) -> Place:

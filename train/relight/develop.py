@@ -13,7 +13,9 @@ HINTS = 8
 # Among large bare planes, true occlusion is too faint to see. Where a look asks for it, the share of the light
 # that gets through is applied again, to these powers: once for what is near, and once for all.
 CONTACT_DEEPENING, BROAD_DEEPENING = 2.6, 1.2
-MOST_REBRIGHTENING = 1.7  # beyond this, what is near the eye would burn out
+DEEPEST = 0.07  # the share of the traced light that is always left, so that nothing is lost in black
+# Deep shade is made up for by more light elsewhere: in a bright picture little, lest it burn out.
+REBRIGHTENING_LIMITS = (1.7, 3.5)
 
 
 class Pictures(NamedTuple):
@@ -68,6 +70,10 @@ def deepened(lit: Tensor, plain: Tensor, power: Tensor) -> Tensor:
     return share.clamp(0.35, 1) ** power
 
 
+def floored(factor: Tensor) -> Tensor:
+    return 1 - (1 - DEEPEST) * (1 - factor)
+
+
 def hints_of(layer: dict[str, Tensor], depth: Tensor) -> Tensor:
     ratio = ((layer["traced_light"] + 0.02) / (layer["plain_light"] + 0.02)).log().clamp(-1.8, 0.6)
     reliefs = [2 * (gain * (depth - blurred(depth, radius))).tanh() for gain, radius in ((12, 8), (4, 32))]
@@ -82,6 +88,14 @@ def edges(normal: Tensor, depth: Tensor) -> Tensor:
     crease = (normal - blurred(normal, 1)).abs().sum(-1, keepdim=True)
     outline = (blurred(depth, 1) - depth).clamp(min=0)
     return (5 * crease + 30 * outline - 0.4).clamp(0, 1)
+
+
+def banded(codes: Tensor, step: float) -> Tensor:
+    """As a small palette shows it: few greys and fewer saturations, so that dark paint breaks into blotches."""
+    grey = codes.mean(-1, keepdim=True)
+    saturation = (codes - grey).norm(dim=-1, keepdim=True) + 1e-6
+    snapped = (saturation / (2 * step)).round() * 2 * step
+    return ((grey / step).round() * step + (codes - grey) * snapped / saturation).clamp(0, 1)
 
 
 def enlarged(planes: Tensor, look: Look) -> Tensor:
@@ -142,16 +156,17 @@ def develop(pixels: Tensor, overlays: Tensor, looks: list[Look]) -> Pictures:
     creases = deepened(layer["contact_lit"], layer["smooth_lit"], CONTACT_DEEPENING * look["deepening"])
     hollows = deepened(layer["traced_lit"], layer["smooth_lit"], BROAD_DEEPENING * look["deepening"])
     light = layer["traced_lit"] * matched(layer["traced_lit"])
-    deep = light * creases * hollows
-    contact = shown((smooth + near) * creases, layer["added"])
-    traced = shown(
-        deep * (brightness(light) / brightness(deep)).clamp(max=MOST_REBRIGHTENING), layer["added"]
-    )
+    deep = light * floored(creases * hollows)
+    contact = shown((smooth + near) * floored(creases), layer["added"])
+    headroom = (0.7 / (exposure * highlights + 1e-6)).clamp(*REBRIGHTENING_LIMITS)
+    traced = shown(deep * (brightness(light) / brightness(deep)).minimum(headroom), layer["added"])
     kept = is_sky | (alpha == 1)
     structure, tone = (contact - plain) * ~kept, (traced - contact) * ~kept
     known = (1 - alpha).expand(kept.shape).clone()
     pictures = Pictures(plain, structure, tone, kept.float(), hints_of(layer, depth), known)
     for shot, its_look in enumerate(looks):
+        if its_look.banding:
+            plain[shot] = banded(plain[shot], its_look.banding)
         for planes in pictures if its_look.enlargement > 1 else ():
             planes[shot] = enlarged(planes[shot], its_look)
     return pictures

@@ -157,4 +157,4 @@ def blocks(scene: Scene) -> Place:
             put(scene, "figure", at)
         scene.sights.append(at)
     rises = dice.choice([LOOKING_ABOUT, LOOKING_OUT])
-    return Place(is_blocky=True, stands=tuple(stands), rises=rises, cloudiness=0.7)
+    return Place(is_blocky=True, stands=tuple(stands), rises=rises, cloudiness=0.7, thickest_fog=0.06)

@@ -121,6 +121,7 @@ class Library:
             self.land_heights.append((field - field.min()) / np.ptp(field))
             self.add_mesh("land", shapes.land(self.land_heights[-1], dice.chance(0.7)))
         self.add_mesh("hollow block", shapes.hollow_block())
+        self.add_mesh("card", shapes.card())
         for kind, make in [*textures.LEVEL_MAKERS.items()] * -(-variety // 2):
             self.add_texture(kind, make, Dice(dice.random()))
 
@@ -145,6 +146,10 @@ class Library:
                 self.families.append(family_of(Path(member.stem.rpartition("-")[0])))
             if kind in ("skin", "painted"):
                 skins[member.name] = self.add_texture(kind, textures.opened(data).copy)
+            if kind == "painted" and "sky" not in member.name:  # or a sky would be learnt as a wall
+                self.add_texture("texels", textures.in_square_texels, data)
+            if kind == "sprite":
+                self.add_texture(kind, textures.stretched, data)
 
     def keep_photographs(self, families: list[str]) -> None:
         pairs = zip(self.families, self.files["photograph"], strict=True)

@@ -21,6 +21,7 @@ KEPT_KNEE = 1 / 255
 FLICKER_KNEE = 0.2 / 255
 SPARKLE_KNEE, SPARKLE_WEIGHT = 1 / 255, 0.01
 BRISK_SPEED, LEAST_SLOWNESS = 3, 0.1  # in pixels a frame; a share
+DIM_GREY, MOST_DIMNESS = 0.3, 6
 
 
 class Weights(NamedTuple):
@@ -69,6 +70,11 @@ def contrast(effect: Tensor) -> Tensor:
 def timidity(effect: Tensor, wanted: Tensor) -> Tensor:
     """Squared error answers a shadow of uncertain place with a faint blur. This asks only for its strength."""
     return mean((contrast(wanted) - contrast(effect)).relu().square())
+
+
+def dimness(grey: Tensor) -> Tensor:
+    """How much more a squared error counts in a dark picture, where shade of any depth is a few codes."""
+    return (DIM_GREY / (mean(grey) + 1e-3)).square().clamp(1, MOST_DIMNESS)
 
 
 def magnitude(x: Tensor, knee: float) -> Tensor:
@@ -127,12 +133,12 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
     drift = drift_of(memory, *frames.sample_past(view.memory, vectors))
     # Levels look much like the scenes whose shade is true, so squared error settles between the two depths.
     # The logarithm favours the fainter, whose errors are smaller.
-    boldness = weights.boldness * deepening[:, 0, 0, 0]
-    emphasis = 1 + (weights.emphasis - 1) * deepening[:, 0, 0, 0]
+    as_level = deepening[:, 0, 0, 0].clamp(max=1)
+    emphasis = 1 + (weights.emphasis - 1) * as_level
+    shading = fidelity(error) + weights.boldness * as_level * timidity(wanted + error, wanted)
     steadiness = weights.steadiness * slowness(vectors)
     cost = (
-        fidelity(error)
-        + boldness * timidity(wanted + error, wanted)
+        shading * (1 + (dimness(view.proxy) - 1) * as_level)
         + weights.keeping * trespass(error, kept)
         + steadiness * flicker(drift)
         + OVERSHOOT_WEIGHT * result.overshoot

@@ -50,13 +50,16 @@ def first_person(painter: Painter) -> None:
     dice, side = painter.dice, painter.side
     x, height = dice.randrange(-20, side), round(dice.log_uniform(80, 420))
     if dice.chance(0.75):
-        painter.lay(painter.picture("sprite"), (x - height // 3, side - round(0.8 * height)), height)
+        bar = dice.choice([0, round(dice.uniform(0.1, 0.3) * side) + 2])
+        painter.lay(painter.picture("sprite"), (x - height // 3, side - bar - round(0.8 * height)), height)
+        if bar:
+            painter.panel(0, side - bar, side, bar)
     else:
         lean, width, top = dice.either_way(0.3 * height), dice.uniform(0.2, 0.5) * height, side - height / 2
         for left in (x, x + width):
             corners = [(left, side), (left + lean, top), (left + lean + width, top), (left + width, side)]
             painter.draw.polygon(corners, painter.ink())
-    if dice.chance(0.6):
+    if dice.chance(0.4):
         display(painter)
 
 

@@ -99,12 +99,17 @@ class Painter:
         self.draw.line([(left, bottom), (right, bottom), (right, top)], light if is_sunk else dark, width)
 
     def status_bar(self) -> None:
-        """A textured panel, mostly along the lower edge, with sunken fields for numbers and icons."""
+        """A textured panel, mostly along the lower edge."""
         dice = self.dice
         height = round(dice.log_uniform(0.07, 0.35) * self.side) + 2
         left = dice.choice([0, 0, dice.randrange(self.side // 2)])
         top = dice.choice([0, self.side - height, self.side - height, dice.randrange(self.side)])
         right = dice.choice([self.side, self.side, left + dice.randrange(self.side // 2) + height])
+        self.panel(left, top, right, height)
+
+    def panel(self, left: int, top: int, right: int, height: int) -> None:
+        """With sunken fields for numbers and icons."""
+        dice = self.dice
         self.image.paste(self.surface((right - left, height)), (left, top))
         width, margin = dice.randint(1, 6), height // 8
         self.bevel((left, top, right, top + height), width, is_sunk=False)

@@ -35,6 +35,10 @@ class Place(NamedTuple):
     highlights: tuple[float, float] = (0.04, 0.7)  # the range of a level's Look.highlights
     cloudiness: float = 0.35  # the chance of a drawn sky with clouds
     backdrops: tuple[str, ...] = ()  # kinds of texture, one of which must be its sky
+    deepening: float = 1  # a level's Look.deepening
+    is_paletted: bool = False  # drawn in few colours, without mipmaps, and darker with distance
+    thickest_fog: float = 0  # for each metre, where a level's far parts may fade into the sky
+    blob: tuple[Triple, float] = (ORIGIN, 0)  # the centre and radius of a round shadow that the game paints
 
 
 def scatter(

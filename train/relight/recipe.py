@@ -45,7 +45,7 @@ GEOMETRY = Stage("geometry", steps=15_624, batch=32, side=256, pace=1.5, hold=1,
 SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, freezing=1, floor=0.3)
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
 POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
-MEND = POLISH._replace(name="mend", steps=22_000, pace=0.45)
+MEND = POLISH._replace(name="mend", steps=22_000, pace=0.55)
 HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 # These were set by validation as the checkpoint trained. The first two rows favour levels at others' cost.
@@ -65,7 +65,7 @@ LESSONS = {
     SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, {0: FULL_SIZE}),
     POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
-    MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, {0: POLISHING[max(POLISHING)]}),
+    MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, {0: POLISHING[max(POLISHING)]}),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip

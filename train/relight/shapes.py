@@ -104,6 +104,12 @@ def tuft() -> Mesh:
     return cards(up / np.float32(2), np.array([[1, 0, 0], [0, 0, 1]], np.float32), up, up)
 
 
+def card() -> Mesh:
+    """Upright, and facing along z."""
+    across, up, ahead = np.eye(3, dtype=np.float32)[:, None]
+    return cards(up / np.float32(2), across, up, ahead)
+
+
 def hollow_block() -> Mesh:
     """Six cards round the unit box."""
     outward = np.concatenate([np.eye(3), -np.eye(3)]).astype(np.float32)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from relight import courses, levels, overlays, views
+from relight import courses, halls, levels, overlays, views
 from relight.dice import Dice
 from relight.library import Library
 from relight.places import PLACES, Place, void, voxels
@@ -18,11 +18,12 @@ FRAMES_PER_SECOND = (10, 24, 30, 60, 60)  # the first stands for fast play
 PROBE_SIDE, CAMERA_ATTEMPTS = 6, 12
 EMPTY = 0.25  # the fault of a view that is nearly all sky
 LEVELS: dict[Callable[[Scene], Place], int] = {
-    levels.sectors: 36,
-    levels.blocks: 28,
-    courses.course: 22,
+    halls.hall: 29,
+    levels.sectors: 9,
+    levels.blocks: 24,
+    courses.course: 25,
     courses.arena: 9,
-    courses.showroom: 5,
+    courses.showroom: 4,
 }
 
 
@@ -39,6 +40,7 @@ class Look(NamedTuple):
     enlargement: float = 1  # from the resolution that the game rendered at
     is_blocky: float = 0  # that enlargement repeats pixels
     deepening: float = 0  # how far the target's shade goes beyond the traced: see develop.deepened
+    banding: float = 0  # the step between a palette's greys, in codes from 0 to 1
 
 
 class Shot(NamedTuple):
@@ -117,11 +119,15 @@ def choose_look(dice: Dice, is_pale: bool) -> Look:
 def level_look(dice: Dice, place: Place) -> Look:
     """Old games are often dark, and shown larger than they were rendered."""
     look = choose_look(dice, is_pale=False)
+    if place.is_paletted:
+        look = Look(is_smooth=0, is_blocky=look.is_blocky, banding=dice.uniform(3, 9) / 255)
+    baked = look.baked * dice.chance(0.4)  # where it is common, every painted shadow is taken for it
     return look._replace(
-        is_smooth=dice.chance(0.25),
+        is_smooth=look.is_smooth * dice.chance(0.5),
+        baked=baked,
         highlights=dice.log_uniform(*place.highlights),
-        enlargement=dice.log_uniform(1.3, 3.5) if dice.chance(0.3) else 1,
-        deepening=1 - look.baked,
+        enlargement=dice.log_uniform(1.3, 3.5) if dice.chance(0.75 if place.is_paletted else 0.2) else 1,
+        deepening=place.deepening * (1 - baked),
     )
 
 

@@ -225,16 +225,55 @@ def haze(dice: Dice) -> Image.Image:
     return to_image(colour * (1 + dice.log_uniform(0.03, 0.3) * (fields[..., :1] + fields / 4)))
 
 
+def chequered(dice: Dice) -> Image.Image:
+    y, x = np.indices((SIDE, SIDE)) // (SIDE // 2)
+    shades = np.where(x == y, 0.9, dice.uniform(0.3, 0.85)) + dice.uniform(0, 0.04) * noise(dice)
+    return to_image(shades[..., None].repeat(3, 2))
+
+
+def sheen(dice: Dice) -> Image.Image:
+    """The soft bands that stand for a reflection. They look like shade, and are not."""
+    field = noise(dice, slope=3.2, stretch=dice.choice([1, 4, 1 / 4]))[..., None]
+    return to_image(0.7 + dice.uniform(0.05, 0.2) * field * (1 + np.array(dice.codes()) / 2))
+
+
+def vista(dice: Dice) -> Image.Image:
+    """Strong ramps of colour, a skyline, and a plain below it that is only paint. The horizon is a fifth up."""
+    height, horizon = np.linspace(1, 0, SIDE)[:, None], 0.2 + dice.either_way(0.03)
+    stops = [0, horizon - 0.01, horizon, horizon + dice.uniform(0.04, 0.15), dice.uniform(0.4, 0.7)]
+    pale = 1 - np.array(dice.codes()) * dice.uniform(0, 0.4)
+    inks = [pale * dice.random(), pale, dice.choice([pale, dice.codes(1)]), dice.codes(1), dice.codes(1)]
+    colours = np.stack([np.interp(height, stops, ramp) for ramp in np.array(inks).T], 2).repeat(SIDE, 1)
+    width = dice.choice([1, 2, 4])
+    crest = dice.choice([0, 0.02]) * (noise(dice)[0, np.arange(SIDE) // width * width] + 1)
+    colours[(height > horizon) & (height < horizon + crest)] = np.array(dice.codes()) * dice.choice([0, 1])
+    return to_image(colours)
+
+
 LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
     "speckled": speckled,
     "holed": holed,
     "stalks": stalks,
     "haze": haze,
+    "chequered": chequered,
+    "sheen": sheen,
+    "vista": vista,
 }
 
 
 def opened(file: bytes) -> Image.Image:
     return Image.open(io.BytesIO(file))
+
+
+def stretched(file: bytes) -> Image.Image:
+    return opened(file).convert("RGBA").resize((SIDE, SIDE), Image.Resampling.NEAREST)
+
+
+def in_square_texels(file: bytes) -> Image.Image:
+    """Repeated or cut to half the side, so that texels are sharp and of one size, whatever the picture's."""
+    half = SIDE // 2
+    tiled = np.pad(np.array(opened(file).convert("RGB")), ((0, half), (0, half), (0, 0)), "wrap")
+    return Image.fromarray(tiled[:half, :half].repeat(2, 0).repeat(2, 1))
 
 
 def cut_from(dice: Dice, file: bytes, least_share: float = 0.4) -> Image.Image:

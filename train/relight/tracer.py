@@ -38,7 +38,7 @@ INSTANCE = record(
 )
 VIEW = record(
     "eye:v right:v up:v forward:v focal_length:f left:f top:f texture_bias:f "
-    "first_node:i first_instance:i seed:i stain_depth:f stain_density:f "
+    "first_node:i first_instance:i seed:i stain_depth:f stain_density:f blob_centre:v blob_radius:f "
     "source:v colour:v lamp_range:f wrap:f has_shadows:i ambient:v face_shades:v sky_tilt:v reach:f "
     "bounces:i tail:f "
     "horizon:v zenith:v cloud_colour:v cloud_cover:f cloud_sharpness:f has_blocky_clouds:i backdrop:i "

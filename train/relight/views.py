@@ -57,6 +57,7 @@ def set_level_light(view: Records, dice: Dice, place: Place) -> None:
     view["colour"], view["ambient"], view["reach"] = 1.4 * direct, 1 - direct, LEVEL_REACH
     least = 0.35 if place.is_blocky else 0.55
     view["face_shades"] = dice.uniform(least, least + 0.5), 1, dice.uniform(least, least + 0.5)
+    view["blob_centre"], view["blob_radius"] = place.blob
 
 
 def set_air(view: Records, scene: Scene, place: Place) -> None:
@@ -86,6 +87,11 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
     view["texture_bias"] = dice.uniform(-1.3, 0.4) if dice.chance(0.93) else -8  # the second has no mipmaps
     if place.is_indoors or place.stands:
         view["fog_density"] /= 2
+    if place.thickest_fog and dice.chance(0.3):
+        view["fog_colour"], view["fog_density"] = horizon, dice.uniform(0, place.thickest_fog)
+    if place.is_paletted:
+        view["fog_colour"], view["fog_density"] = 0, dice.log_uniform(0.01, 0.15)
+        view["texture_bias"], view["stain_depth"] = -8, 0
 
 
 class Camera(NamedTuple):

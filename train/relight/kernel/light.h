@@ -121,7 +121,9 @@ PORTABLE Sample sample_ambient(const World &world, const Lighting &lighting, Sur
         carried = carried * surface.albedo * solidity;
         const Vec direct =
             hard_shadowed(world, surface, direct_light(lighting, surface), scale, shadow_limit);
-        sample.light += carried * (direct + splat(GLOW_RADIANCE * surface.glow));
+        /* A cut-out that glows is a sprite, whose light is painted on. It is no lamp. */
+        const float glow = surface.is_foliage ? 0 : GLOW_RADIANCE * surface.glow;
+        sample.light += carried * (direct + splat(glow));
         spot.x = next_random(random);
         spot.y = next_random(random);
     }

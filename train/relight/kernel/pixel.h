@@ -5,6 +5,7 @@
 #include "sky.h"
 
 constexpr int EDGE_SAMPLES = 8;
+constexpr float BLOB_DEPTH = 0.75F;
 
 /* What one ray from the eye sees under plain shading. */
 struct Sight {
@@ -24,6 +25,14 @@ PORTABLE Ray eye_ray(const View &view, float x, float y)
     return {view.eye, normalised(view.forward * view.focal_length + sideways)};
 }
 
+/* The share of a surface's colour that the painted shadow leaves. */
+PORTABLE float blob_shade(const View &view, Vec position)
+{
+    if (view.blob_radius <= 0)
+        return 1;
+    return 1 - BLOB_DEPTH * saturated(2 - 2 * length(position - view.blob_centre) / view.blob_radius);
+}
+
 PORTABLE Sight look(const World &world, const View &view, float x, float y)
 {
     const Lighting &lighting = view.lighting;
@@ -37,6 +46,7 @@ PORTABLE Sight look(const World &world, const View &view, float x, float y)
     const Vec spot = sight.surface.position * view.stain_density;
     const float stain = saturated(2.2F * smooth_noise(spot.x + 0.7F * spot.y, spot.z - 0.7F * spot.y) - 0.6F);
     sight.surface.albedo = sight.surface.albedo * (1 - view.stain_depth * stain);
+    sight.surface.albedo = sight.surface.albedo * blob_shade(view, sight.surface.position);
     sight.scale = {fminf(pixel_size * lighting.reach, LONGEST_REACH), 5e-4F + 0.1F * pixel_size};
     sight.direct = direct_light(lighting, sight.surface);
     sight.shadowed = sight.direct.light;

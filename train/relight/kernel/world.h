@@ -88,6 +88,8 @@ struct View {
     int first_node, first_instance;
     uint32_t seed;
     float stain_depth, stain_density; /* of dark patches in all paint, which are no shadows; to a metre */
+    Vec blob_centre;                  /* of a round shadow that the game paints, which is kept */
+    float blob_radius;
     Lighting lighting;
     Air air;
 };
