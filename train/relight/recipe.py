@@ -45,7 +45,7 @@ GEOMETRY = Stage("geometry", steps=15_624, batch=32, side=256, pace=1.5, hold=1,
 SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, freezing=1, floor=0.3)
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
 POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
-MEND = POLISH._replace(name="mend", steps=22_000, pace=0.55)
+MEND = POLISH._replace(name="mend", steps=28_643, pace=0.55)
 HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 # These were set by validation as the checkpoint trained. The first two rows favour levels at others' cost.
