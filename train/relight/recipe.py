@@ -48,24 +48,37 @@ POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
 MEND = POLISH._replace(name="mend", steps=28_643, pace=0.55)
 HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
+
+
+def timetable(*rows: tuple[float, float, float, float, float]) -> dict[float, Weights]:
+    return {
+        share: FULL_SIZE._replace(boldness=bold, emphasis=emphasis, steadiness=steadiness, keeping=keeping)
+        for share, bold, emphasis, steadiness, keeping in rows
+    }
+
+
 # These were set by validation as the checkpoint trained. The first two rows favour levels at others' cost.
-POLISHING: dict[float, Weights] = {
-    share: FULL_SIZE._replace(boldness=boldness, emphasis=emphasis, steadiness=steadiness, keeping=keeping)
-    for share, boldness, emphasis, steadiness, keeping in (
-        (0, 1.5, 2.5, 36, 0.65),
-        (0.17, 1.5, 2, 43.2, 0.78),
-        (0.21, 0.8, 1, 55, 0.7),
-        (0.37, 0.8, 1, 70, 0.6),
-        (0.61, 0.8, 0.8, 95, 0.9),
-        (0.78, 0.8, 0.8, 125, 1.3),
-    )
-}
+POLISHING = timetable(
+    (0, 1.5, 2.5, 36, 0.65),
+    (0.17, 1.5, 2, 43.2, 0.78),
+    (0.21, 0.8, 1, 55, 0.7),
+    (0.37, 0.8, 1, 70, 0.6),
+    (0.61, 0.8, 0.8, 95, 0.9),
+    (0.78, 0.8, 0.8, 125, 1.3),
+)
+MENDING = timetable(
+    (0, 0.8, 0.8, 125, 1.3),
+    (0.14, 0.8, 0.88, 125, 1.3),
+    (0.2, 0.8, 1, 150, 1.3),
+    (0.5, 0.8, 1, 170, 1.3),
+    (0.75, 1, 1.25, 170, 1.6),
+)
 LESSONS = {
     GEOMETRY.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, {0: FULL_SIZE}),
     POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
-    MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, {0: POLISHING[max(POLISHING)]}),
+    MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, MENDING),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
