@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from common.network import pool
 from relight import overlays, things, views
-from relight.develop import Pictures, banded, enlarged
+from relight.develop import Pictures, banded, deepened, enlarged
 from relight.dice import Dice
 from relight.scene import ORIGIN, Scene
 from relight.shots import LEVELS, Brief, Look, Shot, make_halved_shot, make_shot
@@ -98,6 +98,11 @@ class Pairs(unittest.TestCase):
         blocks, smooth = (enlarged(ramp, Look(enlargement=3, is_blocky=flag))[0, 0, :, 0] for flag in (1, 0))
         torch.testing.assert_close(blocks, torch.tensor([1.0, 4, 7, 10]).repeat_interleave(3))
         torch.testing.assert_close(smooth[1:-1], ramp[0, 0, 1:-1, 0])
+
+    def test_deepening_lifts_what_is_nearly_black_already(self) -> None:
+        lit = torch.tensor([[1.0], [0.8], [0.3], [0.05]])
+        left = lit * deepened(lit, torch.ones_like(lit), torch.tensor(2.0), least_light=0.12)
+        torch.testing.assert_close(left[:, 0], torch.tensor([1, 0.8**3, 0.12, 0.1]), atol=1e-4, rtol=0)
 
     def test_a_palette_breaks_a_dark_ramp_into_few_colours_near_its_own(self) -> None:
         ramp, step = torch.linspace(0, 1, 200)[:, None] * torch.tensor([0.25, 0.18, 0.1]), 6 / 255

@@ -90,6 +90,14 @@ class Light(unittest.TestCase):
             pixels = traced(floor_scene(), (0, 0.3, 0.5), NARROW, 2, 1, **blob)
             assert_allclose([pixels["smooth_lit"], pixels["traced_lit"]], expected, atol=1e-3)
 
+    def test_a_backdrop_fades_to_its_nadir_only_below_the_horizon(self) -> None:
+        scene = Scene(Dice(1), small_library(), asset_share=0)
+        scene.add("cube", (50, 0, 0), WHITE, all_over(WHITE))
+        air = {"backdrop": scene.library.textures["snow"][0], "nadir": (0, 1, 0), "nadir_steepness": 4}
+        down, up = (traced(scene, (0, y, 1), NARROW, 1, 1, **air)["added"][0, 0] for y in (1, -1))
+        assert_allclose(down, (0, 1, 0), atol=1e-6)
+        self.assertGreater(up.min(), 0.6)
+
     def test_the_sun_follows_the_cosine_and_casts_a_shadow(self) -> None:
         sun = {"ambient": 0, "colour": 1, "source": (0.6, 0.8, 0), "has_shadows": 1, "bounces": 1}
         scene = floor_scene()

@@ -1,5 +1,6 @@
 """Levels in the open, seen from behind what the player steers, and the showroom in which that is chosen."""
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -141,6 +142,26 @@ def course(scene: Scene) -> Place:
     return chased(scene, fittings, dice.choice(spots))
 
 
+def islands(scene: Scene) -> Place:
+    """Thin platforms in the air. The backdrop shows between and under them, and looks like their ground."""
+    dice, cell, fittings = scene.dice, scene.dice.uniform(3, 6), choose_fittings(scene)
+    thickness, spread = dice.uniform(0.2, 0.7), dice.choice([0, 0.3, 0.8])
+    floor = fittings.wall.topped(fittings.floor)._replace(gloss=0)
+    for row, column in itertools.product(range(-3, 4), repeat=2):
+        is_start = row == column == 0
+        if not is_start and dice.chance(0.45):
+            continue
+        at = (cell * column, 0 if is_start else dice.either_way(spread), cell * row)
+        width, depth = (cell * dice.choice([1, dice.uniform(0.35, 0.8)]) for _ in range(2))
+        scene.begin(at)
+        scene.add("cube", (0, -thickness, 0), (width, thickness, depth), floor)
+        if dice.chance(0.15):
+            barrier(scene, fittings, width, depth / 2)
+        if not is_start and dice.chance(0.4):
+            obstacle(scene, fittings, at)
+    return chased(scene, fittings._replace(height=0.2), ORIGIN)._replace(backdrops=("vista", "vista", "sky"))
+
+
 def arena(scene: Scene) -> Place:
     """Round walls, one inside another, with gaps."""
     dice, lane, fittings = scene.dice, scene.dice.uniform(1.4, 3.5), choose_fittings(scene)
@@ -158,6 +179,24 @@ def arena(scene: Scene) -> Place:
                 between = radius - lane / 2
                 obstacle(scene, fittings, (between * math.sin(angle), 0, between * math.cos(angle)))
     return chased(scene, fittings, (dice.choice([0, lane * (dice.randrange(rings) + 0.5)]), 0, 0))
+
+
+def piste(scene: Scene) -> Place:
+    """Bright, bare snow, on which the least false shadow shows."""
+    dice, fittings, snow = scene.dice, choose_fittings(scene), scene.new_snow()
+    scene.add("column", (0, -1, 0), (56, 1, 56), snow._replace(density=dice.log_uniform(0.1, 0.6)))
+    trees = scene.cutout("tree")
+    for _ in dice.times(3, 30):
+        angle, distance, size = dice.uniform(0, math.tau), dice.uniform(9, 24), dice.uniform(2, 7)
+        scene.begin((distance * math.sin(angle), 0, distance * math.cos(angle)), angle)
+        if dice.chance(0.7):
+            scene.add("tuft", ORIGIN, (0.7 * size, size, 0.7 * size), trees)
+        else:
+            scene.add("ball", (0, -0.3 * size, 0), (2.5 * size, 0.6 * size, 2.5 * size), snow)
+    place = chased(scene, fittings._replace(height=0.5), ORIGIN)
+    return place._replace(
+        sunshine=1, highlights=(0.85, 1.1), backdrops=("crags", "sky", "sky"), deepening=0.5
+    )
 
 
 def showroom(scene: Scene) -> Place:

@@ -13,7 +13,9 @@ HINTS = 8
 # Among large bare planes, true occlusion is too faint to see. Where a look asks for it, the share of the light
 # that gets through is applied again, to these powers: once for what is near, and once for all.
 CONTACT_DEEPENING, BROAD_DEEPENING = 2.6, 1.2
-DEEPEST = 0.07  # the share of the traced light that is always left, so that nothing is lost in black
+DEEPEST = 0.07  # the share of the traced light that is always left
+# In a level, broad shade leaves this share of the plain light, or the far end of a dark room would be black.
+LEAST_BROAD_LIGHT, MOST_LIFT = 0.2, 2
 # Deep shade is made up for by more light elsewhere: in a bright picture little, lest it burn out.
 REBRIGHTENING_LIMITS = (1.7, 3.5)
 
@@ -64,10 +66,10 @@ def baked_light(layer: dict[str, Tensor], depth: Tensor) -> Tensor:
     return spread[0] / spread[1]
 
 
-def deepened(lit: Tensor, plain: Tensor, power: Tensor) -> Tensor:
-    """A grey factor, so that colour bleeding stays as it was traced."""
+def deepened(lit: Tensor, plain: Tensor, power: Tensor, least_light: Tensor | float = 0) -> Tensor:
+    """A grey factor, so that colour bleeding stays as it was traced. What is under `least_light` is lifted."""
     share = (lit.sum(-1, keepdim=True) + 1e-5) / (plain.sum(-1, keepdim=True) + 1e-5)
-    return share.clamp(0.35, 1) ** power
+    return (share.clamp(0.35, 1) ** power).maximum((least_light / share).clamp(max=MOST_LIFT))
 
 
 def floored(factor: Tensor) -> Tensor:
@@ -154,7 +156,10 @@ def develop(pixels: Tensor, overlays: Tensor, looks: list[Look]) -> Pictures:
     )
     near = (layer["contact_lit"] - layer["smooth_lit"]) * baked * (1 - look["baked"])
     creases = deepened(layer["contact_lit"], layer["smooth_lit"], CONTACT_DEEPENING * look["deepening"])
-    hollows = deepened(layer["traced_lit"], layer["smooth_lit"], BROAD_DEEPENING * look["deepening"])
+    least_light = LEAST_BROAD_LIGHT * look["deepening"].clamp(max=1)
+    hollows = deepened(
+        layer["traced_lit"], layer["smooth_lit"], BROAD_DEEPENING * look["deepening"], least_light
+    )
     light = layer["traced_lit"] * matched(layer["traced_lit"])
     deep = light * floored(creases * hollows)
     contact = shown((smooth + near) * floored(creases), layer["added"])

@@ -142,7 +142,7 @@ def hall(scene: Scene) -> Place:
         rises=dice.choice([LOOKING_AHEAD, LOOKING_AHEAD, LOOKING_ABOUT]),
         sunshine=0,
         highlights=(0.04, 0.4),
-        backdrops=("sky",),
+        backdrops=("sky", "crags"),
         deepening=DEEPENING,
         is_paletted=dice.chance(0.8),
     )

@@ -128,12 +128,15 @@ def blocks(scene: Scene) -> Place:
     blades = block_of(dice, textures["stalks"], dice.choice([ground_colour, green]))._replace(is_cutout=True)
     heights = (noise(dice, side, 3.2) * dice.log_uniform(0.3, 3.5)).round().clip(-3, 9).astype(int) + 4
     # The sea ends with the land. One that reached the horizon would look like sky, and sky would be lit as sea.
-    scene.add("cube", (0, dice.choice([-0.2, 1.8]), 0), (side - 1, 1, side - 1), scene.paint())
+    sea = dice.choice([scene.paint(), block_of(dice, textures["speckled"], (0.04, 0.2, 0.6))])
+    scene.add("cube", (0, dice.choice([-0.2, 1.8]), 0), (side - 1, 1, side - 1), sea)
+    sand, shore = block_of(dice, textures["speckled"], (0.7, 0.65, 0.4)), dice.choice([0, 0, 3, 4])
     for line, row in enumerate(heights):
         ends = [0, *(np.flatnonzero(np.diff(row)) + 1).tolist(), side]
         for first, last in itertools.pairwise(ends):
             at, height = ((first + last - side) / 2, 0.0, line + 0.5 - side / 2), int(row[first])
-            scene.add("cube", at, (last - first, height, 1), stone if height > 8 else earth.topped(turf))
+            cover = stone if height > 8 else earth.topped(turf) if height > shore else sand
+            scene.add("cube", at, (last - first, height, 1), cover)
     trees, tufts = round(dice.log_uniform(0.4, 30)), round(dice.log_uniform(10, 300))
     kinds = ["tree"] * trees + ["tuft"] * tufts + ["stand"] * 12 + ["block"] * dice.randint(0, 20)
     kinds += ["hut"] * dice.choice([0, 0, 1, 3]) + ["figure"] * dice.choice([0, 0, 4])
@@ -157,4 +160,6 @@ def blocks(scene: Scene) -> Place:
             put(scene, "figure", at)
         scene.sights.append(at)
     rises = dice.choice([LOOKING_ABOUT, LOOKING_OUT])
-    return Place(is_blocky=True, stands=tuple(stands), rises=rises, cloudiness=0.7, thickest_fog=0.06)
+    return Place(
+        is_blocky=True, stands=tuple(stands), rises=rises, cloudiness=0.7, thickest_fog=0.06, deepening=1.3
+    )

@@ -48,17 +48,14 @@ def instruments(painter: Painter) -> None:
 def first_person(painter: Painter) -> None:
     """A weapon or an arm that reaches in from below. It touches nothing, and so casts no shade."""
     dice, side = painter.dice, painter.side
-    x, height = dice.randrange(-20, side), round(dice.log_uniform(80, 420))
-    if dice.chance(0.75):
+    if dice.chance(0.55):
+        x, height = dice.randrange(-20, side), round(dice.log_uniform(80, 420))
         bar = dice.choice([0, round(dice.uniform(0.1, 0.3) * side) + 2])
         painter.lay(painter.picture("sprite"), (x - height // 3, side - bar - round(0.8 * height)), height)
         if bar:
             painter.panel(0, side - bar, side, bar)
     else:
-        lean, width, top = dice.either_way(0.3 * height), dice.uniform(0.2, 0.5) * height, side - height / 2
-        for left in (x, x + width):
-            corners = [(left, side), (left + lean, top), (left + lean + width, top), (left + width, side)]
-            painter.draw.polygon(corners, painter.ink())
+        painter.arm()
     if dice.chance(0.4):
         display(painter)
 
@@ -136,7 +133,7 @@ KINDS: dict[Kind, float] = {
     flat_art: 2,
     photograph: 6,
 }
-OVER_LEVELS: dict[Kind, float] = {nothing: 40, display: 24, instruments: 12, first_person: 18, effects: 6}
+OVER_LEVELS: dict[Kind, float] = {nothing: 32, display: 22, instruments: 17, first_person: 24, effects: 5}
 
 
 def painted(kind: Kind, dice: Dice, library: Library, side: int) -> Image.Image:

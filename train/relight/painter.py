@@ -5,7 +5,7 @@ import itertools
 import math
 import string
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from relight import textures
 from relight.dice import Dice
@@ -129,13 +129,41 @@ class Painter:
         dice = self.dice
         width, length = round(dice.log_uniform(8, 40)), round(dice.log_uniform(60, 260))
         body = self.surface((width, length)).convert("RGBA")
-        body.paste(self.ink(dice.choice([255, 150])), (0, 0, width, dice.randrange(length)))
+        if dice.chance(0.5):  # darker towards its foot, as a post in shade is
+            body.paste(
+                (0, 0, 0, 255), mask=Image.linear_gradient("L").resize(body.size).point(lambda x: 0.8 * x)
+            )
+        body.paste(self.ink(dice.choice([255, 150, 100])), (0, 0, width, dice.randrange(length)))
         box, radius = (0, 0, width - 1, length - 1), dice.choice([0, width // 4, width // 2 - 1])
         ImageDraw.Draw(body).rounded_rectangle(box, radius, None, self.ink(), dice.randint(0, 3))
         outline, shaped = Image.new("L", body.size), Image.new("RGBA", body.size)
         ImageDraw.Draw(outline).rounded_rectangle(box, radius, 255)
         shaped.paste(body, mask=outline)
-        self.put(shaped.rotate(dice.choice([0, 0, 90]), expand=True), self.spot())
+        self.put(self.softened(shaped).rotate(dice.choice([0, 0, 0, 90]), expand=True), self.spot())
+
+    def softened(self, image: Image.Image) -> Image.Image:
+        """With a smooth outline, and perhaps a dark glow round it."""
+        dice, margin = self.dice, 8
+        wider = image.crop((-margin, -margin, image.width + margin, image.height + margin))
+        glow, darkness = Image.new("RGBA", wider.size), dice.choice([0, 0.5, 1])
+        spread = wider.getchannel("A").filter(ImageFilter.GaussianBlur(dice.uniform(1, 3)))
+        glow.putalpha(spread.point(lambda alpha: darkness * alpha * (alpha < 200)))
+        return Image.alpha_composite(glow, wider.filter(ImageFilter.GaussianBlur(dice.uniform(0, 0.7))))
+
+    def arm(self) -> None:
+        """A block with two or three shaded faces, which leans in from below."""
+        dice, side = self.dice, self.side
+        width = dice.log_uniform(50, 180)
+        x, top = dice.uniform(0, side), side - width * dice.uniform(0.6, 2)
+        lean, tilt = (dice.either_way(most) for most in (0.6 * (side - top), 0.15 * width))
+        colour = dice.choice([(0.8, 0.62, 0.5), dice.codes()])
+        edges = [(x, top + tilt), (x + width * dice.uniform(0.3, 0.8), top), (x + width, top + abs(tilt))]
+        faces = [[a, b, (b[0] + lean, side), (a[0] + lean, side)] for a, b in itertools.pairwise(edges)]
+        if dice.chance(0.4):
+            faces.append([*edges, (x + width / 2, top - width / 6)])
+        for face in faces:
+            shade = 255 * dice.uniform(0.65, 1)
+            self.draw.polygon(face, (*(round(shade * code) for code in colour), 255))
 
     def dial(self) -> None:
         """A speedometer, a compass or a clock."""

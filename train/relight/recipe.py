@@ -46,6 +46,7 @@ SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, fre
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
 POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
 MEND = POLISH._replace(name="mend", steps=28_643, pace=0.55)
+TEMPER = POLISH._replace(name="temper", steps=28_000, pace=0.45)
 HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 
@@ -79,6 +80,7 @@ LESSONS = {
     FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, {0: FULL_SIZE}),
     POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
     MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, MENDING),
+    TEMPER.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, {0: MENDING[max(MENDING)]}),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
@@ -113,7 +115,7 @@ class Relight:
         starts_halved=True,
         outer_pace=5,
     )
-    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH, POLISH, MEND)
+    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH, POLISH, MEND, TEMPER)
 
     def __init__(self, options: argparse.Namespace) -> None:
         if options.compressed != 0 and not shutil.which("ffmpeg"):

@@ -250,6 +250,14 @@ def vista(dice: Dice) -> Image.Image:
     return to_image(colours)
 
 
+def crags(dice: Dice) -> Image.Image:
+    """Peaks under cloud. Over a wall they look like part of the level."""
+    height, relief = np.linspace(1, 0, SIDE)[:, None], noise(dice, slope=dice.uniform(1.8, 2.6))
+    crest = dice.uniform(0.25, 0.5) + dice.uniform(0.04, 0.1) * relief[0]
+    rock = embossed(dice, mottled(dice) * (1 + 0.2 * noise(dice, slope=1.2))[..., None], 3 * np.abs(relief))
+    return Image.composite(rock, cloudy_sky(dice), Image.fromarray(height < crest))
+
+
 LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
     "speckled": speckled,
     "holed": holed,
@@ -258,6 +266,7 @@ LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
     "chequered": chequered,
     "sheen": sheen,
     "vista": vista,
+    "crags": crags,
 }
 
 

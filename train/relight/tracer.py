@@ -42,6 +42,7 @@ VIEW = record(
     "source:v colour:v lamp_range:f wrap:f has_shadows:i ambient:v face_shades:v sky_tilt:v reach:f "
     "bounces:i tail:f "
     "horizon:v zenith:v cloud_colour:v cloud_cover:f cloud_sharpness:f has_blocky_clouds:i backdrop:i "
+    "nadir:v nadir_steepness:f "
     "fog_colour:v fog_density:f"
 )
 PIXEL = record(

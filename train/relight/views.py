@@ -73,6 +73,7 @@ def set_air(view: Records, scene: Scene, place: Place) -> None:
     backdrops = scene.library.textures
     if place.backdrops:
         view["backdrop"] = dice.choice(backdrops[dice.choice(place.backdrops)] or backdrops["haze"])
+        view["nadir"], view["nadir_steepness"] = dice.colour(1), dice.uniform(3, 12) * dice.chance(0.7)
     elif dice.chance(place.cloudiness):
         view["cloud_cover"], view["cloud_sharpness"] = dice.uniform(0.35, 0.6), dice.log_uniform(3, 40)
         view["has_blocky_clouds"] = dice.chance(0.8 if scene.is_pixelated else 0.1)

@@ -25,7 +25,9 @@ PORTABLE Vec sky_colour(const World &world, const Air &air, Vec direction)
         /* Mirrored, so that it has no seam; one copy spans an eighth of a turn each way. */
         const float u = fabsf(2 * fraction(4 * atan2f(direction.x, direction.z) / TAU) - 1);
         const float v = fabsf(2 * fraction(0.6F + 4 * asinf(0.999F * direction.y) / TAU) - 1);
-        return texture_colour(world, air.backdrop, 0.005F + 0.99F * u, 0.995F - 0.99F * v, 0, false);
+        const Vec paint =
+            texture_colour(world, air.backdrop, 0.005F + 0.99F * u, 0.995F - 0.99F * v, 0, false);
+        return lerp(paint, air.nadir, saturated(-direction.y * air.nadir_steepness));
     }
     const Vec clear = lerp(air.horizon, air.zenith, sqrtf(saturated(1.5F * direction.y)));
     const Vec ceiling = direction * (3 / (fabsf(direction.y) + 0.15F));

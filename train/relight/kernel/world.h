@@ -74,7 +74,9 @@ struct Air {
     Vec horizon, zenith, cloud_colour;
     float cloud_cover, cloud_sharpness;
     int has_blocky_clouds;
-    int backdrop; /* a texture that replaces the sky */
+    int backdrop;          /* a texture that replaces the sky */
+    Vec nadir;             /* the colour that it fades to below the horizon, where it can pass for ground */
+    float nadir_steepness; /* 0 for none */
     Vec fog_colour;
     float fog_density; /* for each metre */
 };
