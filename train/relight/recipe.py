@@ -52,6 +52,7 @@ FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 
 
 def timetable(*rows: tuple[float, float, float, float, float]) -> dict[float, Weights]:
+    """A row has the share of the stage at which it starts, boldness, emphasis, steadiness and keeping."""
     return {
         share: FULL_SIZE._replace(boldness=bold, emphasis=emphasis, steadiness=steadiness, keeping=keeping)
         for share, bold, emphasis, steadiness, keeping in rows
