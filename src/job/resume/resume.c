@@ -64,19 +64,10 @@ static void sweep(const Resume *resume, size_t segment_count)
     free((void *)entries);
 }
 
-static bool name_directory(Resume *resume, const char *output, Error *error)
-{
-    char *path = companion_path(output, "", ".nrfilter-resume", error);
-    const bool ok = path && (snprintf(resume->directory, PATH_MAX, "%s", path) < PATH_MAX ||
-                             FAIL_FILE(error, output, ENAMETOOLONG));
-    free(path);
-    return ok;
-}
-
 static bool lock_directory(Resume *resume, const char *output, const Log *log, Error *error)
 {
-    if (!name_directory(resume, output, error) ||
-        !directory_lock_open(&resume->lock, resume->directory, error))
+    resume->directory = companion_path(output, "", ".nrfilter-resume", error);
+    if (!resume->directory || !directory_lock_open(&resume->lock, resume->directory, error))
         return false;
     if (resume->lock.state == LOCK_UNSUPPORTED)
         log_print(log, LOG_WARNING, "%s: its file system has no locks, so run only one job for it at a time",
@@ -122,6 +113,7 @@ void resume_close(Resume *resume)
     }
     directory_lock_close(&resume->lock, resume->directory);
     checkpoint_clear(&resume->checkpoint);
+    free(resume->directory);
     free(resume);
 }
 

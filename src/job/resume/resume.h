@@ -17,7 +17,7 @@ typedef enum { RESUME_SEGMENT, RESUME_HASHES, RESUME_HISTORY } ResumeFile;
 enum { RESUME_PATH_SIZE = PATH_MAX + 32 };
 
 typedef struct {
-    char directory[PATH_MAX];
+    char *directory; /* shorter than PATH_MAX, or it could not have been made */
     DirectoryLock lock;
     Checkpoint checkpoint; /* the last one saved, and then the next in the making */
     bool is_worth_keeping; /* there is a checkpoint, and the job is not finished */
