@@ -29,6 +29,10 @@ class Fittings(NamedTuple):
     skirting: float  # the height of dark paint along a slab's foot
 
 
+def around(centre: Triple, angle: float, distance: float) -> Triple:
+    return centre[0] + distance * math.sin(angle), centre[1], centre[2] + distance * math.cos(angle)
+
+
 def patterned(scene: Scene, kind: str) -> Material:
     dice = scene.dice
     tint = scaled(dice.colour(scene.vividness), 1.5)
@@ -105,7 +109,7 @@ def chased(scene: Scene, fittings: Fittings, at: Triple) -> Place:
     for _ in range(8):
         angle, distance = dice.uniform(0, math.tau), dice.uniform(2.5, 7)
         height = at[1] + fittings.height + dice.uniform(0.15, 0.6) * distance
-        stands.append((at[0] + distance * math.sin(angle), height, at[2] + distance * math.cos(angle)))
+        stands.append(around((at[0], height, at[2]), angle, distance))
     return Place(
         stands=tuple(stands),
         rises=CHASING,
@@ -176,8 +180,7 @@ def arena(scene: Scene) -> Place:
                 scene.begin(ORIGIN, angle)
                 barrier(scene, fittings, math.tau * (radius + fittings.thickness / 2) / parts, radius)
             if ring > 1 and dice.chance(0.12):
-                between = radius - lane / 2
-                obstacle(scene, fittings, (between * math.sin(angle), 0, between * math.cos(angle)))
+                obstacle(scene, fittings, around(ORIGIN, angle, radius - lane / 2))
     return chased(scene, fittings, (dice.choice([0, lane * (dice.randrange(rings) + 0.5)]), 0, 0))
 
 
@@ -188,7 +191,7 @@ def piste(scene: Scene) -> Place:
     trees = scene.cutout("tree")
     for _ in dice.times(3, 30):
         angle, distance, size = dice.uniform(0, math.tau), dice.uniform(9, 24), dice.uniform(2, 7)
-        scene.begin((distance * math.sin(angle), 0, distance * math.cos(angle)), angle)
+        scene.begin(around(ORIGIN, angle, distance), angle)
         if dice.chance(0.7):
             scene.add("tuft", ORIGIN, (0.7 * size, size, 0.7 * size), trees)
         else:
