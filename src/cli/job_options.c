@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "check/fixture/frame_list.h"
+#include "cli/spelling.h"
 #include "job/graphs.h"
 
 #define AT(field) offsetof(JobSettings, field)
@@ -205,7 +206,9 @@ bool job_options_parse(JobOptions *options, int argc, char **argv, Error *error)
                                 "       nrfilter [OPTIONS] --out-dir DIR INPUT...\n"
                                 "Sends each frame of a video or picture through a neural network.\n"
                                 "INPUT or OUTPUT may be - for a pipe.";
-    if (!parse(options, usage, argc, argv, error))
+    const bool parsed = parse(options, usage, argc, argv, error);
+    /* A carriage return is also the cause of most other errors that come with it. */
+    if (!spelling_check_line_ends(argc, argv, error) || !parsed)
         return false;
     const int count = options->files.count;
     if (options->files.answered || (options->settings.out_dir ? count > 0 : count == 2))

@@ -118,7 +118,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     Error error = {0};
     Call call = {.argc = argc, .argv = argv};
-    const bool ok = run(&call, &error);
+    const bool ok = spelling_check_line_ends(argc, argv, &error) && run(&call, &error);
     if (ok)
         error = (Error){0};
     if ((fflush(stdout) || ferror(stdout)) && ok)

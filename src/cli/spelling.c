@@ -157,6 +157,20 @@ bool spelling_check_word(const char *word, const char *next, const struct option
     return has_letter(known, word + 1) || check_habits(word, word + 1, known, error);
 }
 
+/* A shell keeps the return as part of the word, where it would end up in the name of a new file. */
+bool spelling_check_line_ends(int argc, char **argv, Error *error)
+{
+    for (int i = 1; i < argc; i++) {
+        const size_t length = strlen(argv[i]);
+        if (length && argv[i][length - 1] == '\r' && access(argv[i], F_OK))
+            return FAIL_WITH(error, STATUS_USAGE,
+                             "'%.*s' is followed by a carriage return; save the script or list that it "
+                             "comes from with Unix line ends",
+                             (int)length - 1, argv[i]);
+    }
+    return true;
+}
+
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
@@ -201,6 +215,8 @@ void misspelling_offer(Misspelling *misspelling, const char *right, size_t lengt
 
 bool spelling_refuse_option(const char *word, const struct option *known, Error *error)
 {
+    if (strstr(word, "\u00a0"))
+        return FAIL_WITH(error, STATUS_USAGE, "'%s' has a no-break space; type an ordinary one", word);
     char name[LONGEST_NAME];
     take_name(word, name);
     if (!check_habits(word, name, known, error))

@@ -14,6 +14,9 @@
  */
 bool spelling_check_word(const char *word, const char *next, const struct option *known, Error *error);
 
+/* For a whole command line: fails if a word ends in a carriage return, and names no file. */
+bool spelling_check_line_ends(int argc, char **argv, Error *error);
+
 /* For a word with two dashes that getopt_long has refused. Always fails. */
 bool spelling_refuse_option(const char *word, const struct option *known, Error *error);
 

@@ -115,6 +115,17 @@ did you mean 'model info'|nrtool model inof
 END
 }
 
+test_invisible_characters_are_named() {
+    expect_failure 2 "'done' is followed by a carriage return" nrfilter in.mp4 --out-dir $'done\r'
+    expect_failure 2 "'in.mp4' is followed by a carriage return" nrfilter $'in.mp4\r' out.mp4
+    expect_failure 2 "'0.5' is followed by a carriage return" nrfilter in.mp4 out.mp4 --intensity $'0.5\r'
+    expect_failure 2 "'devices' is followed by a carriage return" nrtool $'devices\r'
+    expect_failure 2 'no-break space' nrfilter in.mp4 out.mp4 $'--intensity\xc2\xa00.5'
+    expect_equal "$(ls)" stderr.txt
+    touch $'Icon\r'
+    expect_failure 1 'Icon' nrfilter $'Icon\r' out.mp4
+}
+
 test_what_only_looks_like_a_habit_is_left_alone() {
     expect_failure 1 '-i: No such file' nrfilter -vf mp4 -clibx264 -eb=1M --stats -ss -- -i out
     expect_failure 1 '–live.mp4: No such file' nrfilter –live.mp4 out.mp4
