@@ -1,11 +1,12 @@
 """What training is shown."""
 
 import unittest
+from unittest import mock
 
 import numpy as np
 import torch
 from common.network import pool
-from relight import overlays, things, views
+from relight import halls, overlays, things, views
 from relight.develop import Pictures, banded, deepened, enlarged
 from relight.dice import Dice
 from relight.scene import ORIGIN, Scene
@@ -59,6 +60,14 @@ class Pairs(unittest.TestCase):
                 self.assertTrue(place(scene).stands)
                 sizes = 1 / np.linalg.norm(scene.posed(0)[1]["to_local"], axis=2)
                 self.assertLess(sizes.max(), 60, place.__name__)
+
+    def test_a_court_shows_the_sky_that_a_hall_hides(self) -> None:
+        studio = Studio(small_library(), BUILD, torch.device("cpu"))
+        for place, least, most in ((halls.hall, 0, 0.01), (halls.court, 0.08, 0.5)):
+            with mock.patch.dict(LEVELS, {place: 1}, clear=True):
+                shots = small_shots(range(12), Brief(SIDE, overlay=overlays.nothing, level_share=1))
+            sky = studio.render(shots, rounds=1).kept.mean()
+            self.assertTrue(least <= sky < most, (place.__name__, sky))
 
     def test_a_rolled_camera_tilts_the_horizon_and_keeps_its_aim(self) -> None:
         level, rolled = views.bare_view(), views.bare_view()

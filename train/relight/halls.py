@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from relight import textures
 from relight.dice import Triple, scaled
-from relight.levels import LOOKING_ABOUT, LOOKING_AHEAD, pile
+from relight.levels import LOOKING_ABOUT, LOOKING_AHEAD, LOOKING_OUT, pile
 from relight.places import FLAT, Place
 from relight.scene import ORIGIN, WHITE, Material, Scene, all_over
-from relight.things import QUARTER
+from relight.things import QUARTER, SIDES
 
 Corner = tuple[float, float]  # x and z
 WIDEST = 56  # metres, of the floor and the ceiling
@@ -98,18 +98,21 @@ def slab(scene: Scene, decor: Decor, at: Triple, is_roofed: bool) -> None:
         scene.add("cube", (0, step * rise, step * depth / 8), (width, rise, depth * (1 - step / 4)), material)
 
 
-def hall(scene: Scene) -> Place:
-    """A room, a corridor or a yard, with a gallery round it."""
+def hall(scene: Scene, is_roofed: bool = True) -> Place:
+    """A room or a corridor, with a gallery round it."""
     dice = scene.dice
     light = dice.log_uniform(0.35, 2)
     walls, floors = ([tiling(scene, light) for _ in range(count)] for count in (3, 2))
     walls = [walls[0]] * dice.choice([1, 6]) + walls
     dado = dice.choice([0, 0, dice.uniform(0.2, 1.2)])
-    decor = Decor(walls, floors, dice.log_uniform(2.6, 7), dado, dice.uniform(0.3, 1))
-    across, along, is_roofed = dice.log_uniform(2.5, 12), dice.log_uniform(4, 16), dice.chance(0.7)
+    decor = Decor(walls, floors, dice.log_uniform(2.6, 7 if is_roofed else 4.5), dado, dice.uniform(0.3, 1))
+    across, along = dice.log_uniform(2.5 if is_roofed else 5, 12), dice.log_uniform(4 if is_roofed else 7, 16)
     scene.add("cube", (0, -1, 0), (WIDEST, 1, WIDEST), floors[0])
     if is_roofed:
         scene.add("cube", (0, decor.height, 0), (WIDEST, 1, WIDEST), tiling(scene, light))
+    elif dice.chance(0.3):  # a canopy, so that a ceiling and the sky are seen side by side
+        at = (dice.choice(SIDES) * across, decor.height, dice.either_way(along))
+        scene.add("cube", at, (1.6 * across, 0.4, 1.6 * along), tiling(scene, light))
     for margin, pierced in ((0, dice.uniform(0, 0.5)), (dice.uniform(4, 10), 0)):
         corners = outline(scene, across + margin, along + margin)
         for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
@@ -139,10 +142,15 @@ def hall(scene: Scene) -> Place:
             scene.add("cube", ORIGIN, (0.8, decor.height, 0.8), walls[-2])
     return Place(
         stands=(eye,),
-        rises=dice.choice([LOOKING_AHEAD, LOOKING_AHEAD, LOOKING_ABOUT]),
+        rises=dice.choice([LOOKING_AHEAD, LOOKING_AHEAD, LOOKING_ABOUT if is_roofed else LOOKING_OUT]),
         sunshine=0,
         highlights=(0.04, 0.4),
-        backdrops=("sky", "crags"),
+        backdrops=("sky", "crags", "overcast", "overcast"),
         deepening=DEEPENING,
         is_paletted=dice.chance(0.8),
     )
+
+
+def court(scene: Scene) -> Place:
+    """A hall that is open to the sky."""
+    return hall(scene, is_roofed=False)

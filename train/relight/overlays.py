@@ -56,17 +56,19 @@ def first_person(painter: Painter) -> None:
             painter.panel(0, side - bar, side, bar)
     else:
         painter.arm()
+    if dice.chance(0.5):
+        painter.message()
     if dice.chance(0.4):
         display(painter)
 
 
 def effects(painter: Painter) -> None:
-    """Particles, or the bars of a film."""
+    """Particles and beams, or the bars of a film."""
     if painter.dice.chance(0.35):
         painter.bars()
         return
     for _ in painter.dice.times(1, 3):
-        painter.particles()
+        painter.dice.choice([painter.particles, painter.particles, painter.beam])()
 
 
 def menu(painter: Painter) -> None:

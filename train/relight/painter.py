@@ -56,6 +56,28 @@ class Painter:
             self.draw.text((at[0] + 1 + height // 16, at[1] + 1 + height // 16), words, "black", font)
         self.draw.text(at, words, ink, font)
 
+    def message(self) -> None:
+        """A line of coarse, edged capitals in one strong colour, mostly along the top."""
+        dice, height, zoom = self.dice, self.dice.randint(7, 11), self.dice.randint(2, 4)
+        words = "".join(dice.choices(string.ascii_uppercase + " " * 5, k=dice.randint(8, 30)))
+        line = Image.new("RGBA", (len(words) * height, 2 * height))
+        draw = ImageDraw.Draw(line)
+        draw.fontmode = "1"
+        peak = dice.randint(110, 255)
+        colour = dice.sample([peak, dice.choice([0, 0, peak]), 0], 3)
+        for shift, share in (((0, 1), 0.3), ((2, 1), 0.3), ((0, 0), 1), ((1, 0), 1)):
+            draw.text(shift, words, (*(round(share * code) for code in colour), 255), self.font(height))
+        at = dice.choice([(dice.randint(-60, 20), dice.randint(-4, 8))] * 2 + [self.spot()])
+        self.put(line.resize((zoom * line.width, zoom * line.height), Image.Resampling.NEAREST), at)
+
+    def beam(self) -> None:
+        """Coloured light that rises from a goal or a switch. What shows through it looks tinted, or shaded."""
+        dice, (x, y) = self.dice, self.spot()
+        size = (round(dice.log_uniform(40, 400)), round(dice.log_uniform(120, 600)))
+        light, opacity = Image.new("RGB", size, self.ink()[:3]), dice.uniform(0.3, 0.7)
+        light.putalpha(Image.linear_gradient("L").resize(size).point(lambda alpha: opacity * alpha))
+        self.put(light.rotate(dice.either_way(20), expand=True), (x - size[0] // 2, y - size[1]))
+
     def surface(self, size: tuple[int, int]) -> Image.Image:
         """Opaque: a painted texture in tiles, or a ramp from one ink to another."""
         dice, surface = self.dice, Image.new("RGB", size)

@@ -18,13 +18,14 @@ FRAMES_PER_SECOND = (10, 24, 30, 60, 60)  # the first stands for fast play
 PROBE_SIDE, CAMERA_ATTEMPTS = 6, 12
 EMPTY = 0.25  # the fault of a view that is nearly all sky
 LEVELS: dict[Callable[[Scene], Place], int] = {
-    halls.hall: 23,
-    levels.sectors: 6,
-    levels.blocks: 25,
-    courses.course: 18,
-    courses.islands: 12,
+    halls.hall: 17,
+    halls.court: 16,
+    levels.sectors: 4,
+    levels.blocks: 23,
+    courses.course: 16,
+    courses.islands: 10,
     courses.arena: 6,
-    courses.piste: 7,
+    courses.piste: 5,
     courses.showroom: 3,
 }
 

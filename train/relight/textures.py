@@ -250,12 +250,27 @@ def vista(dice: Dice) -> Image.Image:
     return to_image(colours)
 
 
-def crags(dice: Dice) -> Image.Image:
-    """Peaks under cloud. Over a wall they look like part of the level."""
+def with_peaks(dice: Dice, sky: Image.Image, highest_mean: float) -> Image.Image:
+    """Over a wall they look like part of the level. The mean of their crest is a share of the picture's height."""
     height, relief = np.linspace(1, 0, SIDE)[:, None], noise(dice, slope=dice.uniform(1.8, 2.6))
-    crest = dice.uniform(0.25, 0.5) + dice.uniform(0.04, 0.1) * relief[0]
+    crest = dice.uniform(0.5, 1) * highest_mean + dice.uniform(0.04, 0.1) * relief[0]
     rock = embossed(dice, mottled(dice) * (1 + 0.2 * noise(dice, slope=1.2))[..., None], 3 * np.abs(relief))
-    return Image.composite(rock, cloudy_sky(dice), Image.fromarray(height < crest))
+    return Image.composite(rock, sky, Image.fromarray(height < crest))
+
+
+def crags(dice: Dice) -> Image.Image:
+    return with_peaks(dice, cloudy_sky(dice), 0.5)
+
+
+def overcast(dice: Dice) -> Image.Image:
+    """Pale cloud that darkens towards the horizon, as a ceiling does towards its far end."""
+    height = np.linspace(1, 0, SIDE)[:, None]
+    billows = noise(dice, slope=dice.uniform(1.9, 2.8), stretch=dice.uniform(0.5, 1))
+    lowness = ((dice.uniform(0.45, 0.8) - height) / 0.3 + 0.2 * billows).clip(0, 1)
+    grey = (1 + dice.uniform(0.04, 0.14) * billows) * (1 - dice.uniform(0.1, 0.55) * lowness)
+    tint = np.array(dice.codes(dice.choice([0, 0, 0.15, 0.7])))
+    sky = to_image(grey[..., None] * tint / tint.max() * dice.uniform(0.5, 0.85))
+    return with_peaks(dice, sky, 0.38)
 
 
 LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
@@ -267,6 +282,7 @@ LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
     "sheen": sheen,
     "vista": vista,
     "crags": crags,
+    "overcast": overcast,
 }
 
 
