@@ -46,7 +46,8 @@ SETTLING = GEOMETRY._replace(name="settling", steps=3_759, pace=1.3, hold=0, fre
 FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
 POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
 MEND = POLISH._replace(name="mend", steps=28_643, pace=0.55)
-TEMPER = POLISH._replace(name="temper", steps=28_000, pace=0.45)
+TEMPER = POLISH._replace(name="temper", steps=23_367, pace=0.45)
+CLEAR = POLISH._replace(name="clear", steps=11_500, pace=0.3)
 HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 
@@ -75,13 +76,23 @@ MENDING = timetable(
     (0.5, 0.8, 1, 170, 1.3),
     (0.75, 1, 1.25, 170, 1.6),
 )
+TEMPERING = timetable(
+    (0, 1, 1.25, 170, 1.6),
+    (0.11, 1, 1.38, 170, 1.92),
+    (0.17, 1, 1.51, 170, 2),
+    (0.28, 1, 1.6, 187, 2),
+    (0.51, 1, 1.36, 187, 2),
+    (0.66, 1, 1.4, 187, 2.8),
+    (0.9, 1, 1.4, 187, 3.5),
+)
 LESSONS = {
     GEOMETRY.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     FINISH.name: Lesson(0.7, 12, 1, 2, 0.25, 0.15, {0: FULL_SIZE}),
     POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
     MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, MENDING),
-    TEMPER.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, {0: MENDING[max(MENDING)]}),
+    TEMPER.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, TEMPERING),
+    CLEAR.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, {0: TEMPERING[max(TEMPERING)]}),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
@@ -116,7 +127,7 @@ class Relight:
         starts_halved=True,
         outer_pace=5,
     )
-    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH, POLISH, MEND, TEMPER)
+    stages: tuple[Stage, ...] = (GEOMETRY, SETTLING, FINISH, POLISH, MEND, TEMPER, CLEAR)
 
     def __init__(self, options: argparse.Namespace) -> None:
         if options.compressed != 0 and not shutil.which("ffmpeg"):
