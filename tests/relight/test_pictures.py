@@ -63,11 +63,12 @@ class Pairs(unittest.TestCase):
 
     def test_a_court_shows_the_sky_that_a_hall_hides(self) -> None:
         studio = Studio(small_library(), BUILD, torch.device("cpu"))
-        for place, least, most in ((halls.hall, 0, 0.01), (halls.court, 0.08, 0.5)):
+        skies = []
+        for place in (halls.hall, halls.court):
             with mock.patch.dict(LEVELS, {place: 1}, clear=True):
-                shots = small_shots(range(12), Brief(SIDE, overlay=overlays.nothing, level_share=1))
-            sky = studio.render(shots, rounds=1).kept.mean()
-            self.assertTrue(least <= sky < most, (place.__name__, sky))
+                shots = small_shots(range(24), Brief(SIDE, overlay=overlays.nothing, level_share=1))
+            skies.append(float(studio.render(shots, rounds=1).kept.mean()))
+        self.assertGreater(skies[1], 0.03 + 3 * skies[0])
 
     def test_a_rolled_camera_tilts_the_horizon_and_keeps_its_aim(self) -> None:
         level, rolled = views.bare_view(), views.bare_view()

@@ -113,7 +113,7 @@ def hall(scene: Scene, is_roofed: bool = True) -> Place:
     elif dice.chance(0.3):  # a canopy, so that a ceiling and the sky are seen side by side
         at = (dice.choice(SIDES) * across, decor.height, dice.either_way(along))
         scene.add("cube", at, (1.6 * across, 0.4, 1.6 * along), tiling(scene, light))
-    for margin, pierced in ((0, dice.uniform(0, 0.5)), (dice.uniform(4, 10), 0)):
+    for margin, pierced in ((0, dice.uniform(0, 0.5)), (dice.uniform(4, 10), dice.choice([0, 0, 0.6]))):
         corners = outline(scene, across + margin, along + margin)
         for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
             wall(scene, decor, start, end, dice.chance(pierced))

@@ -123,8 +123,10 @@ def blocks(scene: Scene) -> Place:
     )
     stone = dice.choice([stone, scene.new_material("pixelated")])
     foliage = block_of(dice, textures["speckled"], scaled(green, dice.log_uniform(0.2, 1.2)))
-    if dice.chance(0.7):
+    if dice.chance(0.5):
         foliage = block_of(dice, textures["holed"], foliage.tint)._replace(is_cutout=True)
+    elif dice.chance(0.7):
+        foliage = block_of(dice, textures["thicket"], scaled(WHITE, 0.7))
     blades = block_of(dice, textures["stalks"], dice.choice([ground_colour, green]))._replace(is_cutout=True)
     heights = (noise(dice, side, 3.2) * dice.log_uniform(0.3, 3.5)).round().clip(-3, 9).astype(int) + 4
     # The sea ends with the land. One that reached the horizon would look like sky, and sky would be lit as sea.

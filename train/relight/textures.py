@@ -212,6 +212,15 @@ def holed(dice: Dice) -> Image.Image:
     return image
 
 
+def thicket(dice: Dice) -> Image.Image:
+    """A block of leaves whose holes are painted black or pale. It is as busy as a sprite."""
+    green = np.array([dice.uniform(0, 0.4), dice.uniform(0.25, 0.65), dice.uniform(0.05, 0.2)])
+    colours = green * (1 + 0.3 * noise(dice, 16, 0.3).round()[..., None])
+    for shade, least in ((0, dice.uniform(0.3, 1.5)), (0.75, dice.choice([9, 0.8]))):
+        colours[noise(dice, 16, 0.4) > least] = shade
+    return to_image(colours)
+
+
 def stalks(dice: Dice) -> Image.Image:
     image, tops = speckled(dice), np.array([dice.choice([16, dice.randint(0, 13)]) for _ in range(16)])
     image.putalpha(to_image((np.arange(16)[:, None] >= tops).astype(np.float32)))
@@ -250,16 +259,30 @@ def vista(dice: Dice) -> Image.Image:
     return to_image(colours)
 
 
-def with_peaks(dice: Dice, sky: Image.Image, highest_mean: float) -> Image.Image:
-    """Over a wall they look like part of the level. The mean of their crest is a share of the picture's height."""
+def with_peaks(dice: Dice, sky: Image.Image, crest: Floats) -> Image.Image:
+    """Over a wall they look like part of the level. `crest` has a share of the picture's height for each column."""
     height, relief = np.linspace(1, 0, SIDE)[:, None], noise(dice, slope=dice.uniform(1.8, 2.6))
-    crest = dice.uniform(0.5, 1) * highest_mean + dice.uniform(0.04, 0.1) * relief[0]
-    rock = embossed(dice, mottled(dice) * (1 + 0.2 * noise(dice, slope=1.2))[..., None], 3 * np.abs(relief))
+    stone = mottled(dice) * (1 + 0.2 * noise(dice, slope=1.2))[..., None]
+    if dice.chance(0.6):  # blotches of scrub, as coarse as a near rock's texels
+        is_scrub = noise(dice, slope=dice.uniform(0.9, 1.5)) > dice.uniform(-0.4, 0.6)
+        stone[is_scrub] *= np.array([0.5, dice.uniform(0.5, 0.65), 0.4]) * dice.uniform(0.6, 1.3)
+    rock = embossed(dice, stone * dice.uniform(0.6, 1), 3 * np.abs(relief))
     return Image.composite(rock, sky, Image.fromarray(height < crest))
 
 
 def crags(dice: Dice) -> Image.Image:
-    return with_peaks(dice, cloudy_sky(dice), 0.5)
+    ridge = noise(dice, slope=dice.uniform(1.8, 2.6))[0]
+    return with_peaks(dice, cloudy_sky(dice), dice.uniform(0.25, 0.5) + dice.uniform(0.04, 0.1) * ridge)
+
+
+def summits(dice: Dice) -> Floats:
+    """A crest of a few round tops. One that only just clears a wall looks like a rock that lies on it."""
+    across = np.linspace(0, 1, SIDE, dtype=np.float32)
+    tops = [
+        dice.uniform(0.3, 0.6) - 0.1 * ((across - dice.random()) / dice.uniform(0.08, 0.2)) ** 2
+        for _ in dice.times(1, 3)
+    ]
+    return np.array(np.max(tops, 0).clip(0.25) + 0.008 * noise(dice, slope=1.6)[0], np.float32)
 
 
 def overcast(dice: Dice) -> Image.Image:
@@ -270,7 +293,7 @@ def overcast(dice: Dice) -> Image.Image:
     grey = (1 + dice.uniform(0.04, 0.14) * billows) * (1 - dice.uniform(0.1, 0.55) * lowness)
     tint = np.array(dice.codes(dice.choice([0, 0, 0.15, 0.7])))
     sky = to_image(grey[..., None] * tint / tint.max() * dice.uniform(0.5, 0.85))
-    return with_peaks(dice, sky, 0.38)
+    return with_peaks(dice, sky, summits(dice))
 
 
 LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
@@ -283,6 +306,7 @@ LEVEL_MAKERS: dict[str, Callable[[Dice], Image.Image]] = {
     "vista": vista,
     "crags": crags,
     "overcast": overcast,
+    "thicket": thicket,
 }
 
 
