@@ -67,6 +67,16 @@ class Costs(unittest.TestCase):
         faint = shadow(16) / 25  # two codes
         self.assertGreater(loss.trespass(faint, is_shaded), 3 * loss.fidelity(faint))
 
+    def test_severity_prefers_many_faint_changes_to_one_deep_one(self) -> None:
+        kept, deep = torch.ones(1, 64, 64, 1), shadow(16)
+        spread = (deep + shadow(24) + shadow(32) + shadow(40)) / 4
+        lenient, severe = (
+            float(loss.trespass(deep, kept, severity) / loss.trespass(spread, kept, severity))
+            for severity in (0, 1)
+        )
+        self.assertAlmostEqual(lenient, 1, delta=0.1)
+        self.assertGreater(severe, 2)
+
     def test_flicker_needs_a_past_of_the_same_thing(self) -> None:
         def memory(error: float, grey: float) -> Tensor:
             return torch.tensor([error, error, error, grey]).expand(1, 8, 8, 4)

@@ -31,6 +31,7 @@ class Weights(NamedTuple):
     hints: Tensor | float
     edges: Tensor | float
     emphasis: Tensor | float = 1
+    severity: Tensor | float = 0
 
 
 class Drift(NamedTuple):
@@ -82,9 +83,12 @@ def magnitude(x: Tensor, knee: float) -> Tensor:
     return (x.square() + knee**2).sqrt() - knee
 
 
-def trespass(error: Tensor, kept: Tensor) -> Tensor:
-    """The change to what must stay. It is weighed as if an error of 16 codes were squared."""
-    return 16 / 255 * mean(kept * magnitude(error, KEPT_KNEE))
+def trespass(error: Tensor, kept: Tensor, severity: Tensor | float = 0) -> Tensor:
+    """The change to what must stay. It is weighed as if an error of 16 codes were squared.
+
+    That leaves most pixels exactly as they are, but lets a few take a deep shadow. `severity` adds the true square.
+    """
+    return mean(kept * (16 / 255 * magnitude(error, KEPT_KNEE) + severity * error.square()))
 
 
 def drift_of(memory: Tensor, recalled: Tensor, has_past: Tensor) -> Drift:
@@ -139,7 +143,7 @@ def loss(result: Result, batch: Batch, weights: Weights) -> tuple[Tensor, Tensor
     steadiness = weights.steadiness * slowness(vectors)
     cost = (
         shading * (1 + (dimness(view.proxy) - 1) * as_level)
-        + weights.keeping * trespass(error, kept)
+        + weights.keeping * trespass(error, kept, weights.severity)
         + steadiness * flicker(drift)
         + OVERSHOOT_WEIGHT * result.overshoot
     )

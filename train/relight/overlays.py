@@ -126,8 +126,8 @@ def photograph(painter: Painter) -> None:
 
 Kind = Callable[[Painter], None]
 KINDS: dict[Kind, float] = {
-    nothing: 48,
-    display: 24,
+    nothing: 42,
+    display: 30,
     instruments: 8,
     first_person: 3,
     effects: 6,

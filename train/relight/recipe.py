@@ -85,6 +85,7 @@ TEMPERING = timetable(
     (0.66, 1, 1.4, 187, 2.8),
     (0.9, 1, 1.4, 187, 3.5),
 )
+CLEARING = TEMPERING[max(TEMPERING)]._replace(emphasis=1.3, keeping=2.5, severity=1)
 LESSONS = {
     GEOMETRY.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
@@ -92,7 +93,7 @@ LESSONS = {
     POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
     MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, MENDING),
     TEMPER.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, TEMPERING),
-    CLEAR.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, {0: TEMPERING[max(TEMPERING)]}),
+    CLEAR.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, {0: CLEARING}),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
