@@ -40,7 +40,7 @@ def command_line() -> argparse.ArgumentParser:
         ("emphasis", weight, None, "weight of a level, where any other scene has 1"),
         ("steadiness", weight, None, "weight of the cost for flicker"),
         ("keeping", weight, None, "weight of the cost for changing skies, overlays and photographs"),
-        ("severity", weight, None, "weight of the square of that change, which rare deep errors fill"),
+        ("severity", weight, None, "weight of the square of that change, against rare deep errors"),
         ("hints", weight, None, "weight of the heads that guess the geometry"),
         ("edges", weight, None, "weight of the cost for jagged edges"),
     ):

@@ -216,7 +216,7 @@ def thicket(dice: Dice) -> Image.Image:
     """A block of leaves whose holes are painted black or pale. It is as busy as a sprite."""
     green = np.array([dice.uniform(0, 0.4), dice.uniform(0.25, 0.65), dice.uniform(0.05, 0.2)])
     colours = green * (1 + 0.3 * noise(dice, 16, 0.3).round()[..., None])
-    for shade, least in ((0, dice.uniform(0.3, 1.5)), (0.75, dice.choice([9, 0.8]))):
+    for shade, least in ((0, dice.uniform(0.3, 1.5)), (0.75, dice.choice([np.inf, 0.8]))):
         colours[noise(dice, 16, 0.4) > least] = shade
     return to_image(colours)
 
