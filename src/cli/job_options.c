@@ -5,7 +5,6 @@
 
 #include "base/memory.h"
 #include "check/fixture/frame_list.h"
-#include "cli/spelling.h"
 #include "job/graphs.h"
 
 #define AT(field) offsetof(JobSettings, field)
@@ -206,9 +205,7 @@ bool job_options_parse(JobOptions *options, int argc, char **argv, Error *error)
                                 "       nrfilter [OPTIONS] --out-dir DIR INPUT...\n"
                                 "Sends each frame of a video or picture through a neural network.\n"
                                 "INPUT or OUTPUT may be - for a pipe.";
-    const bool parsed = parse(options, usage, argc, argv, error);
-    /* A carriage return is also the cause of most other errors that come with it. */
-    if (!spelling_check_line_ends(argc, argv, error) || !parsed)
+    if (!parse(options, usage, argc, argv, error))
         return false;
     const int count = options->files.count;
     if (options->files.answered || (options->settings.out_dir ? count > 0 : count == 2))

@@ -1,14 +1,15 @@
 #include "cli/descriptors.h"
 #include "cli/filter_command.h"
 #include "cli/signals.h"
+#include "cli/spelling.h"
 #include "cli/terminal.h"
 
 int main(int argc, char **argv)
 {
     reserve_standard_descriptors();
-    JobOptions options;
+    JobOptions options = {0};
     Error error = {0};
-    bool ok = job_options_parse(&options, argc, argv, &error);
+    bool ok = spelling_check_line_ends(argc, argv, &error) && job_options_parse(&options, argc, argv, &error);
     const Log log = common_log(&options.common, "nrfilter");
     if (ok && !options.files.answered) {
         media_start(&log);
