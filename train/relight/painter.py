@@ -16,6 +16,11 @@ Box = tuple[int, int, int, int]  # left, top, right, bottom
 LETTERS = string.ascii_lowercase * 3 + string.ascii_uppercase + string.digits * 2 + " " * 18 + ":/%"
 
 
+def fading(size: tuple[int, int], opacity: float = 1) -> Image.Image:
+    """A mask that is clear at its top, and has `opacity` at its foot."""
+    return Image.linear_gradient("L").resize(size).point(lambda alpha: opacity * alpha)
+
+
 class Painter:
     def __init__(self, dice: Dice, library: Library, side: int) -> None:
         self.dice, self.library, self.side = dice, library, side
@@ -74,15 +79,15 @@ class Painter:
         """Coloured light that rises from a goal or a switch. What shows through it looks tinted, or shaded."""
         dice, (x, y) = self.dice, self.spot()
         size = (round(dice.log_uniform(40, 400)), round(dice.log_uniform(120, 600)))
-        light, opacity = Image.new("RGB", size, self.ink()[:3]), dice.uniform(0.3, 0.7)
-        light.putalpha(Image.linear_gradient("L").resize(size).point(lambda alpha: opacity * alpha))
+        light = Image.new("RGB", size, self.ink()[:3])
+        light.putalpha(fading(size, dice.uniform(0.3, 0.7)))
         self.put(light.rotate(dice.either_way(20), expand=True), (x - size[0] // 2, y - size[1]))
 
     def surface(self, size: tuple[int, int]) -> Image.Image:
         """Opaque: a painted texture in tiles, or a ramp from one ink to another."""
         dice, surface = self.dice, Image.new("RGB", size)
         if dice.chance(0.5):
-            ramp = Image.linear_gradient("L").resize(size)
+            ramp = fading(size)
             return Image.composite(*(Image.new("RGB", size, self.ink()[:3]) for _ in range(2)), ramp)
         side = dice.randint(64, 256)
         method = dice.choice([Image.Resampling.NEAREST, Image.Resampling.BILINEAR])
@@ -152,9 +157,7 @@ class Painter:
         width, length = round(dice.log_uniform(8, 40)), round(dice.log_uniform(60, 260))
         body = self.surface((width, length)).convert("RGBA")
         if dice.chance(0.5):  # darker towards its foot, as a post in shade is
-            body.paste(
-                (0, 0, 0, 255), mask=Image.linear_gradient("L").resize(body.size).point(lambda x: 0.8 * x)
-            )
+            body.paste((0, 0, 0, 255), mask=fading(body.size, 0.8))
         body.paste(self.ink(dice.choice([255, 150, 100])), (0, 0, width, dice.randrange(length)))
         box, radius = (0, 0, width - 1, length - 1), dice.choice([0, width // 4, width // 2 - 1])
         ImageDraw.Draw(body).rounded_rectangle(box, radius, None, self.ink(), dice.randint(0, 3))
@@ -256,5 +259,5 @@ class Painter:
 
     def gradient(self, alpha: int) -> None:
         ends = [Image.new("RGBA", self.image.size, self.ink(alpha)) for _ in range(2)]
-        ramp = Image.linear_gradient("L").resize(self.image.size)
+        ramp = fading(self.image.size)
         self.image.paste(Image.composite(ends[0], self.dice.choice(ends), ramp))
