@@ -47,7 +47,7 @@ FINISH = Stage("finish", steps=5_824, batch=16, side=512, pace=0.35, hold=0)
 POLISH = FINISH._replace(name="polish", steps=22_325, pace=0.6)
 MEND = POLISH._replace(name="mend", steps=28_643, pace=0.55)
 TEMPER = POLISH._replace(name="temper", steps=23_367, pace=0.45)
-CLEAR = POLISH._replace(name="clear", steps=11_500, pace=0.3)
+CLEAR = POLISH._replace(name="clear", steps=5_130, pace=0.3)
 HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 
@@ -85,7 +85,10 @@ TEMPERING = timetable(
     (0.66, 1, 1.4, 187, 2.8),
     (0.9, 1, 1.4, 187, 3.5),
 )
-CLEARING = TEMPERING[max(TEMPERING)]._replace(emphasis=1.3, keeping=2.5, severity=1)
+CLEARING = {
+    share: weights._replace(severity=1)
+    for share, weights in timetable((0, 1, 1.3, 187, 2.5), (0.39, 1, 1.4, 187, 2.5)).items()
+}
 LESSONS = {
     GEOMETRY.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
@@ -93,7 +96,7 @@ LESSONS = {
     POLISH.name: Lesson(0.6, 12, 1, 2, 0.25, 0.35, POLISHING),
     MEND.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, MENDING),
     TEMPER.name: Lesson(0.6, 12, 1, 2, 0.25, 0.48, TEMPERING),
-    CLEAR.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, {0: CLEARING}),
+    CLEAR.name: Lesson(0.6, 12, 1, 2, 0.25, 0.42, CLEARING),
 }
 PADDED_SHARE = 0.3
 FEEDERS = 4  # threads that render. Each waits for the GPU twice a clip
