@@ -22,8 +22,10 @@ _nrfilter() {
     if [[ $current == -* ]]; then
         words=$(grep -oE '^ +(-., )?--[a-z-]+' <<<"$help" | grep -oE -e '--.*')
     elif [[ $previous == -m || $previous == --model || $previous == --then ]]; then
-        words="builtin synthetic"
+        words="builtin builtin:relight synthetic"
         compopt -o plusdirs 2>/dev/null
+    elif [[ ${COMP_WORDS[*]:0:COMP_CWORD+1} == *' builtin :'* && ${COMP_WORDS[*]:COMP_CWORD-1:2} == *:* ]]; then
+        words=relight # a colon ends a word too
     elif [[ $previous == --hwdec ]]; then
         words="auto off cuda vaapi"
     elif [[ $previous == --* ]]; then

@@ -49,7 +49,7 @@ typedef struct {
 OptionGroup common_options(CommonOptions *values);
 Log common_log(const CommonOptions *values, const char *program);
 
-/* For a NULL name: $NRFILTER_MODEL, else the built-in model. */
+/* For a NULL name: $NRFILTER_MODEL, else the built-in denoiser. */
 const char *model_or_default(const char *name);
 
 #endif

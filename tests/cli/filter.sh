@@ -30,6 +30,14 @@ test_quick_start() {
     expect_equal "$(ffprobe -v error -select_streams v -show_entries stream=width,height -of csv=p=0 quickstart.mp4)" 640,240
 }
 
+# Another processor may draw the scene a little differently.
+test_the_readme_s_relit_picture_is_today_s() {
+    skip_if_sanitized
+    "$SOURCE/examples/relight"
+    ffmpeg -nostdin -i relight.jpg -i "$SOURCE/docs/images/relight.jpg" -lavfi psnr -f null - 2>log.txt
+    grep -Eq 'average:(inf|4[5-9]|[5-9][0-9])' log.txt || fail "$(tail -n 1 log.txt)"
+}
+
 test_hashes_are_of_the_frames_that_are_written() {
     filter -q --frames 2 --style natural --intensity .50 --seed 0 --hashes h.txt -f rawvideo ../clip.y4m out.raw
     split -b $((96 * 64 * 3 / 2)) out.raw frame-

@@ -52,6 +52,7 @@ test_completion() {
     expect_equal "$(offered nrfilter --style '')" "default natural cinematic"
     expect_equal "$(offered nrfilter --route = c)" "cpu-fast cpu"
     expect_equal "$(offered nrfilter -m syn)" synthetic
+    expect_equal "$(offered nrfilter -m builtin : r)" relight
     expect_equal "$(offered nrfilter in)" ""
     expect_equal "$(offered nrtool dig)" digests
     expect_equal "$(offered nrtool -q model '')" "export info list synth"

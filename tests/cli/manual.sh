@@ -17,7 +17,7 @@ run_commands() {
     while read -r command <&3; do
         case $command in
         # These build or install: CI itself is the second, and cli/filter and cli/install run the others.
-        examples/quickstart\ * | tests/run\ * | 'sudo make -C build install '*) ;;
+        examples/quickstart\ * | examples/relight\ * | tests/run\ * | 'sudo make -C build install '*) ;;
         *) eval "$command" || fail "failed: $command" ;;
         esac
     done 3< <(blocks sh "$1")
@@ -32,6 +32,7 @@ make_inputs() {
         -map 0 -frames:v 1 -pix_fmt yuv420p10le -color_trc smpte2084 -colorspace bt2020nc -c:v ffv1 hdr.mkv
     ff -i in.mp4 -i text.srt -t 3 -vf fps=25,setfield=tff -flags +ildct -c:v mpeg2video -c:a flac dvd.mkv
     cp in.mp4 footage/day1/a.mp4
+    cp in.mp4 game.mp4
 }
 
 test_the_readme() {

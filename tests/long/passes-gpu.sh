@@ -42,6 +42,13 @@ test_every_exact_route_gives_the_same_bytes() {
     expect_the_cpus_bytes "${options[@]}"
 }
 
+test_denoising_and_then_relighting_gives_the_same_bytes() {
+    has_route shader || skip "there is no Vulkan device"
+    command -v ffmpeg || skip "there is no ffmpeg"
+    make_yard_pan in.y4m 3
+    expect_the_cpus_bytes --model builtin --then builtin:relight --tone 1.5 --warmup 1 -f null in.y4m -
+}
+
 # Motion is then searched at the smaller size, while the frame before is still at work.
 test_a_smaller_first_pass_gives_the_same_bytes() {
     has_route shader || skip "there is no Vulkan device"

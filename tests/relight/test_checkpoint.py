@@ -1,5 +1,6 @@
 """What the repository's weights do through nrfilter, on pictures that they were not trained on."""
 
+import filecmp
 import tempfile
 import unittest
 from functools import cache
@@ -18,6 +19,7 @@ from relight.studio import Studio
 from workshop import BUILD, small_library
 
 CHECKPOINT = Path(showcase.__file__).with_name("checkpoint.npz")
+SHIPPED = CHECKPOINT.parents[2] / "models/relight-1.bin"
 MODEL = tempfile.TemporaryDirectory()
 CAMERA_CLIP = "/usr/lib/python3/dist-packages/imageio/resources/images/realshort.mp4"
 WINDOW = np.s_[80:464, 128:512]  # of the yard: some sky, the house, the car and the furniture
@@ -53,6 +55,9 @@ def strength(*options, where=np.s_[:]):
 
 
 class Checkpoint(unittest.TestCase):
+    def test_it_exports_to_the_built_in_model(self):
+        self.assertTrue(filecmp.cmp(Path(MODEL.name, "model/live.bin"), SHIPPED, shallow=False))
+
     def test_it_comes_nearer_the_traced_light_and_leaves_the_sky(self):
         plain, traced, is_sky = yard()
         gain = decibels(squared_error(relit_yard(), traced)) - decibels(squared_error(plain, traced))

@@ -40,6 +40,22 @@ test_noisy_clips_come_out_like_the_exact_ones() {
     done
 }
 
+# Relighting is deeper than the denoiser, and a rounding that falls the other way moves a whole shadow a little.
+test_a_relit_pan_comes_out_like_the_exact_one() {
+    need_routes
+    local -x NRFILTER_MODEL=builtin:relight
+    local route change apart early late
+    make_yard_pan plain.y4m 100
+    nrfilter --exact plain.y4m exact.y4m
+    change=$(psnr exact.y4m plain.y4m)
+    for route in "${ROUTES[@]}"; do
+        nrfilter -y --route "$route" plain.y4m fast.y4m
+        apart=$(psnr fast.y4m exact.y4m) early=$(psnr fast.y4m exact.y4m 10 40) late=$(psnr fast.y4m exact.y4m 70 100)
+        figure "yard, $route: exact to plain $change dB, fast to exact $apart (early $early, late $late)"
+        expect_true "$apart >= $change + 17 && $late >= $change + 17"
+    done
+}
+
 test_a_job_goes_on_with_its_route_and_repeats_exactly() {
     need_routes
     make_shots in.mp4 4

@@ -26,6 +26,11 @@ make_shots() {
         [a][b][c]concat=n=3; sine,atrim=end_sample=$(($2 * 3 * 1764))" -g 5 -sc_threshold 0 "$1"
 }
 
+# make_yard_pan FILE FRAMES: a pan of a pixel a frame across the plainly lit half of the README's picture, below its label.
+make_yard_pan() {
+    ff -loop 1 -i "$SOURCE/docs/images/relight.jpg" -frames:v "$2" -vf format=yuv444p,crop=512:368:n:32,format=yuv420p "$1"
+}
+
 # make_flows COUNT: flow0.flo and on, for 96x64 frames, with no motion.
 make_flows() {
     local number

@@ -301,8 +301,8 @@ NR_API NrStatus nr_filter_save(NrFilter *filter, void *state, size_t size, NrErr
  * bytes, and those of another format, model, look or arithmetic, give NR_ERROR_ARGUMENT.
  *
  * If the option `route` is "auto" and a state is of the arithmetic "ada", the filter leaves a fast route for
- * an exact one, and nr_filter_info then tells of that. If the model is plain "builtin", the filter takes the
- * edition that the state was saved with.
+ * an exact one, and nr_filter_info then tells of that. If the model is plain "builtin" or "builtin:relight",
+ * the filter takes the edition that the state was saved with.
  */
 NR_API NrStatus nr_filter_restore(NrFilter *filter, const void *state, size_t size, int64_t *next_index,
                                   NrError *error);

@@ -14,6 +14,13 @@
 enum { PLAN_VERSION = 1 };
 
 static const struct {
+    const char *name, *key;
+} families[PLAN_FAMILIES] = {
+    {DEFAULT_MODEL, "builtin_edition"},
+    {DEFAULT_MODEL ":relight", "relight_edition"},
+};
+
+static const struct {
     const char *name;
     size_t offset;
 } text_options[] = {
@@ -145,11 +152,19 @@ static bool work_out_id(ChunkPlan *plan, Error *error)
     return true;
 }
 
-static bool read_edition(ChunkPlan *plan, Error *error)
+/* A plan from before a model came has no key for it, and keeps to its first edition. */
+static bool read_editions(ChunkPlan *plan, Error *error)
 {
-    if (!json_int(plan->tree, "builtin_edition", 1, INT_MAX, &plan->edition, error))
-        return false;
-    snprintf(plan->default_model, sizeof plan->default_model, DEFAULT_MODEL "@%d", plan->edition);
+    for (int family = 0; family < PLAN_FAMILIES; family++) {
+        const char *key = families[family].key;
+        const bool is_named = family == 0 || json_has(plan->tree, key);
+        plan->editions[family] = 1;
+        if (is_named && !json_int(plan->tree, key, 1, INT_MAX, &plan->editions[family], error))
+            return false;
+        const size_t used = strlen(plan->edition_names);
+        snprintf(plan->edition_names + used, sizeof plan->edition_names - used, "%s%s@%d", used ? " " : "",
+                 families[family].name, plan->editions[family]);
+    }
     return true;
 }
 
@@ -163,7 +178,7 @@ static bool read_plan(ChunkPlan *plan, Error *error)
            (frame_version == FRAME_VERSION ||
             FAIL(error, "the frame version differs: %d in the plan, %d here", frame_version,
                  FRAME_VERSION)) &&
-           read_edition(plan, error) &&
+           read_editions(plan, error) &&
            (!json_has(root, "allows_fast") || json_bool(root, "allows_fast", &plan->allows_fast, error)) &&
            (!json_has(root, "allows_cpu_fast") ||
             json_bool(root, "allows_cpu_fast", &plan->allows_cpu_fast, error)) &&
@@ -201,7 +216,8 @@ bool chunk_plan_write(const ChunkPlan *plan, OutputFile *file, Error *error)
 {
     JsonBuilder json = json_begin(PLAN_FORMAT, PLAN_VERSION);
     json_add_number(&json, json.root, "frame_version", FRAME_VERSION);
-    json_add_number(&json, json.root, "builtin_edition", plan->edition);
+    for (int family = 0; family < PLAN_FAMILIES; family++)
+        json_add_number(&json, json.root, families[family].key, plan->editions[family]);
     json_add_bool(&json, json.root, "allows_fast", plan->allows_fast);
     json_add_bool(&json, json.root, "allows_cpu_fast", plan->allows_cpu_fast);
     json_add_bool(&json, json.root, "allows_labels", plan->allows_labels);
@@ -231,6 +247,14 @@ void chunk_plan_clear(ChunkPlan *plan)
     free(plan->marks);
     cJSON_Delete(plan->tree);
     *plan = (ChunkPlan){0};
+}
+
+void chunk_plan_choose_editions(ChunkPlan *plan, const ChunkPlan *earlier)
+{
+    for (int family = 0; family < PLAN_FAMILIES; family++) {
+        const Builtin *newest = builtin_find(families[family].name, NULL, &(Error){0});
+        plan->editions[family] = earlier ? earlier->editions[family] : newest->edition;
+    }
 }
 
 int chunk_plan_split_shots(const ChunkPlan *plan)

@@ -7,7 +7,7 @@
 #include "job/records.h"
 #include "job/settings.h"
 
-enum { MAX_CHUNKS = 10000 };
+enum { MAX_CHUNKS = 10000, PLAN_FAMILIES = 2 };
 
 typedef struct {
     int64_t first, frames;
@@ -19,11 +19,11 @@ typedef struct {
     const char *input; /* absolute */
     InputPrint print;
     SourceSettings source;
-    int edition;            /* of the built-in model, so that chunks from before and after an upgrade join */
-    char default_model[32]; /* that edition's name, in a plan that was read */
-    bool allows_fast;       /* else it is from before the fast routes, and keeps that release's frames */
-    bool allows_cpu_fast;   /* likewise, from when only GPUs had one */
-    bool allows_labels;     /* else it is from before --compare had them */
+    int editions[PLAN_FAMILIES];         /* of the built-in models, so that chunks of two releases join */
+    char edition_names[SHA256_HEX_SIZE]; /* in a plan that was read: a `begun_with` for builtin_find */
+    bool allows_fast;     /* else it is from before the fast routes, and keeps that release's frames */
+    bool allows_cpu_fast; /* likewise, from when only GPUs had one */
+    bool allows_labels;   /* else it is from before --compare had them */
     IndexList cuts;
     Chunk *chunks;
     int chunk_count;
@@ -38,6 +38,9 @@ bool chunk_plan_parse(ChunkPlan *plan, const char *text, size_t size, const char
 bool chunk_plan_load(ChunkPlan *plan, const char *path, Error *error);
 bool chunk_plan_write(const ChunkPlan *plan, OutputFile *file, Error *error);
 void chunk_plan_clear(ChunkPlan *plan);
+
+/* Those of `earlier`, or if that is NULL, the newest. */
+void chunk_plan_choose_editions(ChunkPlan *plan, const ChunkPlan *earlier);
 
 /* How many chunks start inside a shot, and so lack some of its history. */
 int chunk_plan_split_shots(const ChunkPlan *plan);

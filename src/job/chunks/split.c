@@ -9,7 +9,6 @@
 #include "job/files/ledger.h"
 #include "job/graphs.h"
 #include "job/run/feed.h"
-#include "model/builtin.h"
 
 /* The spacing is prime, so that the marks do not all fall on key frames, which decode well after any seek. */
 enum { MARK_SPACING = 23, MAX_MARKS = 1 << 14 };
@@ -166,7 +165,7 @@ static void keep_earlier_choices(const SplitRequest *request, ChunkPlan *plan)
     const bool is_same_job = request->settings->overwrite && !path_is_stream(request->plan) &&
                              chunk_plan_load(&replaced, request->plan, &ignored) &&
                              !strcmp(replaced.print.own.content, plan->print.own.content);
-    plan->edition = is_same_job ? replaced.edition : builtin_find(DEFAULT_MODEL, NULL, &ignored)->edition;
+    chunk_plan_choose_editions(plan, is_same_job ? &replaced : NULL);
     plan->allows_fast = !is_same_job || replaced.allows_fast;
     plan->allows_cpu_fast = !is_same_job || replaced.allows_cpu_fast;
     plan->allows_labels = !is_same_job || replaced.allows_labels;

@@ -38,7 +38,7 @@ static bool check_label(Job *job, ChunkLabel *label, const char *text, Error *er
     const StopFlag *stop = job->request.stop;
     return chunk_label_parse(label, &job->plan, text, error) &&
            (label->chunk == job->settings.chunk || FAIL(error, "it is chunk %d", label->chunk)) &&
-           check_model(job, &label->identity, job->plan.default_model, error) &&
+           check_model(job, &label->identity, job->plan.edition_names, error) &&
            input_print_complete(&job->origin.input, job->request.input, stop, error) &&
            chunk_label_check_sources(label, &job->origin.input, job->settings.motion_in, stop, error);
 }

@@ -303,7 +303,7 @@ const char *job_begun_with(const Job *job)
 {
     if (job->report.resumed_at)
         return job->resume->checkpoint.origin.identity.model;
-    return job->chunk ? job->plan.default_model : NULL;
+    return job->chunk ? job->plan.edition_names : NULL;
 }
 
 const Report *job_report(const Job *job)

@@ -12,7 +12,7 @@ enum { MODELS_LABEL_SIZE = MAX_PASSES * SHA256_HEX_SIZE };
 typedef struct {
     const char *first;      /* the name of the first link's model; NULL keeps the one that is there */
     const Chain *chain;     /* NULL for one link */
-    const char *begun_with; /* NULL, a label, or one name for all links; see builtin_find */
+    const char *begun_with; /* NULL, a label, or editions for all links; see builtin_find */
     int threads;
     const Log *log;
 } ModelsRequest;

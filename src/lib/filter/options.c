@@ -16,8 +16,8 @@ FilterOptions filter_defaults(void)
 
 const Option compute_options[] = {
     {"model", OPTION_TEXT, COMPUTE(model), "M",
-     "a model directory, builtin[:NAME][@N] or synthetic (default: builtin, or for the programs "
-     "$NRFILTER_MODEL)",
+     "builtin[@N] to denoise, builtin:relight[@N] to relight 3D footage, a model directory or synthetic "
+     "(default: builtin, or for the programs $NRFILTER_MODEL)",
      .letter = 'm'},
     {"route", OPTION_CHOICE, COMPUTE(route), ROUTE_NAMES,
      .help = "what runs the network; a named route never falls back"},

@@ -1,5 +1,6 @@
 #include "model/builtin.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,7 +72,10 @@ static const Builtin *find_named(const char *name, Error *error)
     }
     if (newest && named_edition(name) < 0)
         return newest;
-    if (newest)
+    if (newest && newest == oldest)
+        error_set(error, STATUS_FAILED, "%s: this release has only %s@%d", name, newest->family,
+                  newest->edition);
+    else if (newest)
         error_set(error, STATUS_FAILED, "%s: this release has only the editions %s@%d to %s@%d", name,
                   oldest->family, oldest->edition, newest->family, newest->edition);
     else
@@ -87,10 +91,17 @@ const Builtin *builtin_find(const char *name, const char *begun_with, Error *err
     for (const Builtin *entry = catalogue; entry < catalogue + COUNT_OF(catalogue); entry++)
         if (!strcmp(entry->family, name) && !strcmp(entry->hash, begun_with))
             return entry;
-    if (!names_family(begun_with, name))
-        return find_named(name, error);
-    const Builtin *entry = find_named(begun_with, error);
-    if (!entry)
-        error_prefix(error, "the work was begun with %s", begun_with);
-    return entry;
+    for (const char *rest = begun_with; *rest; rest += strspn(rest, " ")) {
+        char edition[64];
+        const size_t length = strcspn(rest, " ");
+        snprintf(edition, sizeof edition, "%.*s", (int)length, rest);
+        rest += length;
+        if (!names_family(edition, name))
+            continue;
+        const Builtin *entry = find_named(edition, error);
+        if (!entry)
+            error_prefix(error, "the work was begun with %s", edition);
+        return entry;
+    }
+    return find_named(name, error);
 }

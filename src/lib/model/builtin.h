@@ -30,8 +30,9 @@ bool is_builtin_name(const char *name);
 /*
  * `name` is FAMILY@EDITION, FAMILY, or "builtin:" and at least 8 digits of a hash.
  *
- * `begun_with` is NULL, or the model that stored work was begun with: its hash, or FAMILY@EDITION. Where that
- * is an edition of the bare FAMILY that `name` asks for, it takes the place of the newest.
+ * `begun_with` is NULL, or what stored work was begun with: a model's hash, or a FAMILY@EDITION for each
+ * family, with spaces between. An edition there of the bare FAMILY that `name` asks for takes the place of
+ * the newest.
  */
 const Builtin *builtin_find(const char *name, const char *begun_with, Error *error);
 

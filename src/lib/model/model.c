@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "model/storage.h"
@@ -71,6 +72,18 @@ static Model *open_builtin(const char *name, const char *begun_with, int threads
     return builtin ? model_unpack(name, builtin, threads, error) : NULL;
 }
 
+/* Users write "relight" for "builtin:relight". */
+static Model *open_directory(const char *name, int threads, Error *error)
+{
+    char meant[96];
+    snprintf(meant, sizeof meant, DEFAULT_MODEL ":%s", name);
+    if (!builtin_find(meant, NULL, &(Error){0}) || !access(name, F_OK))
+        return model_load(name, threads, error);
+    error_set(error, STATUS_FAILED, "%s: there is no such directory; the built-in model is called %s", name,
+              meant);
+    return NULL;
+}
+
 bool model_suits(const Model *model, const char *name, const char *begun_with)
 {
     if (strcmp(model->name, name) != 0)
@@ -85,7 +98,7 @@ Model *model_open(const char *name, const char *begun_with, int threads, const L
     if (is_builtin_name(name))
         model = open_builtin(name, begun_with, threads, error);
     else if (model_is_directory(name))
-        model = model_load(name, threads, error);
+        model = open_directory(name, threads, error);
     else
         model = model_synthesize(MAX_BLOCKS, 1, threads, error);
     if (!model)
