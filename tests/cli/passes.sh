@@ -166,6 +166,24 @@ test_each_pass_is_captured_and_runs_again() {
     expect_failure 1 result-y nrtool parity --route cpu --repeat 1 -m "$SCRATCH/changed" caps/frame-000001
 }
 
+# A black mask scales a negative change to -0 in C, but a GPU may give +0.
+test_a_pass_hands_on_zeros_without_a_sign() {
+    make_everything
+    filter "${EVERYTHING[@]}" --frames 1 --capture caps --capture-frames 0 in.mkv out.mkv
+    local tensor
+    words() { od -An -v -w4 -tx4 "$1" | grep -c "$2" || true; }
+    expect_equal "$(words caps/pass-1/frame-000000/handed-on.f32 80000000)" 0
+
+    cp -r caps signed
+    for tensor in pass-1/frame-000000/handed-on.f32 frame-000000/earlier-passes.f32; do
+        perl -0777 -ne 'print pack "V*", map { $_ || 0x80000000 } unpack "V*"' caps/$tensor >signed/$tensor
+        expect_true "$(words signed/$tensor 80000000) > 1000"
+    done
+    nrtool parity --route cpu --repeat 1 signed/pass-1/frame-000000
+    nrtool parity --route cpu --repeat 1 -m "$SCRATCH/changed" signed/frame-000000
+    nrtool diff caps/frame-000000 signed/frame-000000
+}
+
 test_a_suite_finds_its_masks_and_models_and_notices_a_change() {
     mkdir suite
     make_clip suite/in.mkv 1

@@ -5,6 +5,7 @@
 #ifndef VULKAN
 #include "frame/buffers.h"
 #endif
+#include "frame/maths.h"
 
 /*
  * It is a change of the source's R'G'B' and not of a proxy, so that models which want different signals can
@@ -40,11 +41,12 @@ STEP Carried carried_to(Frame frame, int x, int y)
     return carried;
 }
 
+/* Captures hold these words, so they must be the same on every route. */
 ACTION hand_on(Frame frame, int x, int y, Carried carried)
 {
-    store_handed_on(frame, 0, x, y, marked_bits(carried.change.r, carried.is_masked_out));
-    store_handed_on(frame, 1, x, y, float_bits(carried.change.g));
-    store_handed_on(frame, 2, x, y, float_bits(carried.change.b));
+    store_handed_on(frame, 0, x, y, without_minus_zero(marked_bits(carried.change.r, carried.is_masked_out)));
+    store_handed_on(frame, 1, x, y, without_minus_zero(float_bits(carried.change.g)));
+    store_handed_on(frame, 2, x, y, without_minus_zero(float_bits(carried.change.b)));
 }
 
 #endif

@@ -3,6 +3,7 @@
  * To give the same bits everywhere, the steps keep to these rules:
  *
  * - They use only integers and unfused f32 adds and multiplies, and no result depends on a denormal.
+ * - No result depends on the sign of a zero.
  * - No condition has float arithmetic in it: STEP makes only what a function returns `precise`.
  * - An ACTION only stores. It leaves float arithmetic to the STEP functions that it calls.
  * - No arithmetic is done between inexact literals: glslang would fold it in doubles, and C in floats.

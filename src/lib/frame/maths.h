@@ -38,6 +38,12 @@ STEP float blend(float from, float to, float weight)
     return from + weight * (to - from);
 }
 
+/* Of a float's bits. Vulkan lets a driver give a zero either sign. */
+STEP uint32_t without_minus_zero(uint32_t bits)
+{
+    return bits == 0x80000000U ? 0U : bits;
+}
+
 STEP float two_to(int exponent)
 {
     return float_from_bits(to_uint(exponent + 127) << 23);
