@@ -62,7 +62,9 @@ test_a_batch_resumes_each_job_with_its_own() {
     # shellcheck disable=SC2317 # expect_failure calls it
     batch() { plain --raw 64x48:gray --resume --checkpoint 0 -c ffv1 -f matroska --out-dir out "$@"; }
     expect_failure 1 '1 failed' batch -m builtin@1 b.raw
-    expect_failure 1 'the model differs' batch -m builtin@2 b.raw
+    expect_failure 1 'the model differs: builtin@1 before, builtin@2 now' batch -m builtin@2 b.raw
+    expect_failure 1 'builtin@1 before, builtin:relight@1 now' batch -m builtin:relight b.raw
+    expect_failure 1 "builtin@1 before, $(hash_of ../shallow | cut -c1-16) now" batch -m ../shallow b.raw
     expect_failure 1 'keeping to builtin@1' batch a.raw b.raw c.raw
     expect_equal "$(grep -c 'model differs' stderr.txt)" 0
     expect_equal "$(for name in a b c; do jq -r .model out/$name.*/checkpoint.json; done | xargs)" \

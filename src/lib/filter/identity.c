@@ -1,7 +1,12 @@
 #include "filter/identity.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "model/builtin.h"
+
+enum { SHORT_TEXT_SIZE = 64 };
 
 void identity_add(JsonBuilder *builder, cJSON *parent, const Identity *identity)
 {
@@ -67,6 +72,18 @@ static bool match_options(const char *before, const char *now, Error *error)
     return !strcmp(before, now) || FAIL(error, "the options differ: %s before, %s now", before, now);
 }
 
+/* The start of a text, or the name of the built-in model whose hash it starts with. */
+static const char *shortened(const char *text, char buffer[SHORT_TEXT_SIZE])
+{
+    snprintf(buffer, SHORT_TEXT_SIZE, DEFAULT_MODEL ":%.16s", text);
+    const Builtin *builtin = builtin_find(buffer, NULL, &(Error){0});
+    if (builtin)
+        snprintf(buffer, SHORT_TEXT_SIZE, "%s@%d", builtin->family, builtin->edition);
+    else
+        snprintf(buffer, SHORT_TEXT_SIZE, "%.16s", text);
+    return buffer;
+}
+
 static bool match_text(const char *name, const char *before, const char *now, Error *error)
 {
     if (!now || !strcmp(before, now))
@@ -76,7 +93,9 @@ static bool match_text(const char *name, const char *before, const char *now, Er
         before += length + 1;
         now += length + 1;
     }
-    return FAIL(error, "the %s differs: %.16s before, %.16s now", name, before, now);
+    char texts[2][SHORT_TEXT_SIZE];
+    return FAIL(error, "the %s differs: %s before, %s now", name, shortened(before, texts[0]),
+                shortened(now, texts[1]));
 }
 
 bool identity_match(const Identity *before, const Identity *now, Error *error)

@@ -50,7 +50,7 @@ static void say_what_it_is(const Model *model, const Log *log)
     if (model->is_synthetic)
         log_print(log, LOG_WARNING, "the synthetic model's weights are random, so the picture means nothing");
     if (model->builtin)
-        log_print(log, LOG_NOTE, "the built-in model is %s, not NVIDIA's re-rendering",
+        log_print(log, LOG_NOTE, "model %s is %s, not NVIDIA's re-rendering", model->name,
                   model->builtin->summary);
 }
 
