@@ -39,7 +39,7 @@ test_wrong_usage() {
         expect_failure 2 "$pattern" nrfilter in.mp4 out.mp4 "${words[@]}"
         expect_equal "$(wc -l <stderr.txt)" 1
     done <<'END'
-unknown option '--nope'; --help|--nope
+unknown option '--qqqq'; --help|--qqqq
 ambiguous option '--st'; it could be --style, --structure|--st
 unknown option '-Z'|-qZ
 --seed needs a value|--seed
