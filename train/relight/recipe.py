@@ -52,10 +52,11 @@ HALVED = Weights(boldness=0, steadiness=10, keeping=0.3, hints=1, edges=0)
 FULL_SIZE = Weights(boldness=0, steadiness=30, keeping=0.5, hints=0.3, edges=3)
 
 
-def timetable(*rows: tuple[float, float, float, float, float]) -> dict[float, Weights]:
+def timetable(*rows: tuple[float, float, float, float, float], severity: float = 0) -> dict[float, Weights]:
     """A row has the share of the stage at which it starts, boldness, emphasis, steadiness and keeping."""
+    common = FULL_SIZE._replace(severity=severity)
     return {
-        share: FULL_SIZE._replace(boldness=bold, emphasis=emphasis, steadiness=steadiness, keeping=keeping)
+        share: common._replace(boldness=bold, emphasis=emphasis, steadiness=steadiness, keeping=keeping)
         for share, bold, emphasis, steadiness, keeping in rows
     }
 
@@ -85,10 +86,7 @@ TEMPERING = timetable(
     (0.66, 1, 1.4, 187, 2.8),
     (0.9, 1, 1.4, 187, 3.5),
 )
-CLEARING = {
-    share: weights._replace(severity=1)
-    for share, weights in timetable((0, 1, 1.3, 187, 2.5), (0.39, 1, 1.4, 187, 2.5)).items()
-}
+CLEARING = timetable((0, 1, 1.3, 187, 2.5), (0.39, 1, 1.4, 187, 2.5), severity=1)
 LESSONS = {
     GEOMETRY.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
     SETTLING.name: Lesson(0.9, 12, 1, 1, 0.1, 0.15, {0: HALVED}),
